@@ -1,0 +1,1 @@
+"""Times entcoder beside its peers. Run `python -m benchmarks --help`."""

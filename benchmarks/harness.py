@@ -1,0 +1,52 @@
+"""Interleaved timing: every contender runs once a round, so drift in the machine hits all alike."""
+
+import math
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+
+class Trial(NamedTuple):
+    """One codec, set up for one input."""
+
+    encode: Callable[[], object]
+    decode: Callable[[], object]
+    size: int
+
+
+class Figures(NamedTuple):
+    size: int
+    encode_seconds: float
+    decode_seconds: float
+
+
+def best_times(jobs, seconds=2.0, least_rounds=3):
+    """The shortest time of each job, over rounds that last about `seconds` in all."""
+    best, repeats = [math.inf] * len(jobs), [1] * len(jobs)
+    deadline, rounds = time.perf_counter() + seconds, 0
+    while rounds < least_rounds or time.perf_counter() < deadline:
+        for number, job in enumerate(jobs):
+            start = time.perf_counter()
+            for _ in range(repeats[number]):
+                job()
+            best[number] = min(best[number], (time.perf_counter() - start) / repeats[number])
+            repeats[number] = math.ceil(0.001 / best[number])  # the clock needs a millisecond
+        rounds += 1
+    return best
+
+
+def race(trials, seconds, least_rounds):
+    jobs = [trial.encode for trial in trials] + [trial.decode for trial in trials]
+    times = best_times(jobs, seconds, least_rounds)
+    return [
+        Figures(trial.size, encoding, decoding)
+        for trial, encoding, decoding in zip(trials, times, times[len(trials) :], strict=False)
+    ]
+
+
+def verified(data, compress, decompress):
+    """A trial of two functions over bytes, whose round trip has been checked."""
+    blob = compress(data)
+    if bytes(decompress(blob)) != data:
+        raise AssertionError("the round trip changed the data")
+    return Trial(lambda: compress(data), lambda: decompress(blob), len(blob))

@@ -1,0 +1,3 @@
+from entcoder.cli import main
+
+main()

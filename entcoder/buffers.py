@@ -1,0 +1,58 @@
+"""Views of callers' buffers, and results that are filled in place."""
+
+import ctypes
+import io
+import mmap
+import sys
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+import numpy.typing as npt
+
+if TYPE_CHECKING:
+    import typing_extensions
+
+Buffer: TypeAlias = "typing_extensions.Buffer | npt.NDArray[Any]"
+
+_new_bytes = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_ssize_t)(
+    ("PyBytes_FromStringAndSize", ctypes.pythonapi)
+)
+_HUGE_PAGE = 2 << 20
+
+
+def byte_view(data: Buffer) -> memoryview:
+    """The bytes of any buffer in C order. They are copied only if they do not lie that way."""
+    if type(data) is bytes:
+        return memoryview(data)
+    if isinstance(data, np.ndarray):  # not every dtype can export a buffer
+        if data.dtype.hasobject:
+            raise TypeError("an array of Python objects holds pointers, not data")
+        return np.ascontiguousarray(np.asarray(data)).reshape(-1).view(np.uint8).data
+    if isinstance(data, str):
+        raise TypeError("expected bytes or another buffer, not str; encode the text first")
+    view = memoryview(data)
+    return view.cast("B") if view.c_contiguous and view.nbytes else memoryview(view.tobytes())
+
+
+def writable_view(buffer: Buffer) -> memoryview:
+    """The memory of a buffer that is to be filled."""
+    if isinstance(buffer, np.ndarray):
+        usable = buffer.flags.writeable and buffer.flags.c_contiguous
+    else:
+        view = memoryview(buffer)
+        usable = not view.readonly and view.c_contiguous
+    if not usable:
+        raise TypeError("the buffer must be writable and contiguous")
+    return byte_view(buffer)
+
+
+def reserve(size: int) -> io.BytesIO:
+    """`size` uninitialised bytes, which `getvalue()` will hand over without a copy."""
+    room = io.BytesIO(_new_bytes(None, size))
+    if size >= 2 * _HUGE_PAGE and sys.platform == "linux":
+        # Faulting fresh memory in small pages takes longer than decoding into it.
+        with room.getbuffer() as view:
+            start = ctypes.addressof(ctypes.c_char.from_buffer(view))
+        first_page = ctypes.c_void_p(start & -mmap.PAGESIZE)
+        ctypes.CDLL(None).madvise(first_page, ctypes.c_size_t(size), mmap.MADV_HUGEPAGE)
+    return room

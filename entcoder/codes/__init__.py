@@ -1,0 +1,1 @@
+"""Codes and their tables: no files and no framing."""

@@ -1,0 +1,7 @@
+"""A code that is fitted once and used for many inputs."""
+
+from entcoder.symbols import Kind
+
+
+class Model:
+    kind: Kind

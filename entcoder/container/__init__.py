@@ -1,0 +1,1 @@
+"""The .entc format as bytes in and bytes out, with no I/O. docs/format.md specifies it."""

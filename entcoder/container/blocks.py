@@ -1,0 +1,50 @@
+"""The heavy work on one block, which needs no other block: any thread or machine can do it."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from xxhash import xxh3_64_intdigest
+
+from entcoder.container.records import RESERVED_TYPE_BITS, Record, content_check
+from entcoder.errors import DamagedError, FormatError
+from entcoder.methods import coding_module
+from entcoder.methods.base import Coding
+
+if TYPE_CHECKING:
+    from entcoder.codes.model import Model
+
+CODING_NAMES = {coding.value: coding.name.lower() for coding in Coding}
+
+
+class Summary(NamedTuple):
+    """All that a record's header needs to know of its block."""
+
+    type: int
+    size: int
+    payload_size: int
+    content_check: int
+    payload_hash: int
+
+
+def summarize(type_: int, content: memoryview, payload: memoryview) -> Summary:
+    checks = content_check(content), xxh3_64_intdigest(payload)
+    return Summary(type_, len(content), len(payload), *checks)
+
+
+def decode_block(record: Record, out: memoryview, model: "Model | None" = None) -> None:
+    """Check the record, fill `out` with its content, and check that too."""
+    header = record.header
+    try:
+        if not record.is_intact():
+            raise DamagedError("it fails its check")
+        if header.type not in CODING_NAMES:
+            raise unknown_type(header.type)
+        coding_module(CODING_NAMES[header.type]).decode(record.payload, out, model)
+        if content_check(out) != header.content_check:
+            raise DamagedError("it decodes to the wrong bytes")
+    except DamagedError as error:
+        raise DamagedError(f"the block at byte {record.position} is damaged: {error}") from None
+
+
+def unknown_type(type_: int) -> FormatError:
+    what = "reserved bits" if type_ & RESERVED_TYPE_BITS else "an unknown method"
+    return FormatError(f"a block uses {what} (type {type_}); a newer entcoder may read it")

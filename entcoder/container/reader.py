@@ -1,0 +1,124 @@
+"""Reads records in order, and checks that each belongs where it stands."""
+
+from collections.abc import Generator, Iterator
+
+from entcoder.container.blocks import unknown_type
+from entcoder.container.records import (
+    ARRAY_HEADER,
+    END,
+    END_MARKER,
+    HEADER_SIZE,
+    INDEX,
+    INDEX_ENTRY,
+    MAGIC,
+    MAX_ARRAY_HEADER_SIZE,
+    STREAM_HEADER,
+    VERSION,
+    Header,
+    Record,
+    parse_header,
+)
+from entcoder.errors import DamagedError, FormatError, TruncatedError
+
+
+class Parser:
+    """Parses one stream. Hand `feed` exactly `wanted` bytes, until `wanted` is 0.
+
+    A block's payload is checked later, by `decode_block`, so that threads share that work.
+    """
+
+    def __init__(self, position: int = 0) -> None:
+        self.wanted = len(STREAM_HEADER)
+        self.position = self._start = position
+        self._steps = self._parse()
+        next(self._steps)
+
+    def feed(self, piece: memoryview) -> Record | None:
+        """The block or array header that `piece` completes, if any."""
+        if len(piece) < self.wanted:
+            raise self.cut_short(piece)
+        self.position += self.wanted
+        self.wanted, record = self._steps.send(piece)
+        return record
+
+    def cut_short(self, rest: memoryview) -> Exception:
+        """The error for input that ends with `rest`, short of what is wanted."""
+        if self.position == self._start and not MAGIC.startswith(rest):
+            return self._foreign()
+        size = self.position + len(rest)
+        return TruncatedError(f"truncated after {size} bytes" if size else "empty, not .entc data")
+
+    def _foreign(self) -> Exception:
+        if self._start:
+            return DamagedError(f"junk follows the end of the data, at byte {self._start}")
+        return FormatError("not .entc data")
+
+    def _parse(self) -> Generator[tuple[int, Record | None], memoryview, None]:
+        piece = yield self.wanted, None
+        if piece != STREAM_HEADER:
+            raise unknown_version(piece[-1]) if piece[:-1] == MAGIC else self._foreign()
+        index, record = bytearray(), None
+        last = _NO_RECORD
+        while True:
+            position = self.position
+            piece = yield END.size, record
+            if piece[:2] == END_MARKER:
+                break
+            piece = memoryview(bytes(piece) + (yield HEADER_SIZE - END.size, None))
+            last = _successor(last, parse_header(piece), len(index), position)
+            record = Record(last, (yield last.payload_size, None), position)
+            if not last.size:
+                _check_note(record, index)
+                record = None if last.type == INDEX else record
+            index += INDEX_ENTRY.pack(last.size, last.payload_size, last.check)
+        lacks_index = len(index) > INDEX_ENTRY.size and last.type != INDEX
+        length = HEADER_SIZE + last.payload_size if index else 0
+        if lacks_index or piece != END.pack(END_MARKER, length, last.check):
+            raise DamagedError(f"the end record at byte {position} does not match the blocks")
+        yield 0, None
+
+
+_NO_RECORD = Header(0, 0, 0, 0, 0, 0, 0, 0)
+
+
+def _successor(last: Header, header: Header | None, index_size: int, position: int) -> Header:
+    """Check a header before its payload is read, or any room is made for it."""
+    if header is None or last.type == INDEX:
+        raise DamagedError(f"damaged at byte {position}: expected a record")
+    most = header.size or (index_size if header.type == INDEX else MAX_ARRAY_HEADER_SIZE)
+    if not 0 < header.payload_size <= most or (header.size and header.type in _NOTES):
+        raise DamagedError(f"the record at byte {position} is damaged: its sizes are impossible")
+    if (
+        header.offset != last.offset + last.size
+        or header.link != last.check
+        or (index_size and header.stream != last.stream)
+    ):
+        raise DamagedError(f"the record at byte {position} is damaged or out of place")
+    return header
+
+
+_NOTES = (ARRAY_HEADER, INDEX)
+
+
+def _check_note(record: Record, index: bytearray) -> None:
+    if not record.is_intact() or (record.header.type == INDEX and record.payload != index):
+        raise DamagedError(f"the record at byte {record.position} is damaged: it fails its check")
+    if record.header.type not in _NOTES:
+        raise unknown_type(record.header.type)
+
+
+def unknown_version(version: int) -> FormatError:
+    return FormatError(f"format version {version} is unknown; this entcoder reads {VERSION}")
+
+
+def records_in(data: memoryview) -> Iterator[Record]:
+    """The blocks and array headers of one or more joined streams."""
+    position = 0
+    while True:
+        parser = Parser(position)
+        while wanted := parser.wanted:
+            if record := parser.feed(data[position : position + wanted]):
+                yield record
+            position += wanted
+        if position == len(data):
+            return

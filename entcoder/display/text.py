@@ -1,0 +1,41 @@
+"""Users' text made safe for a terminal, and the plain layouts that every command shares."""
+
+import json
+import unicodedata
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+
+def printable(text: str) -> str:
+    """Escape control characters, and show a byte that was not UTF-8 as that byte."""
+    return text if text.isprintable() else "".join(map(_escaped, text))
+
+
+def _escaped(character: str) -> str:
+    if "\udc80" <= character <= "\udcff":
+        return f"\\x{ord(character) & 255:02x}"
+    return character if character.isprintable() else character.encode("unicode_escape").decode()
+
+
+def json_line(fields: Mapping[str, Any]) -> str:
+    return json.dumps(fields, allow_nan=False)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def columns(rows: Sequence[Sequence[str]], alignments: str) -> list[str]:
+    """Rows as aligned lines. `alignments` has a < or a > for each column."""
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(_padded, row, widths, alignments)).rstrip() for row in rows]
+
+
+def _padded(cell: str, width: int, alignment: str) -> str:
+    padding = " " * (width - _width(cell))
+    return cell + padding if alignment == "<" else padding + cell
+
+
+def _width(cell: str) -> int:
+    """Korean and Chinese characters take two cells of a terminal."""
+    return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in cell)

@@ -1,0 +1,14 @@
+"""Optional dependencies, imported when they are first needed."""
+
+import importlib
+from types import ModuleType
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError(
+            f"this needs {error.name}; in entcoder's source folder, run: pip install '.[{extra}]'",
+            name=error.name,
+        ) from None

@@ -1,0 +1,43 @@
+"""The lane operations as plain loops, for any CPU. These are their definitions."""
+
+from entcoder.kernels.base.jit import inline
+from entcoder.kernels.base.spans import Span, View, stack, u8
+from entcoder.kernels.base.vectors import Vector, load, store
+
+
+@inline
+def lookup(table: View[u8], indices: Vector, size: int) -> Vector:
+    """table[index] in each of 64 byte lanes. Indices are below `size`: 16, 32, 64, 128 or 256.
+
+    Reads `max(size, 64)` bytes of the table. `size` should be a constant.
+    """
+    lanes = stack(u8, 64)
+    store(lanes, 0, indices)
+    for lane in range(64):
+        lanes[lane] = table[lanes[lane] & (size - 1)]
+    return load(lanes, 0, 64)
+
+
+@inline
+def merge(bits: int, zeros: View[u8], ones: View[u8]) -> Vector:
+    """64 bytes: for each bit, lowest first, the next of `ones` if it is set, else of `zeros`.
+
+    May read 64 bytes of each.
+    """
+    lanes = stack(u8, 64)
+    taken = 0
+    for lane in range(64):
+        bit = bits >> lane & 1
+        zero = zeros[lane - taken]
+        lanes[lane] = zero ^ (zero ^ ones[taken]) & -bit
+        taken += bit
+    return load(lanes, 0, 64)
+
+
+@inline
+def split(bits: int, source: View[u8], zeros: Span[u8], ones: Span[u8]) -> None:
+    """Undo `merge` for the first 64 bytes of `source`. May write 64 bytes of each list."""
+    taken = 0
+    for lane in range(64):
+        zeros[lane - taken] = ones[taken] = source[lane]
+        taken += bits >> lane & 1

@@ -1,0 +1,53 @@
+"""Small fields in a stream of bits, lowest bit first. Tables are stored this way.
+
+A position counts bits. Reads past the end give zeros, so a caller checks its position once, last.
+"""
+
+from entcoder.kernels.base.integers import bit_length, shift_right, trailing_zeros
+from entcoder.kernels.base.jit import inline, routine
+from entcoder.kernels.base.spans import Span, View, i64, recast, u8
+
+
+@routine
+def _short_word(data: View[u8], start: int) -> int:
+    word = 0
+    for index in range(start, len(data)):
+        word |= data[index] << 8 * (index - start)
+    return word
+
+
+@inline
+def word_at(data: View[u8], start: int) -> int:
+    """The eight bytes from `start` as a little-endian word."""
+    if start + 8 <= len(data):
+        return recast(data[start:], i64)[0]
+    return _short_word(data, start)
+
+
+@inline
+def peek(data: View[u8], position: int) -> int:
+    """At least 57 bits from `position` on."""
+    return shift_right(word_at(data, position >> 3), position & 7)
+
+
+@inline
+def put(out: Span[u8], position: int, value: int, width: int) -> int:
+    """Append up to 56 bits, zeroing what follows in the next eight bytes. Returns the position."""
+    start, used = position >> 3, position & 7
+    recast(out[start:], i64)[0] = out[start] & (1 << used) - 1 | value << used
+    return position + width
+
+
+@inline
+def put_gamma(out: Span[u8], position: int, number: int) -> int:
+    """A number from 1 up, of k + 1 bits: k zeros, a one, then its k low bits."""
+    extra = bit_length(number) - 1
+    return put(out, position, (2 * (number ^ 1 << extra) + 1) << extra, 2 * extra + 1)
+
+
+@inline
+def get_gamma(data: View[u8], position: int) -> tuple[int, int]:
+    """The number and the next position. Nonsense reads as 2**28 or more."""
+    bits = peek(data, position)
+    extra = min(trailing_zeros(bits), 28)
+    return 1 << extra | bits >> extra + 1 & (1 << extra) - 1, position + 2 * extra + 1

@@ -1,0 +1,101 @@
+"""Exact byte counts.
+
+A table of counters costs a store for every byte. Where the CPU counts the bits of a whole vector
+at once, it is faster to turn the bytes into bit sets and count their intersections.
+"""
+
+from entcoder.kernels.base.jit import INSTRUCTION_SET, entry, inline, routine
+from entcoder.kernels.base.spans import Span, View, fill, i64, recast, stack, u8, u32
+from entcoder.kernels.base.vectors import Vector, count_ones, load, splat, store, to_bits, total
+
+_HAS_VECTOR_POPCOUNT = INSTRUCTION_SET == "avx512"
+_TILE_BYTES = 4096  # its 32 bit sets and the running totals fit the first-level cache
+_SET_WORDS = _TILE_BYTES // 64
+_TABLES = 8
+_TABLE_STRIDE = 256 + 16  # padded, or the same counter of two tables would alias in the CPU
+
+
+@entry
+def count_bytes(data: View[u8], counts: Span[i64]) -> None:
+    """Add each byte value's count to `counts`. `data` is shorter than 4 GiB."""
+    done = 0
+    if _HAS_VECTOR_POPCOUNT and len(data) >= 2 * _TILE_BYTES:
+        done = len(data) // _TILE_BYTES * _TILE_BYTES
+        count_with_bit_sets(data[:done], counts)
+    elif len(data) >= 1024:
+        done = len(data) // 16 * 16
+        count_with_tables(data[:done], counts)
+    for index in range(done, len(data)):
+        counts[data[index]] += 1
+
+
+@routine
+def count_with_tables(data: View[u8], counts: Span[i64]) -> None:
+    """Neighbours go to different tables, so that a run does not wait on one counter."""
+    tables = stack(u32, 2176)  # _TABLES * _TABLE_STRIDE
+    fill(tables, 0)
+    for first in range(0, len(data), 16):
+        for index in range(16):
+            tables[index % _TABLES * _TABLE_STRIDE + data[first + index]] += 1
+    for value in range(256):
+        for table in range(_TABLES):
+            counts[value] += tables[table * _TABLE_STRIDE + value]
+
+
+@routine
+def count_with_bit_sets(data: View[u8], counts: Span[i64]) -> None:
+    """A byte's count is the size of (places with its high nibble) ∩ (places with its low one)."""
+    lows, highs = stack(i64, 1024), stack(i64, 1024)  # 16 sets of _SET_WORDS each
+    totals = stack(i64, 2048)  # a vector for each byte value
+    fill(totals, 0)
+    for tile in range(0, len(data), _TILE_BYTES):
+        words = recast(data[tile:], i64)
+        for column in range(0, _SET_WORDS, 8):
+            _sort_into_sets(words[8 * column :], lows[column:], highs[column:])
+        for high in range(16):
+            _count_row(highs[high * _SET_WORDS :], lows, totals[128 * high :])
+    for value in range(256):
+        counts[value] += total(load(totals, 8 * value, 8))
+
+
+@inline
+def _exchange(low: Vector, high: Vector, distance: int, keep: int) -> tuple[Vector, Vector]:
+    """One step of an 8 by 8 bit transpose; `keep` marks the bits of `low` that stay."""
+    return low & keep | high << distance & ~keep, low >> distance & keep | high & ~keep
+
+
+@inline
+def _sort_into_sets(words: View[i64], lows: Span[i64], highs: Span[i64]) -> None:
+    """Transpose 512 bytes into their eight bit planes. Counting ignores the order of places."""
+    a, e = _exchange(load(words, 0, 8), load(words, 32, 8), 4, 0x0F0F0F0F0F0F0F0F)
+    b, f = _exchange(load(words, 8, 8), load(words, 40, 8), 4, 0x0F0F0F0F0F0F0F0F)
+    c, g = _exchange(load(words, 16, 8), load(words, 48, 8), 4, 0x0F0F0F0F0F0F0F0F)
+    d, h = _exchange(load(words, 24, 8), load(words, 56, 8), 4, 0x0F0F0F0F0F0F0F0F)
+    _sort_nibbles(a, b, c, d, lows)
+    _sort_nibbles(e, f, g, h, highs)
+
+
+@inline
+def _sort_nibbles(a: Vector, b: Vector, c: Vector, d: Vector, sets: Span[i64]) -> None:
+    a, c = _exchange(a, c, 2, 0x3333333333333333)
+    b, d = _exchange(b, d, 2, 0x3333333333333333)
+    a, b = _exchange(a, b, 1, 0x5555555555555555)
+    c, d = _exchange(c, d, 1, 0x5555555555555555)
+    for nibble in range(16):
+        low_pair = (a if nibble & 1 else ~a) & (b if nibble & 2 else ~b)
+        high_pair = (c if nibble & 4 else ~c) & (d if nibble & 8 else ~d)
+        store(sets, nibble * _SET_WORDS, low_pair & high_pair)
+
+
+@inline
+def _count_row(high: View[i64], lows: View[i64], totals: Span[i64]) -> None:
+    anywhere = splat(0, i64, 8)
+    for column in range(0, _SET_WORDS, 8):
+        anywhere |= load(high, column, 8)
+    if not to_bits(anywhere != 0):  # text uses fewer than half of the rows
+        return
+    for low in range(16):
+        both = load(totals, 8 * low, 8)
+        for column in range(0, _SET_WORDS, 8):
+            both += count_ones(load(high, column, 8) & load(lows, low * _SET_WORDS + column, 8))
+        store(totals, 8 * low, both)

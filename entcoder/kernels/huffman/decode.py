@@ -1,0 +1,146 @@
+"""Checks each segment's table and sizes, then merges its bytes up the tree."""
+
+from entcoder.kernels.base.integers import popcount
+from entcoder.kernels.base.jit import entry, inline, routine
+from entcoder.kernels.base.lanes import lookup, merge
+from entcoder.kernels.base.spans import Span, View, copy, fill, i32, i64, recast, stack, u8
+from entcoder.kernels.base.vectors import Vector, splat, store, to_mask, where
+from entcoder.kernels.bit_fields import word_at
+from entcoder.kernels.huffman.table import read_table
+from entcoder.kernels.huffman.tree import (
+    TREE_CELLS,
+    Tree,
+    grow_tree,
+    low_bits,
+    new_tree,
+    place_lists,
+    scratch_suffices,
+    stored_bytes,
+)
+
+
+@entry
+def decode(data: View[u8], out: Span[u8], scratch: Span[u8]) -> int:
+    """Fill `out`. Returns the number of bytes read, or -1 if they make no sense."""
+    if len(data) == 0 or not 10 <= data[0] <= 20:
+        return -1
+    step, position = 1 << data[0], 1
+    if not scratch_suffices(scratch, min(step, len(out))):
+        return -1
+    for first in range(0, len(out), step):
+        size = _decode_segment(data[position:], out[first:][:step], scratch)
+        if size < 0:
+            return -1
+        position += size
+    return position
+
+
+@routine
+def _decode_segment(data: View[u8], out: Span[u8], scratch: Span[u8]) -> int:
+    if len(data) > len(out) and data[0] == 1:
+        copy(out, data[1 : 1 + len(out)])
+        return 1 + len(out)
+    symbols, lengths, ranked = stack(u8, 256), stack(u8, 256), stack(u8, 512)
+    distinct, position = read_table(data, symbols, lengths)
+    if distinct == 0 or data[0] & 1:
+        return -1
+    tree = new_tree(stack(i32, TREE_CELLS))
+    nodes = grow_tree(symbols[:distinct], lengths, tree, ranked)
+
+    # A branch's bits say how its bytes divide, so every size is consistent whatever the data.
+    tree.size[0] = len(out)
+    for node in range(nodes):
+        if position + stored_bytes(tree, node) > len(data):
+            return -1
+        child = tree.child[node]
+        if child:
+            tree.size[child + 1] = _count_ones(data[position:], tree.size[node])
+            tree.size[child] = tree.size[node] - tree.size[child + 1]
+        position += stored_bytes(tree, node)
+
+    place_lists(tree, nodes, scratch)
+    end = position
+    for node in range(nodes - 1, -1, -1):
+        position -= stored_bytes(tree, node)
+        target = scratch[tree.home[node] :][: tree.size[node] + 63 & -64] if node else out
+        _read_node(tree, node, data[position:], ranked, scratch, target)
+    return end
+
+
+@routine
+def _count_ones(data: View[u8], count: int) -> int:
+    words, whole = recast(data, i64), count >> 6
+    ones = popcount(word_at(data, 8 * whole) & low_bits(count & 63))
+    for word in range(whole):
+        ones += popcount(words[word])
+    return ones
+
+
+@inline
+def _read_node(
+    tree: Tree, node: int, data: View[u8], ranked: View[u8], scratch: View[u8], out: Span[u8]
+) -> None:
+    child, size, width = tree.child[node], tree.size[node], tree.width[node]
+    if child:
+        zeros, ones = scratch[tree.home[child] :], scratch[tree.home[child + 1] :]
+        _read_branch(data, size, zeros, ones, out)
+    elif width:
+        _read_leaf(data, size, width, ranked[tree.rank[node] :], out)
+    else:
+        fill(out, ranked[tree.rank[node]])
+
+
+@inline
+def _store_last(out: Span[u8], first: int, vector: Vector) -> None:
+    """Store as much of the vector as fits."""
+    if first + 64 <= len(out):
+        store(out, first, vector)
+    else:
+        spill = stack(u8, 64)
+        store(spill, 0, vector)
+        copy(out[first:], spill[: len(out) - first])
+
+
+@routine
+def _read_branch(data: View[u8], size: int, zeros: View[u8], ones: View[u8], out: Span[u8]) -> None:
+    words, whole = recast(data, i64), size & -64
+    for word in range(size >> 6):
+        bits = words[word]
+        store(out, 64 * word, merge(bits, zeros, ones))
+        zeros, ones = zeros[popcount(~bits) :], ones[popcount(bits) :]
+    if whole < size:
+        _store_last(out, whole, merge(word_at(data, whole >> 3), zeros, ones))
+
+
+@inline
+def _append_bit(indices: Vector, bits: int) -> Vector:
+    return indices + indices - where(to_mask(bits, 64), splat(-1, u8, 64), 0)
+
+
+@inline
+def _members(symbols: View[u8], indices: Vector, width: int) -> Vector:
+    if width <= 4:
+        return lookup(symbols, indices, 16)
+    if width == 5:
+        return lookup(symbols, indices, 32)
+    if width == 6:
+        return lookup(symbols, indices, 64)
+    return lookup(symbols, indices, 128) if width == 7 else lookup(symbols, indices, 256)
+
+
+@routine
+def _read_leaf(data: View[u8], size: int, width: int, symbols: View[u8], out: Span[u8]) -> None:
+    words, whole = recast(data, i64), size & -64
+    for first in range(0, whole, 64):
+        indices = splat(0, u8, 64)
+        for plane in range(width):
+            indices = _append_bit(indices, words[plane])
+        store(out, first, _members(symbols, indices, width))
+        words = words[width:]
+    if whole < size:
+        indices, plane_bytes = splat(0, u8, 64), size - whole + 7 >> 3
+        for plane in range(width):
+            indices = _append_bit(
+                indices, word_at(data, (whole >> 3) * width + plane * plane_bytes)
+            )
+        _store_last(out, whole, _members(symbols, indices, width))

@@ -1,0 +1,157 @@
+"""Counts each segment's bytes, builds its code, and splits the bytes down the tree."""
+
+from entcoder.kernels.base.integers import popcount
+from entcoder.kernels.base.jit import entry, inline, routine
+from entcoder.kernels.base.lanes import lookup, split
+from entcoder.kernels.base.spans import Span, View, copy, fill, i8, i32, i64, recast, stack, u8, u16
+from entcoder.kernels.base.vectors import load, reinterpret, splat, store, to_bits, total, where
+from entcoder.kernels.code_lengths import huffman_lengths
+from entcoder.kernels.counting import count_bytes
+from entcoder.kernels.huffman.table import MAX_TABLE_BYTES, write_table
+from entcoder.kernels.huffman.tree import (
+    TREE_CELLS,
+    Tree,
+    grow_tree,
+    low_bits,
+    new_tree,
+    place_lists,
+    scratch_suffices,
+    stored_bytes,
+)
+
+_LEDGER_ROW = 257  # a segment's 256 counts, then the bits that its bytes took
+
+
+@entry
+def encode(
+    data: View[u8], segment_log: int, out: Span[u8], ledger: Span[i64], scratch: Span[u8]
+) -> int:
+    """Code `data` in segments of 2**segment_log bytes, and fill a row of `ledger` for each.
+
+    Returns the size, or -1 if a buffer is too small.
+    """
+    step = 1 << segment_log
+    segments = len(data) + step - 1 >> segment_log
+    if (
+        len(out) < len(data) + segments + 16
+        or len(ledger) < segments * _LEDGER_ROW
+        or not scratch_suffices(scratch, min(step, len(data)))
+    ):
+        return -1
+    out[0], size = segment_log, 1
+    for segment in range(segments):
+        row = ledger[segment * _LEDGER_ROW :][:_LEDGER_ROW]
+        size += _encode_segment(data[segment * step :][:step], out[size:], row, scratch)
+    return size
+
+
+@routine
+def _encode_segment(data: View[u8], out: Span[u8], row: Span[i64], scratch: Span[u8]) -> int:
+    symbols, lengths, ranked = stack(u8, 256), stack(u8, 256), stack(u8, 256)
+    table, tree = stack(u8, MAX_TABLE_BYTES), new_tree(stack(i32, TREE_CELLS))
+    fill(row, 0)
+    count_bytes(data, row)
+    symbols = symbols[: _build_code(row, symbols, lengths)]
+    nodes = grow_tree(symbols, lengths, tree, ranked)
+
+    size = table_size = write_table(symbols, lengths, table)
+    for node in range(nodes - 1, -1, -1):
+        child, passing = tree.child[node], 0
+        if child:
+            passing = tree.size[child] + tree.size[child + 1]
+        else:
+            for member in range(1 << tree.width[node]):
+                passing += row[ranked[tree.rank[node] + member]]
+        tree.size[node] = passing
+        size += stored_bytes(tree, node)
+        row[256] += passing * tree.width[node]
+    if size > len(data) - (len(data) >> 9):  # a gain under 0.2% is not worth decoding
+        out[0], row[256] = 1, 8 * len(data)
+        copy(out[1:], data)
+        return 1 + len(data)
+
+    copy(out, table[:table_size])
+    place_lists(tree, nodes, scratch)
+    if len(symbols) > 1:
+        _to_ranks(data, ranked[: len(symbols)], symbols[len(symbols) - 1], scratch[tree.home[0] :])
+    _write_nodes(tree, nodes, scratch, out[table_size:])
+    return size
+
+
+@routine
+def _build_code(counts: View[i64], symbols: Span[u8], lengths: Span[u8]) -> int:
+    """List the bytes that occur, with their optimal lengths. Returns how many there are."""
+    keys, places, cells = stack(i32, 272), stack(u8, 256), stack(i64, 256)
+    distinct = 0
+    for symbol in range(256):
+        symbols[distinct], keys[distinct] = symbol, counts[symbol] << 8 | 255 - symbol
+        distinct += counts[symbol] != 0
+    store(keys, distinct, splat(0x7FFFFFFF, i32, 16))
+    # A key's place in order is the number of smaller keys. Unlike a sort, this never mispredicts.
+    for index in range(distinct):
+        smaller = splat(0, i32, 16)
+        for first in range(0, distinct, 16):
+            smaller = where(load(keys, first, 16) < keys[index], smaller + 1, smaller)
+        places[index] = total(smaller)
+        cells[places[index]] = keys[index] >> 8
+    huffman_lengths(cells[:distinct])
+    for index in range(distinct):
+        lengths[index] = cells[places[index]]
+    return distinct
+
+
+@routine
+def _to_ranks(data: View[u8], ranked: View[u8], highest: int, out: Span[u8]) -> None:
+    """Rename bytes by their place in the tree, so that one comparison decides each branch."""
+    ranks = stack(u8, 256)
+    fill(ranks, 0)
+    for rank in range(len(ranked)):
+        ranks[ranked[rank]] = rank
+    whole = len(data) & -64
+    if highest < 128:
+        for first in range(0, whole, 64):
+            store(out, first, lookup(ranks, load(data, first, 64), 128))
+    else:
+        for first in range(0, whole, 64):
+            store(out, first, lookup(ranks, load(data, first, 64), 256))
+    for index in range(whole, len(data)):
+        out[index] = ranks[data[index]]
+
+
+@inline
+def _write_nodes(tree: Tree, nodes: int, scratch: Span[u8], out: Span[u8]) -> None:
+    """Bits go out in whole words, and each node writes over what the last one spilled."""
+    for node in range(nodes):
+        ranks, child = scratch[tree.home[node] :][: tree.size[node]], tree.child[node]
+        if child:
+            zeros, ones = scratch[tree.home[child] :], scratch[tree.home[child + 1] :]
+            _write_branch(ranks, tree.rank[child + 1], zeros, ones, recast(out, i64))
+        elif tree.width[node]:
+            _write_leaf(ranks, tree.rank[node], tree.width[node], out)
+        out = out[stored_bytes(tree, node) :]
+
+
+@routine
+def _write_branch(
+    ranks: View[u8], first_of_ones: int, zeros: Span[u8], ones: Span[u8], out: Span[i64]
+) -> None:
+    words = len(ranks) + 63 >> 6
+    for word in range(words):
+        first = 64 * word
+        bits = to_bits(load(ranks, first, 64) >= first_of_ones)
+        out[word] = bits
+        split(bits, ranks[first:], zeros, ones)
+        zeros, ones = zeros[popcount(~bits) :], ones[popcount(bits) :]
+    out[words - 1] &= low_bits(len(ranks) - 64 * (words - 1))
+
+
+@routine
+def _write_leaf(ranks: View[u8], first_rank: int, width: int, out: Span[u8]) -> None:
+    position = 0
+    for first in range(0, len(ranks), 64):
+        left = min(len(ranks) - first, 64)
+        indices = reinterpret(load(ranks, first, 64) - first_rank, u16) << 8 - width
+        for _ in range(width):  # each bit in turn becomes its byte's sign, highest first
+            recast(out[position:], i64)[0] = to_bits(reinterpret(indices, i8) < 0) & low_bits(left)
+            indices += indices
+            position += left + 7 >> 3

@@ -1,0 +1,95 @@
+"""The shape of the code tree, which follows from the code lengths.
+
+Symbols of one length are bundled in powers of two. A bundle of 2**k symbols is one leaf, k levels
+higher up, where each byte stores a k-bit index. That saves k rounds of splitting and merging.
+"""
+
+from typing import NamedTuple
+
+from entcoder.kernels.base.jit import inline, routine
+from entcoder.kernels.base.spans import Span, View, fill, i32, misalignment, stack, u8
+from entcoder.kernels.huffman.table import MAX_LENGTH
+
+TREE_CELLS = 6 * 512
+_GAP = 128  # a list is written in whole vectors, and may run over by less than this
+_LEVEL_SLACK = 256 * (_GAP + 64)
+
+
+class Tree(NamedTuple):
+    """Nodes in breadth-first order, with each level's leaves before its branches."""
+
+    child: Span[i32]  # a branch's first child, which the other follows; 0 for a leaf
+    width: Span[i32]  # the bits that each byte spends here: 1 in a branch, k in a leaf
+    rank: Span[i32]  # of the leftmost symbol under this node
+    depth: Span[i32]
+    size: Span[i32]  # how many bytes pass through
+    home: Span[i32]  # where their list lies in the scratch space
+
+
+@inline
+def new_tree(cells: Span[i32]) -> Tree:
+    return Tree(cells, cells[512:], cells[1024:], cells[1536:], cells[2048:], cells[2560:])
+
+
+@routine
+def grow_tree(symbols: View[u8], lengths: View[u8], tree: Tree, ranked: Span[u8]) -> int:
+    """Shape the tree of a complete code, and list its symbols from left to right in `ranked`.
+
+    Returns the number of nodes.
+    """
+    per_length, by_length = stack(i32, 40), stack(u8, 8192)  # a row of 256 for each length
+    fill(per_length, 0)
+    for index in range(len(symbols)):
+        length = lengths[index]
+        by_length[256 * length + per_length[length]] = symbols[index]
+        per_length[length] += 1
+    node, level_end, rank = 0, 1, 0
+    for depth in range(MAX_LENGTH + 1):
+        for width in range(9):
+            count = per_length[depth + width]
+            if count >> width & 1:
+                first = 256 * (depth + width) + (count & -2 << width)  # after the larger bundles
+                for member in range(1 << width):
+                    ranked[rank + member] = by_length[first + member]
+                tree.child[node], tree.width[node] = 0, width
+                tree.rank[node], tree.depth[node] = rank, depth
+                node, rank = node + 1, rank + (1 << width)
+        next_child = level_end
+        for branch in range(node, level_end):
+            tree.child[branch], tree.width[branch], tree.depth[branch] = next_child, 1, depth
+            next_child += 2
+        node, level_end = level_end, next_child
+        if node == level_end:
+            break
+    for branch in range(node - 1, -1, -1):
+        if tree.child[branch]:
+            tree.rank[branch] = tree.rank[tree.child[branch]]
+    return node
+
+
+@routine
+def place_lists(tree: Tree, nodes: int, scratch: View[u8]) -> None:
+    """Give each node's list a home. Levels take turns in the two halves of `scratch`."""
+    home = 0
+    for node in range(nodes):
+        if node == 0 or tree.depth[node] != tree.depth[node - 1]:
+            home = (tree.depth[node] & 1) * (len(scratch) // 2)
+            home += misalignment(scratch[home:])
+        tree.home[node] = home
+        home += (tree.size[node] + 63 & -64) + _GAP
+
+
+@inline
+def scratch_suffices(scratch: View[u8], segment_bytes: int) -> bool:
+    return len(scratch) >= 2 * (segment_bytes + _LEVEL_SLACK + 64)
+
+
+@inline
+def stored_bytes(tree: Tree, node: int) -> int:
+    return tree.width[node] * (tree.size[node] + 7 >> 3)
+
+
+@inline
+def low_bits(count: int) -> int:
+    """A mask for the first `count` of 64 lanes."""
+    return -1 if count >= 64 else (1 << count) - 1

@@ -1,0 +1,43 @@
+"""Huffman coding of bytes, with an optimal code for each segment of a block."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import numpy.typing as npt
+
+from entcoder.measures.counts import total_information
+from entcoder.methods.base import Account, Coded, Coding, Settings, require
+from entcoder.native import Kernels
+from entcoder.symbols import BYTES, ByteTally
+
+if TYPE_CHECKING:
+    from entcoder.codes.model import Model
+
+#: A segment and its lists fit the second-level cache, and its table costs about 0.1%.
+SEGMENT_LOG = 17
+_MAX_SEGMENT_LOG = 20
+_encoder, _decoder = Kernels("huffman.encode"), Kernels("huffman.decode")
+
+
+def encode(block: memoryview, settings: Settings, segment_log: int = SEGMENT_LOG) -> Coded:
+    segments = (len(block) - 1 >> segment_log) + 1
+    payload = np.empty(len(block) + segments + 16, np.uint8)
+    ledger = np.empty((segments, 257), np.int64)
+    size = _encoder.encode(block, segment_log, payload, ledger, _scratch(block, segment_log))
+
+    def account() -> Account:
+        counts, bits = ledger[:, :256], ledger[:, 256]
+        tally = ByteTally(counts.sum(axis=0)) if settings.kind is BYTES else None
+        return Account(int(bits.sum()), total_information(counts), tally)
+
+    return Coded(Coding.HUFFMAN, payload.data[:size], account)
+
+
+def decode(payload: memoryview, out: memoryview, _model: "Model | None" = None) -> None:
+    require(payload and payload[0] <= _MAX_SEGMENT_LOG, "Huffman")
+    require(_decoder.decode(payload, out, _scratch(out, payload[0])) == len(payload), "Huffman")
+
+
+def _scratch(block: memoryview, segment_log: int) -> npt.NDArray[Any]:
+    """Room for two levels of the tree's lists, and for the gaps between them."""
+    return np.empty(2 * min(len(block), 1 << segment_log) + 100_000, np.uint8)

@@ -1,0 +1,26 @@
+"""A block that is one byte over and over."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from entcoder.methods.base import Account, Coded, Coding, Settings, require
+
+if TYPE_CHECKING:
+    from entcoder.codes.model import Model
+
+
+def fits(block: memoryview) -> bool:
+    if block[0] != block[-1] or block[0] != block[len(block) // 2]:  # settles nearly every block
+        return False
+    values = np.frombuffer(block, np.uint8)
+    return bool(values.max() == block[0] == values.min())
+
+
+def encode(block: memoryview, _settings: Settings) -> Coded:
+    return Coded(Coding.REPEAT, block[:1], lambda: Account(0, 0))
+
+
+def decode(payload: memoryview, out: memoryview, _model: "Model | None") -> None:
+    require(len(payload) == 1, "repeat")
+    np.frombuffer(out, np.uint8).fill(payload[0])

@@ -1,0 +1,1 @@
+"""One-shot calls and file objects, over one incremental core and one thread pool."""

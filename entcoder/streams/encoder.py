@@ -1,0 +1,70 @@
+"""The incremental core of every way to compress."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import NamedTuple
+
+from entcoder.container.blocks import CODING_NAMES, Summary, summarize
+from entcoder.container.records import ARRAY_HEADER
+from entcoder.container.writer import Framer
+from entcoder.methods import encode_block
+from entcoder.methods.base import Account, Settings
+from entcoder.streams.ledger import Ledger, full_account
+from entcoder.streams.pool import Pipeline
+from entcoder.symbols.blocks import Cutter
+
+_NOTHING = memoryview(b"")
+
+
+class Packed(NamedTuple):
+    summary: Summary
+    payload: memoryview
+    account: Account | None
+
+
+def pack(settings: Settings, accounted: bool, block: memoryview) -> Packed:
+    """All the work on a block, done while it is in the cache."""
+    coded = encode_block(block, settings)
+    account = full_account(block, coded, settings) if accounted else None
+    return Packed(summarize(coded.coding, block, coded.payload), coded.payload, account)
+
+
+class Encoder:
+    """Writes one stream to `sink`, which must take all that it is given.
+
+    Data must not change until the stream is finished. Without `finish` there is no end record.
+    """
+
+    def __init__(
+        self,
+        sink: Callable[[bytes | memoryview], object],
+        settings: Settings,
+        threads: int | None = None,
+        ledger: Ledger | None = None,
+    ) -> None:
+        self._sink, self._ledger = sink, ledger
+        self._cutter = Cutter(settings.kind, settings.block_size)
+        self._pipeline = Pipeline(partial(pack, settings, ledger is not None), threads)
+        self._framer = Framer()
+        self.output_bytes = 0
+
+    def write(self, data: memoryview, *, last: bool = False) -> None:
+        for block in self._cutter.cut(data, last=last):
+            self._emit(self._pipeline.push(block))
+
+    def finish(self, data: memoryview = _NOTHING, array_header: bytes | None = None) -> None:
+        self.write(data, last=True)
+        self._emit(self._pipeline.drain())
+        ending = self._framer.note(ARRAY_HEADER, array_header) if array_header else b""
+        ending += self._framer.finish()
+        self._sink(ending)
+        self.output_bytes += len(ending)
+
+    def _emit(self, blocks: Iterable[Packed]) -> None:
+        for summary, payload, account in blocks:
+            framing = self._framer.frame(summary)
+            self._sink(framing)
+            self._sink(payload)
+            self.output_bytes += len(framing) + len(payload)
+            if self._ledger and account:
+                self._ledger.add(CODING_NAMES[summary.type], summary.size, account)

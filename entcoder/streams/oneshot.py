@@ -1,0 +1,124 @@
+"""Whole buffers in, whole buffers out."""
+
+from typing import TYPE_CHECKING
+
+import numpy.typing as npt
+
+from entcoder.buffers import Buffer, byte_view, reserve, writable_view
+from entcoder.container.blocks import decode_block
+from entcoder.container.reader import records_in
+from entcoder.container.records import Record
+from entcoder.container.writer import most_framing
+from entcoder.errors import SizeLimitError
+from entcoder.methods import settings_for
+from entcoder.methods.base import Settings
+from entcoder.results import Report
+from entcoder.streams.encoder import Encoder
+from entcoder.streams.ledger import Ledger
+from entcoder.streams.pool import in_order
+from entcoder.symbols import kind_of
+
+if TYPE_CHECKING:
+    from entcoder.codes.model import Model
+
+DEFAULT_MAX_SIZE = 2**32
+
+
+def compress(
+    data: Buffer,
+    method: str = "huffman",
+    threads: int | None = None,
+    *,
+    symbols: str = "byte",
+    dtype: npt.DTypeLike | None = None,
+    model: "Model | None" = None,
+) -> bytes:
+    """Compress any buffer to an .entc stream. The result does not depend on `threads`."""
+    return encode_all(
+        byte_view(data), settings_for(method, kind_of(symbols, dtype), model), threads
+    )
+
+
+def compress_with_report(
+    data: Buffer,
+    method: str = "huffman",
+    threads: int | None = None,
+    *,
+    symbols: str = "byte",
+    dtype: npt.DTypeLike | None = None,
+    model: "Model | None" = None,
+) -> tuple[bytes, Report]:
+    """What `compress` returns, and an account of its bits."""
+    settings = settings_for(method, kind_of(symbols, dtype), model)
+    ledger = Ledger(settings)
+    blob = encode_all(byte_view(data), settings, threads, ledger)
+    return blob, ledger.report(len(blob))
+
+
+def decompress(
+    blob: Buffer,
+    threads: int | None = None,
+    max_size: int | None = DEFAULT_MAX_SIZE,
+    *,
+    model: "Model | None" = None,
+) -> bytes:
+    """The content of one or more joined streams, unless it is over `max_size` bytes."""
+    records = list(records_in(byte_view(blob)))
+    room = reserve(content_size(records, max_size))
+    out = room.getbuffer()
+    decode_all(records, out, threads, model)
+    out.release()
+    return room.getvalue()
+
+
+def decompress_into(
+    blob: Buffer, buffer: Buffer, threads: int | None = None, *, model: "Model | None" = None
+) -> int:
+    """Decompress to the start of `buffer`, and return the number of bytes written."""
+    out, records = writable_view(buffer), list(records_in(byte_view(blob)))
+    size = content_size(records, None)
+    if size > len(out):
+        raise ValueError(f"the buffer holds {len(out)} bytes, but the content has {size}")
+    decode_all(records, out, threads, model)
+    return size
+
+
+def encode_all(
+    data: memoryview,
+    settings: Settings,
+    threads: int | None,
+    ledger: Ledger | None = None,
+    array_header: bytes | None = None,
+) -> bytes:
+    room = reserve(len(data) + most_framing(len(data) // settings.block_size + 2))
+    Encoder(room.write, settings, threads, ledger).finish(data, array_header)
+    room.truncate()
+    return room.getvalue()
+
+
+def content_size(records: list[Record], max_size: int | None) -> int:
+    if max_size is not None and max_size < 0:
+        raise ValueError(f"max_size is {max_size}; it cannot be negative")
+    size = sum([record.header.size for record in records])
+    if max_size is not None and size > max_size:
+        raise SizeLimitError(
+            f"the content has {size} bytes, over the limit of {max_size}; "
+            "pass a larger max_size, or max_size=None"
+        )
+    return size
+
+
+def decode_all(
+    records: list[Record], out: memoryview, threads: int | None, model: "Model | None"
+) -> None:
+    def decode(job: tuple[Record, int]) -> None:
+        record, start = job
+        decode_block(record, out[start : start + record.header.size], model)
+
+    jobs, start = [], 0
+    for record in records:
+        if record.header.size:
+            jobs.append((record, start))
+            start += record.header.size
+    for _ in in_order(decode, jobs, threads):
+        pass

@@ -1,0 +1,76 @@
+"""How bytes are read as symbols, and exact counts of those symbols."""
+
+from typing import Any, Protocol, Self
+
+import numpy as np
+import numpy.typing as npt
+
+from entcoder.native import Kernels
+
+_counting = Kernels("counting")
+
+
+class Tally(Protocol):
+    """Exact counts of the symbols seen so far."""
+
+    def add(self, other: Self) -> None: ...
+
+    def counts(self) -> npt.NDArray[np.int64]:
+        """The counts that are not zero."""
+
+    def symbols(self) -> list[Any]:
+        """The symbols, in the order of `counts`."""
+
+
+class Kind(Protocol):
+    """One way to read bytes as symbols."""
+
+    @property
+    def name(self) -> str: ...
+
+    def boundary(self, block: memoryview) -> int:
+        """The size, above 0, of the longest start of `block` that surely ends with a symbol."""
+
+    def count(self, block: memoryview) -> Tally: ...
+
+
+class ByteTally:
+    def __init__(self, by_value: npt.NDArray[np.int64]) -> None:
+        self.by_value = by_value
+
+    def add(self, other: Self) -> None:
+        self.by_value = self.by_value + other.by_value
+
+    def counts(self) -> npt.NDArray[np.int64]:
+        return self.by_value[self.by_value > 0]
+
+    def symbols(self) -> list[int]:
+        return [int(value) for value in np.flatnonzero(self.by_value)]
+
+
+class Bytes:
+    name = "byte"
+
+    def boundary(self, block: memoryview) -> int:
+        return len(block)
+
+    def count(self, block: memoryview) -> ByteTally:
+        return ByteTally(count_bytes(block))
+
+
+BYTES = Bytes()
+KINDS: dict[str, Kind] = {"byte": BYTES}
+
+
+def kind_of(symbols: str = "byte", dtype: npt.DTypeLike | None = None) -> Kind:
+    if symbols not in KINDS or dtype is not None:
+        raise ValueError(f"symbols is {symbols!r}; it must be one of {', '.join(KINDS)}")
+    return KINDS[symbols]
+
+
+def count_bytes(data: memoryview) -> npt.NDArray[np.int64]:
+    """How often each of the 256 byte values occurs."""
+    counts = np.zeros(256, np.int64)
+    for start in range(0, len(data), 1 << 30):  # the kernel's own counters have 32 bits
+        _counting.count_bytes(data[start : start + (1 << 30)], counts)
+    return counts

@@ -1,0 +1,66 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+ROOT = Path(__file__).parent.parent
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,  # an example may be the first to need a kernel
+    max_examples=60,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    """The folder of public files with independent reference values."""
+    if "ENTCODER_CORPUS" not in os.environ:
+        pytest.skip("ENTCODER_CORPUS is not set")
+    return Path(os.environ["ENTCODER_CORPUS"])
+
+
+@pytest.fixture(scope="session")
+def corpus_files(corpus):
+    """(name, content, reference values) for each file of the corpus."""
+    files = json.loads((corpus / "reference.json").read_text())["files"]
+    return [(name, (corpus / name).read_bytes(), values) for name, values in files.items()]
+
+
+@pytest.fixture(scope="session")
+def english():
+    return (ROOT / "corpora" / "english.txt").read_bytes()
+
+
+@pytest.fixture(scope="session")
+def korean():
+    return (ROOT / "corpora" / "korean.txt").read_bytes()
+
+
+@pytest.fixture
+def python(tmp_path):
+    """Runs a fresh Python in a scratch folder, with this checkout on its path."""
+
+    def run(*arguments, input=b"", env=None, **options):
+        return subprocess.run(
+            [sys.executable, *map(os.fspath, arguments)],
+            input=input,
+            env={**os.environ, "PYTHONPATH": str(ROOT), **(env or {})},
+            **{"cwd": tmp_path, "capture_output": True, "timeout": 300, **options},
+        )
+
+    return run
+
+
+@pytest.fixture
+def cli(python):
+    """Runs the real command line."""
+    return lambda *arguments, **options: python("-m", "entcoder", *arguments, **options)

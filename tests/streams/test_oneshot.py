@@ -1,0 +1,103 @@
+import array
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import entcoder
+from corpora.sources import SOURCES
+from tests import reference
+
+LONG = SOURCES["zipf"].sample(5_300_000)
+
+
+@given(st.binary(max_size=500) | st.text("ab c", max_size=500).map(str.encode))
+def test_round_trip(data):
+    blob = entcoder.compress(data)
+    assert entcoder.decompress(blob) == reference.decode(blob) == data
+    assert len(blob) <= len(data) + 47
+
+
+@pytest.mark.parametrize(
+    "buffer",
+    [
+        bytearray(b"abc" * 99),
+        memoryview(b"abcdef" * 99)[::2],
+        array.array("h", range(300)),
+        np.arange(600.0).reshape(20, 30).T,
+        np.arange(9).astype("datetime64[s]"),
+        np.zeros((0, 3)),
+    ],
+    ids=lambda buffer: type(buffer).__name__,
+)
+def test_any_buffer_is_taken_as_its_bytes(buffer):
+    expected = buffer.tobytes() if hasattr(buffer, "tobytes") else buffer
+    assert entcoder.decompress(bytearray(entcoder.compress(buffer))) == expected
+
+
+def test_threads_change_nothing():
+    blob = entcoder.compress(LONG, threads=1)
+    assert entcoder.compress(LONG, threads=3) == entcoder.compress_with_report(LONG)[0] == blob
+    assert entcoder.decompress(blob, threads=1) == entcoder.decompress(blob, threads=3) == LONG
+
+
+def test_decompress_into_fills_only_the_start(english):
+    blob, room = entcoder.compress(english), bytearray(b"#" * (len(english) + 70))
+    assert entcoder.decompress_into(blob, room) == len(english)
+    assert room == english + b"#" * 70
+    with pytest.raises(ValueError, match="holds 10 bytes"):
+        entcoder.decompress_into(blob, bytearray(10))
+    with pytest.raises(TypeError, match="writable"):
+        entcoder.decompress_into(blob, bytes(9999))
+    with pytest.raises(TypeError, match="contiguous"):
+        entcoder.decompress_into(blob, np.zeros(9999)[::2])
+
+
+def test_max_size_says_how_to_lift_it():
+    blob = entcoder.compress(bytes(1000))
+    with pytest.raises(entcoder.SizeLimitError, match="max_size=None"):
+        entcoder.decompress(blob, max_size=999)
+    assert entcoder.decompress(blob, max_size=1000) == bytes(1000)
+
+
+def test_random_data_barely_grows():
+    data = SOURCES["uniform"].sample(3_000_000)
+    blob, report = entcoder.compress_with_report(data)
+    assert report.blocks == {"stored": 3}
+    assert len(blob) == len(data) + 47 + 44 * 3
+
+
+def test_the_report_adds_up():
+    blob, report = entcoder.compress_with_report(LONG)
+    assert (report.input_bytes, report.symbols) == (len(LONG), len(LONG))
+    assert report.bits_per_symbol == 8 * len(blob) / len(LONG)
+    parts = report.payload_bits_per_symbol + report.overhead_bits_per_symbol
+    assert parts == pytest.approx(report.bits_per_symbol)
+    assert report.entropy == pytest.approx(entcoder.analyze(LONG).entropy, abs=1e-12)
+
+
+def test_the_bound_is_the_mean_entropy_of_the_parts():
+    _, report = entcoder.compress_with_report(b"ab" * 2**19 + b"cd" * 2**19)
+    assert (report.entropy, report.bound, report.payload_bits_per_symbol) == (2, 1, 1)
+
+
+def test_empty_input_has_no_rates_and_a_lone_symbol_costs_nothing():
+    empty, lone = (entcoder.compress_with_report(data)[1] for data in (b"", b"xxx"))
+    assert (empty.entropy, empty.bound, empty.bits_per_symbol) == (None, None, None)
+    assert (lone.entropy, lone.bound, lone.payload_bits_per_symbol) == (0, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error", "message"),
+    [
+        ({"data": "text"}, TypeError, "encode the text"),
+        ({"data": 5}, TypeError, "bytes-like"),
+        ({"data": np.array([None])}, TypeError, "objects"),
+        ({"data": b"", "method": "zip"}, ValueError, "one of huffman"),
+        ({"data": b"", "threads": -1}, ValueError, "negative"),
+    ],
+)
+def test_wrong_arguments(arguments, error, message):
+    with pytest.raises(error, match=message):
+        entcoder.compress(**arguments)
