@@ -1,11 +1,15 @@
 """How bytes are read as symbols, and exact counts of those symbols."""
 
+from collections.abc import Sequence
 from typing import Any, Protocol, Self
 
 import numpy as np
 import numpy.typing as npt
 
 from entcoder.native import Kernels
+from entcoder.symbols.elements import elements_of
+from entcoder.symbols.lexicon import Sizes
+from entcoder.symbols.text import Characters, Words
 
 _counting = Kernels("counting")
 
@@ -13,7 +17,8 @@ _counting = Kernels("counting")
 class Tally(Protocol):
     """Exact counts of the symbols seen so far."""
 
-    def add(self, other: Self) -> None: ...
+    def add(self, other: Self) -> None:
+        """Raises `spelled.TooManySymbolsError` if the sum is past its limit on distinct symbols."""
 
     def counts(self) -> npt.NDArray[np.int64]:
         """The counts that are not zero."""
@@ -31,7 +36,13 @@ class Kind(Protocol):
     def boundary(self, block: memoryview) -> int:
         """The size, above 0, of the longest start of `block` that surely ends with a symbol."""
 
+    def split(self, block: memoryview) -> Sizes:
+        """The size in bytes of each symbol of the block."""
+
     def count(self, block: memoryview) -> Tally: ...
+
+    def ids(self, block: memoryview) -> tuple[npt.NDArray[np.integer[Any]], Sequence[Any]]:
+        """A number for each symbol of the block, and the distinct symbols that they index."""
 
 
 class ByteTally:
@@ -54,18 +65,29 @@ class Bytes:
     def boundary(self, block: memoryview) -> int:
         return len(block)
 
+    def split(self, block: memoryview) -> Sizes:
+        return np.ones(len(block), np.int32)
+
     def count(self, block: memoryview) -> ByteTally:
         return ByteTally(count_bytes(block))
 
+    def ids(self, block: memoryview) -> tuple[npt.NDArray[np.uint8], Sequence[int]]:
+        """A byte is its own number, so the symbols are all 256, whether they occur or not."""
+        return np.frombuffer(block, np.uint8), range(256)
+
 
 BYTES = Bytes()
-KINDS: dict[str, Kind] = {"byte": BYTES}
+KINDS: dict[str, Kind] = {"byte": BYTES, "char": Characters(), "word": Words()}
 
 
 def kind_of(symbols: str = "byte", dtype: npt.DTypeLike | None = None) -> Kind:
-    if symbols not in KINDS or dtype is not None:
+    if symbols not in KINDS:
         raise ValueError(f"symbols is {symbols!r}; it must be one of {', '.join(KINDS)}")
-    return KINDS[symbols]
+    if dtype is None:
+        return KINDS[symbols]
+    if symbols != "byte":
+        raise ValueError(f"a dtype makes each element a symbol, so symbols cannot be {symbols!r}")
+    return elements_of(dtype)
 
 
 def count_bytes(data: memoryview) -> npt.NDArray[np.int64]:

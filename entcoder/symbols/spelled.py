@@ -1,0 +1,91 @@
+"""What the kinds with an open alphabet share: a symbol is the bytes that spell it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+import numpy.typing as npt
+
+from entcoder.symbols.lexicon import Ids, Lexicon, Sizes, count_ids, with_room
+
+#: What a tally of several blocks may grow to: about 200 MB with its hash table.
+MOST_DISTINCT = 1 << 22
+MOST_SPELLING_BYTES = 1 << 26
+_STEP_BYTES = 1 << 16  # the lexicon makes room for a whole step of new symbols
+
+
+class TooManySymbolsError(ValueError):
+    """An input has more distinct symbols than can be counted exactly."""
+
+
+class Spelled(ABC):
+    name: str
+    #: The most bytes that a symbol has.
+    longest: int
+
+    @abstractmethod
+    def boundary(self, block: memoryview) -> int: ...
+
+    @abstractmethod
+    def split(self, block: memoryview) -> Sizes: ...
+
+    @abstractmethod
+    def symbol(self, spelling: bytes) -> Any: ...
+
+    def read(self, block: memoryview) -> tuple[Ids, "SpelledTally"]:
+        """The block's symbols as numbers, and the tally that is in the order of those numbers."""
+        lexicon, steps = Lexicon(), [np.empty(0, np.int32)]
+        step = max(_STEP_BYTES, self.longest)
+        while block:
+            end = self.boundary(block[:step]) if len(block) > step else len(block)
+            steps.append(lexicon.learn(block[:end], self.split(block[:end])))
+            block = block[end:]
+        ids = np.concatenate(steps)
+        return ids, SpelledTally(self, lexicon, count_ids(ids, len(lexicon)))
+
+    def count(self, block: memoryview) -> "SpelledTally":
+        return self.read(block)[1]
+
+    def ids(self, block: memoryview) -> tuple[Ids, Sequence[Any]]:
+        ids, tally = self.read(block)
+        return ids, _Symbols(self, tally.lexicon)
+
+
+class SpelledTally:
+    """Symbols are in the order of their first appearance."""
+
+    def __init__(self, kind: Spelled, lexicon: Lexicon, counts: npt.NDArray[np.int64]) -> None:
+        self._kind, self.lexicon, self._counts = kind, lexicon, counts
+
+    def add(self, other: Self) -> None:
+        ids = self.lexicon.learn(other.lexicon.text, other.lexicon.sizes)
+        self._counts = with_room(self._counts, len(self.lexicon))
+        self._counts[ids] += other.counts()
+        if len(self.lexicon) > MOST_DISTINCT or len(self.lexicon.text) > MOST_SPELLING_BYTES:
+            raise TooManySymbolsError(
+                f"too many distinct {self._kind.name} symbols to count: the limit is "
+                f"{MOST_DISTINCT:,}, or {MOST_SPELLING_BYTES >> 20} MiB of them; read it as bytes"
+            )
+
+    def counts(self) -> npt.NDArray[np.int64]:
+        return self._counts[: len(self.lexicon)]
+
+    def symbols(self) -> list[Any]:
+        return list(_Symbols(self._kind, self.lexicon))
+
+
+class _Symbols(Sequence[Any]):
+    """Makes a symbol's Python object only when it is asked for."""
+
+    def __init__(self, kind: Spelled, lexicon: Lexicon) -> None:
+        self._kind, self._lexicon = kind, lexicon
+
+    def __len__(self) -> int:
+        return len(self._lexicon)
+
+    def __getitem__(self, index: Any) -> Any:
+        chosen = range(len(self))[index]
+        if isinstance(chosen, range):
+            return [self[number] for number in chosen]
+        return self._kind.symbol(self._lexicon[chosen])
