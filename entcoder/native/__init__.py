@@ -21,6 +21,9 @@ PYTHON_SYMBOLS = (
 )
 _METH_FASTCALL = 0x80
 
+#: Each is called with a line for the user, before a wait for the compiler.
+listeners: list[Callable[[str], None]] = []
+
 _lock = threading.Lock()
 if hasattr(os, "register_at_fork"):  # a child must not inherit a half-done load
     os.register_at_fork(
@@ -46,8 +49,11 @@ class Kernels:
         with _lock:
             if self._module not in _loaded:
                 _loaded[self._module] = _load(self._module)
-        vars(self).update(_loaded[self._module])  # later calls do not come here
-        return _loaded[self._module][name]
+        entries = _loaded[self._module]
+        if name not in entries:
+            raise AttributeError(f"{self._module} has no entry {name!r}")
+        vars(self).update(entries)  # later calls do not come here
+        return entries[name]
 
 
 class _MethodDefinition(ctypes.Structure):

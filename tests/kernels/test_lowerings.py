@@ -1,0 +1,60 @@
+"""Each instruction set's lane operations and counting, against NumPy."""
+
+import numpy as np
+import pytest
+
+from corpora.sources import SOURCES
+from entcoder import native
+from entcoder.native import cpu
+
+
+@pytest.fixture(scope="module", params=[target.name for target in cpu.available()])
+def probes(request):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ENTCODER_CPU", request.param)
+        return native._load("tests.kernels.probes")
+
+
+def masks():
+    """(bits, flags) with every byte value in every byte of a mask, and each run from either end."""
+    random = np.random.default_rng(0)
+    shuffled = np.stack([random.permutation(256) for _ in range(8)], axis=1).astype(np.uint8)
+    runs = np.arange(64) < np.arange(65)[:, None]
+    for flags in (*np.unpackbits(shuffled, axis=1).astype(bool), *runs, *~runs):
+        yield int(np.packbits(flags, bitorder="little").view("<i8")[0]), flags
+
+
+@pytest.mark.parametrize("size", [16, 32, 64, 128, 256])
+def test_lookup(probes, size):
+    random = np.random.default_rng(size)
+    table, out = random.permutation(256).astype(np.uint8)[: max(size, 64)], np.empty(64, np.uint8)
+    for indices in (random.permutation(1024) % size).astype(np.uint8).reshape(-1, 64):
+        probes["lookup"](table, indices, size, out)
+        assert out.tolist() == table[indices].tolist()
+
+
+def test_merge(probes):
+    zeros, ones, out = np.arange(64, 256, dtype=np.uint8).reshape(3, 64)
+    for bits, flags in masks():
+        probes["merge"](bits, zeros, ones, out)
+        assert out[flags].tolist() == ones[: flags.sum()].tolist()
+        assert out[~flags].tolist() == zeros[: 64 - flags.sum()].tolist()
+
+
+def test_split(probes):
+    source = np.arange(100, 164, dtype=np.uint8)
+    for bits, flags in masks():
+        zeros, ones = np.zeros((2, 128), np.uint8)
+        probes["split"](bits, source, zeros, ones)
+        assert ones[: flags.sum()].tolist() == source[flags].tolist()
+        assert zeros[: 64 - flags.sum()].tolist() == source[~flags].tolist()
+        assert not (zeros[64:] | ones[64:]).any()
+
+
+@pytest.mark.parametrize("tiles", [0, 1, 17])
+@pytest.mark.parametrize("source", SOURCES)
+def test_counting_with_bit_sets(probes, source, tiles):
+    data = np.frombuffer(SOURCES[source].sample(4096 * tiles + 1), np.uint8)[1:]
+    counts = np.full(256, 2**40)
+    probes["count"](data, counts)
+    assert counts.tolist() == (2**40 + np.bincount(data, minlength=256)).tolist()

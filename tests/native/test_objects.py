@@ -1,0 +1,38 @@
+"""Object code needs nothing of Numba's runtime, which is absent when it is loaded."""
+
+import io
+import sys
+from pathlib import Path
+
+import pytest
+from elftools.elf.elffile import ELFFile
+
+import entcoder
+from entcoder.native import PYTHON_SYMBOLS, build, cpu
+
+pytestmark = pytest.mark.skipif(sys.platform == "darwin", reason="its objects are not ELF")
+
+ALLOWED = {*PYTHON_SYMBOLS, "_GLOBAL_OFFSET_TABLE_", "memcpy", "memmove", "memset"}
+PACKAGE = Path(entcoder.__file__).parent
+MODULES = {
+    ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts): source
+    for path in sorted(PACKAGE.glob("kernels/**/*.py"))
+    if "\n@entry\n" in (source := path.read_text())
+}
+# AVX-512 code is compiled even where it cannot be run.
+JOBS = {(module, cpu.chosen()) for module in MODULES} | {
+    (module, cpu.X86[0])
+    for module, source in MODULES.items()
+    if cpu.chosen() in cpu.X86 and ("base.lanes" in source or "INSTRUCTION_SET" in source)
+}
+
+
+@pytest.mark.parametrize(("module", "target"), sorted(JOBS), ids=lambda x: getattr(x, "name", x))
+def test_an_object_has_its_entries_and_needs_only_the_allowed_symbols(module, target):
+    names, _, code = build.object_code(module, target).partition(b"\n")
+    defined, undefined = set(), set()
+    for symbol in ELFFile(io.BytesIO(code)).get_section_by_name(".symtab").iter_symbols():
+        (undefined if symbol["st_shndx"] == "SHN_UNDEF" else defined).add(symbol.name)
+    assert len(names.split()) == MODULES[module].count("\n@entry\n")
+    assert {f"entry_{name}" for name in names.decode().split()} <= defined
+    assert undefined - ALLOWED == {""}  # every table starts with a nameless symbol
