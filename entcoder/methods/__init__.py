@@ -23,6 +23,8 @@ class Method(NamedTuple):
 
 METHODS = {
     "huffman": Method("huffman", MIB),
+    "ans": Method("ans", MIB),
+    "context": Method("context", MIB),
     "sort": Method("sort", LARGEST_BLOCK),
     "mix": Method("mix", LARGEST_BLOCK),
 }

@@ -167,6 +167,13 @@ def gather(builder: Any, span: Operand, indices: Operand) -> Operand:
 
 
 @primitive(Vector)
+def with_lane(builder: Any, vector: Operand, lane: Operand, value: Operand) -> Operand:
+    """The vector with one lane replaced. Cheap once loops are unrolled and `lane` is constant."""
+    element = convert(builder, value.value, value.type, vector.type.element)
+    return Operand(vector.type, builder.insert_element(vector.value, element, lane.value))
+
+
+@primitive(Vector)
 def astype(builder: Any, vector: Operand, dtype: Operand) -> Operand:
     """Each lane's value as another type: widened, cut to its low bits, or to and from float."""
     kind = VectorType(dtype.type.instance_type, vector.type.lanes)

@@ -14,6 +14,8 @@ elif INSTRUCTION_SET == "avx512":
 else:
     from entcoder.kernels.base.lanes import shuffles as _lowering
 
+compress_words = _lowering.compress_words
+expand_words = _lowering.expand_words
 lookup = _lowering.lookup
 merge = _lowering.merge
 split = _lowering.split

@@ -3,7 +3,7 @@
 from typing import Any
 
 from entcoder.kernels.base.jit import Operand, call, inline, primitive
-from entcoder.kernels.base.spans import Span, View, u8
+from entcoder.kernels.base.spans import Span, View, u8, u16
 from entcoder.kernels.base.vectors import Vector, load, store, to_mask, where
 
 
@@ -58,3 +58,14 @@ def split(bits: int, source: View[u8], zeros: Span[u8], ones: Span[u8]) -> None:
     mask, values = to_mask(bits, 64), load(source, 0, 64)
     store(zeros, 0, _compress(values, ~mask))
     store(ones, 0, _compress(values, mask))
+
+
+@inline
+def expand_words(bits: int, words: View[u16]) -> Vector:
+    loaded = load(words, 0, 16)
+    return _expand(loaded, to_mask(bits, 16), loaded)
+
+
+@inline
+def compress_words(bits: int, vector: Vector, words: Span[u16]) -> None:
+    store(words, 0, _compress(vector, to_mask(bits, 16)))

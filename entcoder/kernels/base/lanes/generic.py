@@ -1,7 +1,7 @@
 """The lane operations as plain loops, for any CPU. These are their definitions."""
 
 from entcoder.kernels.base.jit import inline
-from entcoder.kernels.base.spans import Span, View, stack, u8
+from entcoder.kernels.base.spans import Span, View, stack, u8, u16
 from entcoder.kernels.base.vectors import Vector, load, store
 
 
@@ -41,3 +41,23 @@ def split(bits: int, source: View[u8], zeros: Span[u8], ones: Span[u8]) -> None:
     for lane in range(64):
         zeros[lane - taken] = ones[taken] = source[lane]
         taken += bits >> lane & 1
+
+
+@inline
+def expand_words(bits: int, words: View[u16]) -> Vector:
+    """16 lanes, in which those of the set bits hold `words` in order. May read 16 words."""
+    lanes = stack(u16, 16)
+    for lane in range(16):
+        lanes[lane] = words[0]
+        words = words[bits >> lane & 1 :]
+    return load(lanes, 0, 16)
+
+
+@inline
+def compress_words(bits: int, vector: Vector, words: Span[u16]) -> None:
+    """Undo `expand_words`. May write 16 words."""
+    lanes = stack(u16, 16)
+    store(lanes, 0, vector)
+    for lane in range(16):
+        words[0] = lanes[lane]
+        words = words[bits >> lane & 1 :]

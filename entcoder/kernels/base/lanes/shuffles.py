@@ -166,3 +166,30 @@ def split(bits: int, source: View[u8], zeros: Span[u8], ones: Span[u8]) -> None:
     store(zeros, 16 - after_a, part(b, 0, 16))
     store(zeros, 32 - after_b, part(c, 0, 16))
     store(zeros, 48 - after_c, part(d, 0, 16))
+
+
+def _by_words(orders: npt.NDArray[Any]) -> npt.NDArray[np.uint8]:
+    return (2 * orders[..., None] + np.arange(2)).astype(np.uint8)
+
+
+_EXPAND_ORDERS = constant(_by_words(_BITS.cumsum(axis=1) - _BITS))
+_COMPRESS_ORDERS = constant(_by_words(np.argsort(1 - _BITS, axis=1, kind="stable")))
+
+
+@inline
+def _shuffle_words(words: Vector, orders: View[u8], bits: int) -> Vector:
+    order = join(load(orders, bits << 4 & 0xFF0, 16), load(orders, bits >> 4 & 0xFF0, 16))
+    return reinterpret(_shuffle(reinterpret(words, u8), order), u16)
+
+
+@inline
+def expand_words(bits: int, words: View[u16]) -> Vector:
+    halves = join(load(words, 0, 8), load(words, popcount(bits & 255), 8))
+    return _shuffle_words(halves, _EXPAND_ORDERS(), bits)
+
+
+@inline
+def compress_words(bits: int, vector: Vector, words: Span[u16]) -> None:
+    halves = _shuffle_words(vector, _COMPRESS_ORDERS(), bits)
+    store(words, 0, part(halves, 0, 8))
+    store(words, popcount(bits & 255), part(halves, 8, 8))

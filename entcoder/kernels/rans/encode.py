@@ -1,0 +1,168 @@
+"""Counts a block, chooses its tables, and encodes it."""
+
+from entcoder.kernels.base.integers import bit_length
+from entcoder.kernels.base.jit import entry, inline, routine
+from entcoder.kernels.base.spans import Span, View, copy, fill, i64, recast, stack, u8, u16, u32
+from entcoder.kernels.bit_fields import put, put_gamma
+from entcoder.kernels.counting import count_bytes
+from entcoder.kernels.information import BIT, information
+from entcoder.kernels.rans.rows import MAX_LANES, SEGMENT, lanes_for, push_rows
+from entcoder.kernels.rans.stripes import stripe_start, stripes_to_rows
+from entcoder.kernels.rans.table import (
+    LOWEST_STATE,
+    MAX_PRECISION,
+    MIN_PRECISION,
+    scale_table,
+    take_roots,
+    write_table,
+)
+
+_MAX_SEGMENTS = 128
+_TABLE_BITS_PER_SYMBOL = 8  # roughly
+_MAX_CONTEXT_PRECISION = 13  # 256 tables of it fill 2 MiB when decoding
+
+
+@entry
+def encode_by_segment(
+    data: View[u8], out: Span[u8], counts: Span[i64], entries: Span[u32], overhead: Span[i64]
+) -> int:
+    """Returns the size. `counts` and `entries` get a row of 256 for each table, then zeros.
+
+    They need one for each segment; `out` needs 2 bytes a symbol, and room for tables and states.
+    `overhead` gets the bytes that are not coded symbols.
+    """
+    ends, precisions = stack(i64, _MAX_SEGMENTS), stack(i64, _MAX_SEGMENTS)
+    tables = _share_tables(data, counts, ends)
+    roots, position, bits = stack(i64, 256), 8, 0
+    out[1] = 0
+    for table in range(tables):
+        row = counts[256 * table :][:256]
+        precisions[table], cost = _choose_precision(row, MAX_PRECISION)
+        position = put_gamma(out, position, ends[table] - (ends[table - 1] if table else 0))
+        position = put(out, position, precisions[table], 4)
+        take_roots(row, roots)
+        position = write_table(roots, out, position)
+        scale_table(roots, precisions[table], entries[256 * table :])
+        bits += cost
+
+    out[0] = lanes_for(bits)
+    states, size = stack(u32, MAX_LANES)[: out[0]], position + 7 >> 3
+    overhead[0] = size + 2 * len(states)
+    fill(states, LOWEST_STATE)
+    for table in range(tables - 1, -1, -1):
+        part = data[(ends[table - 1] if table else 0) * SEGMENT : ends[table] * SEGMENT]
+        words = recast(out[size:], u16)
+        size += 2 * push_rows(
+            part, part, False, entries[256 * table :], precisions[table], states, words
+        )
+    copy(out[size:], recast(states, u8))
+    return size + 4 * len(states)
+
+
+@routine
+def _share_tables(data: View[u8], counts: Span[i64], ends: Span[i64]) -> int:
+    """A segment keeps the table before it unless one of its own would pay. Returns how many."""
+    fill(counts, 0)
+    joint, tables, shared_cost = stack(i64, 256), 0, 0
+    for segment in range((len(data) + SEGMENT - 1) // SEGMENT):
+        own = counts[256 * tables :][:256]
+        count_bytes(data[segment * SEGMENT :][:SEGMENT], own)
+        own_cost, distinct = information(own)
+        if tables:
+            shared = counts[256 * (tables - 1) :]
+            for symbol in range(256):
+                joint[symbol] = shared[symbol] + own[symbol]
+            joint_cost = information(joint)[0]
+            if joint_cost <= shared_cost + own_cost + (distinct + 4) * _TABLE_BITS_PER_SYMBOL * BIT:
+                copy(shared, joint)
+                fill(own, 0)
+                ends[tables - 1], shared_cost = segment + 1, joint_cost
+                continue
+        ends[tables], tables, shared_cost = segment + 1, tables + 1, own_cost
+    return tables
+
+
+@routine
+def _choose_precision(counts: View[i64], highest: int) -> tuple[int, int]:
+    """The least that wastes under 0.03% on these rows, since small tables decode faster.
+
+    Also returns the rows' information in bits.
+    """
+    by_rarity = stack(i64, 32)  # row totals, summed over the symbols of each log2(total / count)
+    fill(by_rarity, 0)
+    bits = used = 0
+    for first in range(0, len(counts), 256):
+        row, total = counts[first:][:256], 0
+        for symbol in range(256):
+            total += row[symbol]
+        if total:
+            bits, used = bits + information(row)[0] // BIT, used + 1
+            for symbol in range(256):
+                if row[symbol]:
+                    by_rarity[bit_length(total) - bit_length(row[symbol])] += total
+    fits_the_cache_anyway = 12 if used <= 16 else MIN_PRECISION
+    for precision in range(fits_the_cache_anyway, highest):
+        waste = 0
+        for rarity in range(32):
+            waste += by_rarity[rarity] * _slot_waste(rarity - precision)
+        if waste >> precision <= bits // 13:
+            return precision, bits
+    return highest, bits
+
+
+@inline
+def _slot_waste(excess: int) -> int:
+    """What a symbol that deserves 2**-excess slots loses by rounding, in 256ths of a bit-slot."""
+    return min(20 + 100 * excess, 369) if excess >= 0 else 16 >> min(-excess, 8)
+
+
+@entry
+def encode_by_context(
+    data: View[u8],
+    out: Span[u8],
+    counts: Span[i64],
+    entries: Span[u32],
+    overhead: Span[i64],
+    rows: Span[u8],
+) -> int:
+    """Like `encode_by_segment`, with 256 tables. `rows` is scratch, 64 bytes longer than `data`."""
+    _count_pairs(data, entries, counts)
+    precision, bits = _choose_precision(counts, _MAX_CONTEXT_PRECISION)
+    lanes = min(lanes_for(bits), 32)
+    out[0], out[1] = lanes, precision
+    for lane in range(lanes):
+        start = stripe_start(lane, len(data), lanes)
+        out[2 + lane] = rows[lane] = data[start - 1] if start else 0
+    stripes_to_rows(data, rows[lanes:], lanes)
+
+    roots, used, position = stack(i64, 256), stack(i64, 256), 8 * (2 + lanes)
+    fill(used, 0)
+    for context in range(256):
+        for symbol in range(256):
+            used[context] |= counts[256 * context + symbol] != 0
+    position = write_table(used, out, position)
+    for context in range(256):
+        if used[context]:
+            take_roots(counts[256 * context :], roots)
+            position = write_table(roots, out, position)
+            scale_table(roots, precision, entries[256 * context :])
+
+    states, size = stack(u32, MAX_LANES)[:lanes], position + 7 >> 3
+    overhead[0] = size + 2 * lanes
+    fill(states, LOWEST_STATE)
+    symbols, words = rows[lanes:][: len(data)], recast(out[size:], u16)
+    size += 2 * push_rows(symbols, rows, True, entries, precision, states, words)
+    copy(out[size:], recast(states, u8))
+    return size + 4 * lanes
+
+
+@routine
+def _count_pairs(data: View[u8], narrow: Span[u32], counts: Span[i64]) -> None:
+    """Count each byte in the row of the one before it. A zero comes before the first."""
+    fill(narrow, 0)
+    pair = 0
+    for index in range(len(data)):
+        pair = (pair << 8 | data[index]) & 0xFFFF
+        narrow[pair] += 1
+    for pair in range(1 << 16):
+        counts[pair] = narrow[pair]
