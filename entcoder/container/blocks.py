@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from entcoder.container.records import RESERVED_TYPE_BITS, Record, content_check
@@ -38,11 +39,21 @@ def decode_block(record: Record, out: memoryview, model: "Model | None" = None) 
             raise DamagedError("it fails its check")
         if header.type not in CODING_NAMES:
             raise unknown_type(header.type)
-        coding_module(CODING_NAMES[header.type]).decode(record.payload, out, model)
+        if out is not record.payload:
+            coding_module(CODING_NAMES[header.type]).decode(record.payload, out, model)
         if content_check(out) != header.content_check:
             raise DamagedError("it decodes to the wrong bytes")
     except DamagedError as error:
         raise DamagedError(f"the block at byte {record.position} is damaged: {error}") from None
+
+
+def content_of(record: Record, model: "Model | None" = None) -> memoryview:
+    """The checked content of a block. That of a stored block is its payload, not a copy."""
+    size = record.header.size
+    as_it_is = record.header.type == Coding.STORED and len(record.payload) == size
+    out = record.payload if as_it_is else np.empty(size, np.uint8).data
+    decode_block(record, out, model)
+    return out
 
 
 def unknown_type(type_: int) -> FormatError:

@@ -1,6 +1,6 @@
 """Reads records in order, and checks that each belongs where it stands."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 
 from entcoder.container.blocks import unknown_type
 from entcoder.container.records import (
@@ -24,29 +24,38 @@ from entcoder.errors import DamagedError, FormatError, TruncatedError
 class Parser:
     """Parses one stream. Hand `feed` exactly `wanted` bytes, until `wanted` is 0.
 
+    A record is held back until the header or end record after it names its check: nothing
+    earlier tells it from the block of another file that begins with the same content.
     A block's payload is checked later, by `decode_block`, so that threads share that work.
     """
 
     def __init__(self, position: int = 0) -> None:
         self.wanted = len(STREAM_HEADER)
+        self.may_skip = False
         self.position = self._start = position
         self._steps = self._parse()
         next(self._steps)
 
     def feed(self, piece: memoryview) -> Record | None:
-        """The block or array header that `piece` completes, if any."""
+        """The block or array header that `piece` vouches for, if any."""
         if len(piece) < self.wanted:
             raise self.cut_short(piece)
         self.position += self.wanted
         self.wanted, record = self._steps.send(piece)
         return record
 
+    def skip(self, size: int) -> None:
+        """Pass over a block's payload, of which the input has `size` bytes."""
+        if size < self.wanted:
+            raise _truncated(self.position + size)
+        self.position += size
+        self.wanted, _ = self._steps.send(memoryview(b""))
+
     def cut_short(self, rest: memoryview) -> Exception:
         """The error for input that ends with `rest`, short of what is wanted."""
         if self.position == self._start and not MAGIC.startswith(rest):
             return self._foreign()
-        size = self.position + len(rest)
-        return TruncatedError(f"truncated after {size} bytes" if size else "empty, not .entc data")
+        return _truncated(self.position + len(rest))
 
     def _foreign(self) -> Exception:
         if self._start:
@@ -61,12 +70,15 @@ class Parser:
         last = _NO_RECORD
         while True:
             position = self.position
-            piece = yield END.size, record
+            piece = yield END.size, None
             if piece[:2] == END_MARKER:
                 break
             piece = memoryview(bytes(piece) + (yield HEADER_SIZE - END.size, None))
             last = _successor(last, parse_header(piece), len(index), position)
-            record = Record(last, (yield last.payload_size, None), position)
+            # The next record's offset confirms a block's size, but a first may have no next.
+            self.may_skip = last.size > 0 and bool(index)
+            record = Record(last, (yield last.payload_size, record), position)
+            self.may_skip = False
             if not last.size:
                 _check_note(record, index)
                 record = None if last.type == INDEX else record
@@ -75,10 +87,14 @@ class Parser:
         length = HEADER_SIZE + last.payload_size if index else 0
         if lacks_index or piece != END.pack(END_MARKER, length, last.check):
             raise DamagedError(f"the end record at byte {position} does not match the blocks")
-        yield 0, None
+        yield 0, record
 
 
 _NO_RECORD = Header(0, 0, 0, 0, 0, 0, 0, 0)
+
+
+def _truncated(size: int) -> TruncatedError:
+    return TruncatedError(f"truncated after {size} bytes" if size else "empty, not .entc data")
 
 
 def _successor(last: Header, header: Header | None, index_size: int, position: int) -> Header:
@@ -111,14 +127,38 @@ def unknown_version(version: int) -> FormatError:
     return FormatError(f"format version {version} is unknown; this entcoder reads {VERSION}")
 
 
+class Records:
+    """The blocks and array headers of one or more joined streams, pulled in order.
+
+    `take(n)` gives the next n bytes, or fewer at the end. With `skip(n)`, which passes over
+    them and says how many there were, all blocks but a stream's first come without payloads.
+    """
+
+    def __init__(
+        self, take: Callable[[int], memoryview], skip: Callable[[int], int] | None = None
+    ) -> None:
+        self._take, self._skip = take, skip
+        self.streams = self.size = 0  # of the streams that have ended
+
+    def __iter__(self) -> Iterator[Record]:
+        while (opening := self._take(len(STREAM_HEADER))) or not self.streams:
+            parser = Parser(self.size)
+            parser.feed(opening)
+            while parser.wanted:
+                if self._skip and parser.may_skip:
+                    parser.skip(self._skip(parser.wanted))
+                elif record := parser.feed(self._take(parser.wanted)):
+                    yield record
+            self.streams, self.size = self.streams + 1, parser.position
+
+
 def records_in(data: memoryview) -> Iterator[Record]:
-    """The blocks and array headers of one or more joined streams."""
+    """The records of streams that lie in memory. Their payloads are views of it."""
     position = 0
-    while True:
-        parser = Parser(position)
-        while wanted := parser.wanted:
-            if record := parser.feed(data[position : position + wanted]):
-                yield record
-            position += wanted
-        if position == len(data):
-            return
+
+    def take(size: int) -> memoryview:
+        nonlocal position
+        position += size
+        return data[position - size : position]
+
+    return iter(Records(take))

@@ -1,6 +1,7 @@
 """The fixed structures of a stream, and the checks that seal them."""
 
 import struct
+from collections.abc import Callable
 from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
@@ -23,6 +24,9 @@ MAX_ARRAY_HEADER_SIZE = 1 << 20
 ARRAY_HEADER, INDEX = 62, 63
 RESERVED_TYPE_BITS = 0xC0
 _LOW_WORD = 0xFFFFFFFF
+
+#: Given a position and a size, the bytes of a file that lie there: fewer only at its end.
+ReadAt = Callable[[int, int], memoryview]
 
 
 class Header(NamedTuple):
@@ -70,7 +74,9 @@ def seal(
 
 
 def parse_header(data: bytes | memoryview) -> Header | None:
-    """None if the marker is wrong."""
+    """None if the marker is wrong, or the bytes are too few."""
+    if len(data) < HEADER_SIZE:
+        return None
     marker, word, payload_size, low, high, stream, link, content, check = _HEADER.unpack_from(data)
     if marker != RECORD_MARKER:
         return None

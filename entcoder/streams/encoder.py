@@ -32,7 +32,8 @@ def pack(settings: Settings, accounted: bool, block: memoryview) -> Packed:
 class Encoder:
     """Writes one stream to `sink`, which must take all that it is given.
 
-    Data must not change until the stream is finished. Without `finish` there is no end record.
+    Data must not change until the stream is finished, unless it is written as `borrowed`.
+    Without `finish` there is no end record.
     """
 
     def __init__(
@@ -46,10 +47,12 @@ class Encoder:
         self._cutter = Cutter(settings.kind, settings.block_size)
         self._pipeline = Pipeline(partial(pack, settings, ledger is not None), threads)
         self._framer = Framer()
-        self.output_bytes = 0
+        self.input_bytes = self.output_bytes = 0  # of the blocks that the sink has had
 
-    def write(self, data: memoryview, *, last: bool = False) -> None:
+    def write(self, data: memoryview, *, last: bool = False, borrowed: bool = False) -> None:
         for block in self._cutter.cut(data, last=last):
+            if borrowed and block.obj is data.obj:
+                block = memoryview(bytes(block))
             self._emit(self._pipeline.push(block))
 
     def finish(self, data: memoryview = _NOTHING, array_header: bytes | None = None) -> None:
@@ -60,11 +63,16 @@ class Encoder:
         self._sink(ending)
         self.output_bytes += len(ending)
 
+    def cancel(self) -> None:
+        """Drop the blocks that are still to be coded."""
+        self._pipeline.cancel()
+
     def _emit(self, blocks: Iterable[Packed]) -> None:
         for summary, payload, account in blocks:
             framing = self._framer.frame(summary)
             self._sink(framing)
             self._sink(payload)
+            self.input_bytes += summary.size
             self.output_bytes += len(framing) + len(payload)
             if self._ledger and account:
                 self._ledger.add(CODING_NAMES[summary.type], summary.size, account)

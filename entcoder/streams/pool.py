@@ -1,14 +1,20 @@
-"""Runs jobs on a shared pool of threads, and hands their results back in order."""
+"""Runs jobs on a shared pool of threads, and hands their results back in order.
+
+The caller is one of the threads: rather than wait, it runs a job that no other has begun. So
+`threads` cores are busy with few switches between them, and work goes on even where the pool's
+threads are gone, as in a forked child or while Python exits.
+"""
 
 import operator
 import os
+import sys
+import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
-from typing import TYPE_CHECKING, Generic, TypeVar
-
-if TYPE_CHECKING:
-    from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import suppress
+from functools import cache, partial
+from queue import SimpleQueue
+from typing import Any, Generic, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -28,15 +34,78 @@ def _cores() -> int:
     return min(cores or 1, _MOST_BY_DEFAULT)
 
 
-@cache
-def _pool(threads: int) -> "ThreadPoolExecutor":
-    from concurrent.futures import ThreadPoolExecutor  # one block never needs it
+class _Task(Generic[Result]):
+    """A call that is made by whichever thread comes to it first."""
 
-    return ThreadPoolExecutor(threads, "entcoder")
+    def __init__(self, call: Callable[[], Result]) -> None:
+        self._call: Callable[[], Result] | None = call
+        self._running, self._process = threading.Lock(), os.getpid()
+        self._results: list[Result] = []
+        self._errors: list[Exception] = []
+
+    @property
+    def done(self) -> bool:
+        return self._call is None
+
+    def attempt(self) -> None:
+        """Make the call, unless another thread is making it."""
+        if self._running.acquire(blocking=False):
+            try:
+                self._run()
+            finally:
+                self._running.release()
+
+    def result(self) -> Result:
+        """Hands the outcome over, so that a task left in the queue keeps no buffer alive."""
+        with self._turn():
+            self._run()
+        if self._errors:
+            raise self._errors.pop()
+        return self._results.pop()
+
+    def cancel(self) -> None:
+        with self._turn():
+            self._call, self._results, self._errors = None, [], []
+
+    def _turn(self) -> threading.Lock:
+        if self._process != os.getpid() or sys.is_finalizing():  # its holder will never wake
+            self._running, self._process = threading.Lock(), os.getpid()
+        return self._running
+
+    def _run(self) -> None:
+        if self._call is not None:
+            try:
+                self._results.append(self._call())
+            except Exception as error:
+                self._errors.append(error)
+            self._call = None
+
+
+@cache
+def _pool(helpers: int) -> SimpleQueue[_Task[Any]]:
+    tasks: SimpleQueue[_Task[Any]] = SimpleQueue()
+
+    def serve() -> None:
+        while True:
+            tasks.get().attempt()
+
+    with suppress(RuntimeError):  # no thread can start, so callers do the work
+        for _ in range(0 if sys.is_finalizing() else helpers):
+            threading.Thread(target=serve, name="entcoder", daemon=True).start()
+    return tasks
 
 
 if hasattr(os, "register_at_fork"):  # a child has none of its parent's threads
     os.register_at_fork(after_in_child=_pool.cache_clear)
+
+
+@cache
+def _recycle_blocks() -> None:
+    """Once glibc has freed a large buffer, it keeps smaller ones for reuse (see mallopt(3)).
+
+    Otherwise each block would fault in fresh pages, which takes longer than coding it.
+    """
+    bytes(8 << 20)
 
 
 class Pipeline(Generic[Item, Result]):
@@ -44,47 +113,56 @@ class Pipeline(Generic[Item, Result]):
 
     def __init__(self, job: Callable[[Item], Result], threads: int | None) -> None:
         self._job, self._threads = job, thread_count(threads)
-        self._running: deque[Future[Result]] = deque()
-        self._held: list[Item] = []  # the first item waits: if it is the only one, no thread starts
+        self._tasks: deque[_Task[Result]] = deque()
+        self._shared = False
+        _recycle_blocks()
 
     def push(self, item: Item) -> Iterator[Result]:
         """Take an item, and give the results that are due."""
         if self._threads == 1:
             yield self._job(item)
             return
-        self._held.append(item)
-        if self._running or len(self._held) > 1:
-            try:
-                while self._held:
-                    self._running.append(_pool(self._threads).submit(self._job, self._held[0]))
-                    del self._held[0]
-            except RuntimeError:  # Python is shutting down, and starts no more work
-                yield from self.drain()
+        tasks = self._tasks
+        tasks.append(_Task(partial(self._job, item)))
+        if self._shared or len(tasks) > 1:  # a lone item starts no thread
+            for task in (tasks[-1],) if self._shared else tasks:
+                _pool(self._threads - 1).put(task)
+            self._shared = True
         # A few more than the threads, so that none idles while a result is being written.
-        while len(self._running) > self._threads + 2:
-            yield self._running.popleft().result()
+        while tasks and (tasks[0].done or len(tasks) > self._threads + 2):
+            yield self._next()
 
     def drain(self) -> Iterator[Result]:
-        while self._running:
-            yield self._running.popleft().result()
-        while self._held:
-            yield self._job(self._held.pop(0))
+        while self._tasks:
+            yield self._next()
 
     def cancel(self) -> None:
         """Drop what has not started and wait for what has, so that no job outlives its buffers."""
-        self._held.clear()
-        while self._running:
-            if not (future := self._running.pop()).cancel():
-                future.exception()
+        while self._tasks:
+            self._tasks.pop().cancel()
+
+    def _next(self) -> Result:
+        for task in self._tasks:
+            if self._tasks[0].done:
+                break
+            task.attempt()
+        return self._tasks.popleft().result()
 
 
 def in_order(
     job: Callable[[Item], Result], items: Iterable[Item], threads: int | None
-) -> Iterator[Result]:
-    """`map`, on threads."""
-    pipeline = Pipeline(job, threads)
+) -> Generator[Result, None, None]:
+    """`map`, on threads. An error from `items` comes after the results of the items before it."""
+    pipeline, remaining = Pipeline(job, threads), iter(items)
     try:
-        for item in items:
+        while True:
+            try:
+                item = next(remaining)
+            except StopIteration:
+                break
+            except Exception:
+                yield from pipeline.drain()
+                raise
             yield from pipeline.push(item)
         yield from pipeline.drain()
     finally:

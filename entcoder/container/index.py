@@ -1,0 +1,145 @@
+"""Finds the block that holds any offset, from the indexes at the ends of a file's streams."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import numpy.typing as npt
+
+from entcoder.container.records import (
+    END,
+    END_MARKER,
+    HEADER_SIZE,
+    INDEX,
+    INDEX_ENTRY,
+    MAX_BLOCK_SIZE,
+    STREAM_HEADER,
+    Header,
+    ReadAt,
+    Record,
+    parse_header,
+)
+from entcoder.errors import DamagedError, EntcoderError
+
+#: A row for each record: size, payload size, check, offset in its stream, position in the file.
+Table = npt.NDArray[np.int64]
+_COLUMNS = 5
+
+
+class Chart:
+    """Where a file's blocks lie. `error` is what hides the rest, if it does not reach the end."""
+
+    def __init__(self, table: Table, error: EntcoderError | None = None) -> None:
+        self._blocks = table[table[:, 0] > 0]
+        self._ends = np.cumsum(self._blocks[:, 0])
+        self.size = int(self._ends[-1]) if len(self._ends) else 0
+        self.error = error
+
+    def locate(self, offset: int) -> tuple[int, int]:
+        """The number of the block that holds this offset of the content, and where it starts."""
+        number = int(np.searchsorted(self._ends, offset, "right"))
+        return number, int(self._ends[number - 1]) if number else 0
+
+    def records(self, read_at: ReadAt, first: int) -> Iterator[Record]:
+        for row in self._blocks[first:]:
+            _, payload_size, *_, position = expected = row.tolist()
+            data = read_at(position, HEADER_SIZE + payload_size)
+            header = parse_header(data)
+            if not header or _row(header, position) != expected:
+                raise _damaged(position)
+            yield Record(header, data[HEADER_SIZE:], position)
+        if self.error:
+            raise self.error
+
+
+def chart_from_indexes(read_at: ReadAt, size: int) -> Chart | None:
+    """None unless whole streams lead from the end of the file right back to its start.
+
+    Nothing less will do: a file that is cut may end with an .entc file that it stores.
+    """
+    tables: list[Table] = []
+    while size or not tables:
+        stream = _stream_before(read_at, size)
+        if stream is None:
+            return None
+        size, table = stream
+        tables.append(table)
+    return Chart(np.concatenate(tables[::-1]))
+
+
+def chart_from_records(records: Iterable[Record]) -> Chart:
+    """The chart of a file that has to be walked from its start, as far as that goes."""
+    rows, error = [], None
+    try:
+        for record in records:
+            if record.payload and not record.is_intact():
+                raise _damaged(record.position)
+            rows.append(_row(record.header, record.position))
+    except EntcoderError as obstacle:
+        error = obstacle
+    return Chart(_table(rows), error)
+
+
+def listed_by(index: Record) -> Table | None:
+    """The records of an intact index, as they would lie before it. None if it is malformed."""
+    if len(index.payload) % INDEX_ENTRY.size or not index.payload:
+        return None
+    entries = np.frombuffer(index.payload, "<u4").reshape(-1, 3).astype(np.int64)
+    sizes, payload_sizes, checks = entries.T
+    if (
+        (sizes.sum(), checks[-1]) != (index.header.offset, index.header.link)
+        or sizes.max() > MAX_BLOCK_SIZE
+        or (payload_sizes > sizes)[sizes > 0].any()
+    ):
+        return None
+    positions = index.position - np.cumsum(HEADER_SIZE + payload_sizes[::-1])[::-1]
+    return np.column_stack([entries, np.cumsum(sizes) - sizes, positions])
+
+
+def _stream_before(read_at: ReadAt, end: int) -> tuple[int, Table] | None:
+    """The start and the records of the stream that ends at `end`."""
+    table = _listed_before(read_at, end - END.size)
+    if table is None:
+        return None
+    first = int(table[0, -1]) if len(table) else end - END.size
+    start = first - len(STREAM_HEADER)
+    if start < 0 or read_at(start, len(STREAM_HEADER)) != STREAM_HEADER:
+        return None
+    if len(table):
+        header = parse_header(read_at(first, HEADER_SIZE))
+        if not header or header.offset or _row(header, first) != table[0].tolist():
+            return None
+    return start, table
+
+
+def _listed_before(read_at: ReadAt, position: int) -> Table | None:
+    """The records that an end record leads to."""
+    if position < 0 or len(ending := read_at(position, END.size)) < END.size:
+        return None
+    marker, length, check = END.unpack(ending)
+    if marker != END_MARKER or length > position:
+        return None
+    if not length:
+        return None if check else _table([])
+    position -= length
+    last = parse_header(read_at(position, HEADER_SIZE))
+    if not last or (HEADER_SIZE + last.payload_size, last.check) != (length, check):
+        return None
+    if last.payload_size > (last.size or position + MAX_BLOCK_SIZE):
+        return None
+    # A lone block has no index to confirm its size, on which every later offset depends.
+    record = Record(last, read_at(position + HEADER_SIZE, last.payload_size), position)
+    if not record.is_intact():
+        return None
+    return listed_by(record) if last.type == INDEX else _table([_row(last, position)])
+
+
+def _damaged(position: int) -> DamagedError:
+    return DamagedError(f"the record at byte {position} is damaged or out of place")
+
+
+def _row(header: Header, position: int) -> list[int]:
+    return [header.size, header.payload_size, header.check, header.offset, position]
+
+
+def _table(rows: list[list[int]]) -> Table:
+    return np.array(rows, np.int64).reshape(-1, _COLUMNS)

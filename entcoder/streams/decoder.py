@@ -1,0 +1,119 @@
+"""The core of every way to decompress a block at a time."""
+
+import io
+import os
+from collections.abc import Generator, Iterable
+from functools import partial
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from entcoder.buffers import Buffer, writable_view
+from entcoder.container.blocks import content_of
+from entcoder.container.records import Record
+from entcoder.streams.pool import in_order
+from entcoder.streams.source import Source
+
+if TYPE_CHECKING:
+    from entcoder.codes.model import Model
+
+_NOTHING = memoryview(b"")
+
+
+def contents(
+    records: Iterable[Record], threads: int | None, model: "Model | None", on_demand: int = 0
+) -> Generator[memoryview, None, None]:
+    """The checked content of each block. Reading ahead begins after `on_demand` blocks."""
+    blocks = (record for record in records if record.header.size)
+    decode = partial(content_of, model=model)
+    yield from map(decode, islice(blocks, on_demand))
+    yield from in_order(decode, blocks, threads)
+
+
+class Reader(io.RawIOBase):
+    """The content of a source as a raw file, which holds one block and those read ahead."""
+
+    def __init__(self, source: Source, threads: int | None, model: "Model | None") -> None:
+        self._source, self._threads, self._model = source, threads, model
+        self._position = 0
+        self._block, self._block_start = _NOTHING, 0
+        self._later: Generator[memoryview, None, None] | None = None
+        self._failure: BaseException | None = None
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return self._source.seekable
+
+    def tell(self) -> int:
+        return self._position
+
+    def readinto(self, buffer: Buffer) -> int:
+        out = writable_view(buffer)
+        # A small read may straddle two blocks. One that goes on to a third is a long one.
+        data = self._at_hand(on_demand=2)[: len(out)]
+        out[: len(data)] = data
+        self._position += len(data)
+        return len(data)
+
+    def readall(self) -> bytes:
+        gathered = io.BytesIO()
+        while data := self._at_hand(on_demand=0):
+            self._position += gathered.write(data)
+        return gathered.getvalue()
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        """As lzma does, stop at either end of the content."""
+        if whence not in (os.SEEK_SET, os.SEEK_CUR, os.SEEK_END):
+            raise ValueError(f"whence is {whence}; it must be 0, 1 or 2")
+        if whence == os.SEEK_CUR:
+            offset += self._position
+        elif whence == os.SEEK_END:
+            if self._source.chart.error:
+                raise self._source.chart.error
+            offset += self._source.chart.size
+        if self._failure or not 0 <= offset - self._block_start <= len(self._block):
+            offset = self._within_content(offset)
+            self._forget()
+        self._position = offset
+        return offset
+
+    def close(self) -> None:
+        self._forget()
+        super().close()
+
+    def _within_content(self, offset: int) -> int:
+        if offset <= 0:
+            return 0
+        chart = self._source.chart
+        if offset > chart.size and chart.error:
+            raise chart.error
+        return min(offset, chart.size)
+
+    def _forget(self) -> None:
+        if self._later:
+            self._later.close()
+        self._block, self._block_start, self._later, self._failure = _NOTHING, 0, None, None
+
+    def _at_hand(self, on_demand: int) -> memoryview:
+        """From the position to the end of its block. Empty only at the end of the content."""
+        if self._failure:  # or the next read would pass for a clean end
+            raise self._failure
+        try:
+            if self._later is None:
+                self._later = contents(self._records(), self._threads, self._model, on_demand)
+            while self._position >= (end := self._block_start + len(self._block)):
+                if (block := next(self._later, None)) is None:
+                    break
+                self._block, self._block_start = block, end
+        except BaseException as failure:
+            self._failure = failure
+            raise
+        return self._block[self._position - self._block_start :]
+
+    def _records(self) -> Iterable[Record]:
+        if not self._position:
+            return self._source.records()
+        chart = self._source.chart
+        number, self._block_start = chart.locate(self._position)
+        return chart.records(self._source.read_at, number)

@@ -1,0 +1,176 @@
+"""Data pushed in a piece at a time, shaped like `lzma`'s compressor and decompressor."""
+
+import operator
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from pickle import PickleBuffer
+from typing import TYPE_CHECKING
+
+import numpy.typing as npt
+
+from entcoder.buffers import Buffer, byte_view
+from entcoder.container.reader import Parser
+from entcoder.container.records import Record
+from entcoder.errors import EntcoderError
+from entcoder.methods import settings_for
+from entcoder.methods.base import Settings
+from entcoder.streams.decoder import contents
+from entcoder.streams.encoder import Encoder
+from entcoder.streams.pool import thread_count
+from entcoder.symbols import kind_of
+
+if TYPE_CHECKING:
+    from entcoder.codes.model import Model
+
+
+class Writer:
+    """An encoder for callers who reuse their buffers, share it, or carry on after an error."""
+
+    def __init__(
+        self, sink: Callable[[bytes | memoryview], object], settings: Settings, threads: int | None
+    ) -> None:
+        self._encoder = Encoder(sink, settings, threads)
+        self.size = 0
+        #: False once the stream has ended, or a failed write has left a hole in it.
+        self.is_open = True
+
+    def write(self, data: Buffer) -> int:
+        view = data.raw() if isinstance(data, PickleBuffer) else byte_view(data)
+        self._begin()
+        self._encoder.write(view, borrowed=type(data) is not bytes)
+        self.size += len(view)
+        self.is_open = True
+        return len(view)
+
+    def finish(self) -> None:
+        self._begin()
+        self._encoder.finish()
+
+    def abort(self) -> None:
+        self.is_open = False
+        self._encoder.cancel()
+
+    def _begin(self) -> None:
+        if not self.is_open:
+            raise ValueError("the stream has ended, or an earlier write to it failed")
+        self.is_open = False
+
+
+class Compressor:
+    """Compresses one stream. The pieces that it returns, joined, are what `compress` gives."""
+
+    def __init__(
+        self,
+        method: str = "huffman",
+        threads: int | None = None,
+        *,
+        symbols: str = "byte",
+        dtype: npt.DTypeLike | None = None,
+        model: "Model | None" = None,
+    ) -> None:
+        settings = settings_for(method, kind_of(symbols, dtype), model)
+        self._output: list[bytes | memoryview] = []
+        self._writer = Writer(self._output.append, settings, threads)
+        self._lock = threading.Lock()
+
+    def compress(self, data: Buffer) -> bytes:
+        """Take more data, and return the output that is ready, which may be none."""
+        with self._lock:
+            self._writer.write(data)
+            return self._ready()
+
+    def flush(self) -> bytes:
+        """End the stream, and return the rest of it."""
+        with self._lock:
+            self._writer.finish()
+            return self._ready()
+
+    def _ready(self) -> bytes:
+        output = b"".join(self._output)
+        self._output.clear()
+        return output
+
+
+class Decompressor:
+    """Decompresses one stream. Whatever follows it is left in `unused_data`."""
+
+    def __init__(self, threads: int | None = None, *, model: "Model | None" = None) -> None:
+        self._threads, self._model = thread_count(threads), model
+        self._parser, self._lock = Parser(), threading.Lock()
+        self._unparsed = bytearray()  # too few to feed to the parser, or after the end
+        self._blocks: deque[Record] = deque()
+        self._obstacle: BaseException | None = None  # raised when the blocks before it are out
+        self._output: deque[memoryview] = deque()
+        self._output_size = 0
+
+    @property
+    def eof(self) -> bool:
+        """Whether the stream has ended, and all its content has been returned."""
+        return not self._parser.wanted and not self._has_more()
+
+    @property
+    def needs_input(self) -> bool:
+        """False if `decompress` can give more without more input, or the stream has ended."""
+        return bool(self._parser.wanted) and not self._has_more()
+
+    @property
+    def unused_data(self) -> bytes:
+        return bytes(self._unparsed) if self.eof else b""
+
+    def decompress(self, data: Buffer, max_length: int = -1) -> bytes:
+        """Take more data, and return content: at most `max_length` bytes, if it is not negative."""
+        limit = operator.index(max_length)
+        view = memoryview(data if type(data) is bytes else bytes(byte_view(data)))
+        with self._lock:
+            if self.eof:
+                raise EOFError("the stream has already ended")
+            if not self._obstacle:
+                self._parse(view)
+            self._decode(limit)
+            if self._obstacle and not self._blocks and not 0 < limit <= self._output_size:
+                raise self._obstacle
+            return b"".join(self._released(self._output_size if limit < 0 else limit))
+
+    def _has_more(self) -> bool:
+        return bool(self._output or self._blocks or self._obstacle)
+
+    def _parse(self, data: memoryview) -> None:
+        parser = self._parser
+        try:
+            while parser.wanted and len(data) >= (lacking := parser.wanted - len(self._unparsed)):
+                piece, data = data[:lacking], data[lacking:]
+                if self._unparsed:
+                    self._unparsed += piece
+                    piece, self._unparsed = memoryview(self._unparsed), bytearray()
+                if (record := parser.feed(piece)) and record.header.size:
+                    self._blocks.append(record)
+            self._unparsed += data
+        except EntcoderError as error:
+            self._obstacle = error
+
+    def _decode(self, limit: int) -> None:
+        """Decode no more blocks than it takes to have `limit` bytes of output."""
+        due, size = [], self._output_size
+        while self._blocks and not 0 <= limit <= size:
+            due.append(self._blocks.popleft())
+            size += due[-1].header.size
+        try:
+            for content in contents(due, self._threads, self._model) if due else ():
+                self._output.append(content)
+                self._output_size += len(content)
+        except BaseException as failure:  # no later block may follow the gap
+            self._blocks.clear()
+            self._output.clear()
+            self._obstacle, self._output_size = failure, 0
+            raise
+
+    def _released(self, size: int) -> Iterator[memoryview]:
+        while size and self._output:
+            content = self._output.popleft()
+            if len(content) > size:
+                self._output.appendleft(content[size:])
+                content = content[:size]
+            size -= len(content)
+            self._output_size -= len(content)
+            yield content

@@ -1,0 +1,70 @@
+"""A binary file as the container wants to see it."""
+
+import errno
+import io
+import os
+from functools import cached_property
+from typing import IO
+
+from entcoder.container.index import Chart, chart_from_indexes, chart_from_records
+from entcoder.container.reader import Records
+
+
+class Source:
+    """Compressed data, from where `file` now stands to its end."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self.seekable = hasattr(file, "seekable") and file.seekable()
+        self._origin = file.tell() if self.seekable else 0
+
+    @cached_property
+    def size(self) -> int:
+        here = self._file.tell()
+        self._file.seek(0, os.SEEK_END)
+        size = self._file.tell() - self._origin
+        self._file.seek(here)
+        return size
+
+    def take(self, size: int) -> memoryview:
+        """The next `size` bytes, even from a file that gives a few at a time."""
+        data = self._read(size)
+        if 0 < len(data) < size:
+            gathered = bytearray(data)
+            while len(gathered) < size and (more := self._read(size - len(gathered))):
+                gathered += more
+            return memoryview(gathered)
+        return memoryview(data)
+
+    def read_at(self, position: int, size: int) -> memoryview:
+        self._file.seek(self._origin + position)
+        return self.take(size)
+
+    def records(self, *, payloads: bool = True) -> Records:
+        """From the start. Without `payloads`, blocks are passed over where the file can seek."""
+        if self.seekable:
+            self._file.seek(self._origin)
+        return Records(self.take, self._skip if self.seekable and not payloads else None)
+
+    @cached_property
+    def chart(self) -> Chart:
+        """Leaves the file where it stood, so that reading in order can go on."""
+        here = self._file.tell()
+        try:
+            indexed = chart_from_indexes(self.read_at, self.size)
+            return indexed or chart_from_records(self.records(payloads=False))
+        finally:
+            self._file.seek(here)
+
+    def _read(self, size: int) -> bytes:
+        data: bytes | None = self._file.read(size)
+        if data is None:
+            raise BlockingIOError(errno.EAGAIN, "the file must not be non-blocking")
+        if isinstance(data, str):
+            raise io.UnsupportedOperation("the file must be opened in binary mode")
+        return data
+
+    def _skip(self, size: int) -> int:
+        size = min(size, self._origin + self.size - self._file.tell())
+        self._file.seek(size, os.SEEK_CUR)
+        return size
