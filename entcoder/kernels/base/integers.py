@@ -33,3 +33,9 @@ def shift_right(builder: Any, number: Operand, places: Operand) -> Operand:
 @primitive(int)
 def swap_bytes(builder: Any, number: Operand) -> Operand:
     return Operand(types.int64, call(builder, "llvm.bswap.i64", I64, as_int64(builder, number)))
+
+
+@primitive(int)
+def divide(builder: Any, number: Operand, divisor: Operand) -> Operand:
+    """`//` for positive numbers, without the steps that it takes to round negative ones down."""
+    return Operand(types.int64, builder.udiv(as_int64(builder, number), as_int64(builder, divisor)))

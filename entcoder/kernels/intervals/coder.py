@@ -1,0 +1,31 @@
+"""The coder, in its plain form. Its `cursor` holds the state and how many words are on the stack."""
+
+from entcoder.kernels.base.integers import divide
+from entcoder.kernels.base.jit import entry, inline
+from entcoder.kernels.base.spans import Span, View, i32, i64, u32
+
+PRECISION = 24
+SLOTS = 1 << PRECISION
+LOWEST_STATE = 1 << 31
+
+
+@entry
+def push(starts: View[i32], ends: View[i32], cursor: Span[i64], words: Span[u32]) -> None:
+    """Encode intervals from the last to the first. Each adds one word at most."""
+    state, size = cursor[0], cursor[1]
+    for index in range(len(starts) - 1, -1, -1):
+        frequency = ends[index] - starts[index]
+        full = state >> 63 - PRECISION >= frequency
+        words[size] = state
+        state, size = state >> 32 * full, size + full
+        state += divide(state, frequency) * (SLOTS - frequency) + starts[index]
+    cursor[0], cursor[1] = state, size
+
+
+@inline
+def pop(state: int, size: int, start: int, end: int, words: View[u32]) -> tuple[int, int]:
+    """Undo one push. A size below zero means that the words ran out."""
+    state = (end - start) * (state >> PRECISION) + (state & SLOTS - 1) - start
+    if state >= LOWEST_STATE:
+        return state, size
+    return (state << 32 | words[size - 1] if size > 0 else state), size - 1
