@@ -51,6 +51,18 @@ def test_split(probes):
         assert not (zeros[64:] | ones[64:]).any()
 
 
+def test_expanding_and_compressing_words(probes):
+    words = np.arange(1, 17, dtype=np.uint16) * 1001
+    for bits, flags in masks():
+        spread, packed = np.zeros((2, 32), np.uint16)
+        probes["expand_words"](bits, words, spread)
+        probes["compress_words"](bits, words, packed)
+        chosen = np.flatnonzero(flags[:16])
+        assert spread[chosen].tolist() == words[: len(chosen)].tolist()
+        assert packed[: len(chosen)].tolist() == words[chosen].tolist()
+        assert not packed[16:].any()
+
+
 @pytest.mark.parametrize("tiles", [0, 1, 17])
 @pytest.mark.parametrize("source", SOURCES)
 def test_counting_with_bit_sets(probes, source, tiles):

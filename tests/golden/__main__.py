@@ -1,0 +1,17 @@
+"""Writes the golden files that are missing. One that exists is never changed."""
+
+import json
+
+from tests import golden
+from tests.specimens import RECIPES
+
+entries = golden.manifest()
+for name, recipe in RECIPES.items():
+    if not golden.stream_path(name).exists():
+        golden.stream_path(name).write_bytes(recipe.blob())
+        if model := recipe.model():
+            model.save(golden.model_path(name))
+        entries[name] = {"recipe": recipe._asdict(), "sha256": golden.digest(recipe.content())}
+        lines = [f"{json.dumps(key)}: {json.dumps(entries[key])}" for key in sorted(entries)]
+        golden.MANIFEST.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+        print("wrote", name)

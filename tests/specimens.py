@@ -1,0 +1,128 @@
+"""Recipes for streams of every kind, shared by the damage sweep, the fuzzer and the golden files.
+
+They are derived from the product's own tables, so a new method or symbol kind joins all three.
+"""
+
+from functools import cache
+from importlib.util import find_spec
+from typing import NamedTuple
+
+import numpy as np
+
+import entcoder
+from corpora.sources import SOURCES
+from entcoder.methods import METHODS, settings_for
+from entcoder.streams.oneshot import encode_all
+from entcoder.symbols import KINDS, kind_of
+
+_WORDS = [*"the tide 바다 rises, and 등대 é falls.\n".encode().split(b" "), b"\xff"]
+
+
+def _text(size, seed):
+    ranks = SOURCES["zipf"].sample(size, seed)
+    return b" ".join(_WORDS[rank.bit_length()] for rank in ranks)[:size]
+
+
+def _varied(size, seed):
+    """Stretches with deep, wide and no statistics, and one that repeats."""
+    names = ("zipf", "markov", "uniform", "dyadic")
+    parts = b"".join(SOURCES[name].sample(size // 32, seed) for name in names)
+    return (parts + parts[: size // 16] + SOURCES["skewed"].sample(size, seed))[:size]
+
+
+CONTENTS = {
+    **{name: source.sample for name, source in SOURCES.items()},
+    "text": _text,
+    "varied": _varied,
+    "zeros": lambda size, seed: bytes(size),
+}
+
+
+class Recipe(NamedTuple):
+    source: str = "text"
+    size: int = 600  # in bytes, or in elements of `dtype`
+    seed: int = 0
+    method: str = "huffman"
+    symbols: str = "byte"
+    dtype: str | None = None
+    block_size: int | None = None
+    trained: bool = False
+    array: bool = False
+    streams: int = 1
+
+    def content(self):
+        return self._piece() * self.streams
+
+    def model(self):
+        return _model(self.symbols) if self.trained else None
+
+    def blob(self):
+        if self.array:
+            array = np.frombuffer(self._piece(), self.dtype).reshape(1, -1)
+            return entcoder.compress_array(array, threads=1)
+        settings = settings_for(self.method, kind_of(self.symbols, self.dtype), self.model())
+        settings = settings._replace(block_size=self.block_size or settings.block_size)
+        return encode_all(memoryview(self._piece()), settings, 1) * self.streams
+
+    def _piece(self):
+        data = CONTENTS[self.source](self.size, self.seed)
+        if self.dtype is None:
+            return data
+        return (np.frombuffer(data, np.uint8) * 7.25 + 1000).astype(self.dtype).tobytes()
+
+
+@cache
+def _model(symbols):
+    """It has seen too little to know every symbol, so its streams have escapes."""
+    return entcoder.Model.train([_text(60, 1)], symbols=symbols)
+
+
+#: Each way that records can be put together.
+FRAMINGS = {
+    "empty": Recipe(size=0),
+    "stored": Recipe("uniform", 20),
+    "repeat": Recipe("zeros"),
+    "blocks": Recipe("dyadic", 250, block_size=64),
+    "joined": Recipe("dyadic", 100, block_size=64, streams=2),
+    "array": Recipe("dyadic", 200, dtype="<f4", array=True),
+}
+_READINGS = {
+    **{name: Recipe(symbols=name) for name in KINDS},
+    "int16": Recipe("dyadic", 300, dtype="<i2"),
+    "float32": Recipe("dyadic", 200, dtype="<f4"),
+}
+SMALL = {
+    **FRAMINGS,
+    **{
+        f"{method}-{name}": recipe._replace(method=method)
+        for method in METHODS
+        for name, recipe in _READINGS.items()
+    },
+    **{f"trained-{name}": Recipe(symbols=name, trained=True) for name in KINDS},
+}
+# The reference decoder takes about a second for these sizes.
+_LONG_SIZES = {"sort": 20_000, "mix": 3000}
+#: Long enough for several segments, and for the vector loops.
+LONG = {
+    **{
+        f"{method}-long": Recipe("varied", _LONG_SIZES.get(method, 140_000), method=method)
+        for method in METHODS
+    },
+    "word-long": Recipe("text", 60_000, symbols="word"),
+    "trained-long": Recipe("text", 20_000, trained=True),
+    "array-long": Recipe("markov", 20_000, dtype="<i4", array=True),
+}
+
+
+def _is_built(recipe):
+    if recipe.array:
+        return find_spec("entcoder.streams.arrays")
+    settings = settings_for(recipe.method, kind_of(recipe.symbols, recipe.dtype))
+    return find_spec(f"entcoder.methods.{'trained' if recipe.trained else settings.coding}")
+
+
+FRAMINGS, SMALL, LONG = (
+    {name: recipe for name, recipe in table.items() if _is_built(recipe)}
+    for table in (FRAMINGS, SMALL, LONG)
+)
+RECIPES = SMALL | LONG

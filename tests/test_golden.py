@@ -1,0 +1,54 @@
+"""The format is pinned: old files decode, by the specification too, and on every CPU alike."""
+
+import json
+from importlib.util import find_spec
+
+import pytest
+
+from entcoder.container.reader import records_in
+from entcoder.methods.base import Coding
+from entcoder.native import cpu
+from tests import golden, reference
+from tests.golden.survey import read, survey
+from tests.specimens import RECIPES, SMALL, Recipe
+
+MANIFEST = golden.manifest()
+
+
+def codings_in(blob):
+    records = records_in(memoryview(blob))
+    return {Coding(record.header.type) for record in records if record.header.size}
+
+
+def test_every_recipe_has_a_golden_file():
+    assert set(RECIPES) <= set(MANIFEST), "run: python -m tests.golden"
+    assert set(MANIFEST) == {path.stem for path in golden.FOLDER.glob("*.entc")}
+
+
+def test_the_specimens_and_the_golden_files_each_use_every_coding():
+    built = {coding for coding in Coding if find_spec(f"entcoder.methods.{coding.name.lower()}")}
+    specimens = [recipe.blob() for recipe in SMALL.values()]
+    files = [golden.stream_path(name).read_bytes() for name in MANIFEST]
+    for blobs in (specimens, files):
+        assert set().union(*map(codings_in, blobs)) == built
+
+
+@pytest.mark.parametrize("name", [name for name in RECIPES if name != "stored"])
+def test_no_specimen_gets_by_with_being_stored(name):
+    assert Coding.STORED not in codings_in(RECIPES[name].blob())
+
+
+@pytest.mark.parametrize("name", MANIFEST)
+def test_both_decoders_give_what_the_recipe_put_in(name):
+    saved = golden.model_path(name)
+    model = saved.read_text("utf-8") if saved.exists() else None
+    content = Recipe(**MANIFEST[name]["recipe"]).content()
+    assert read(name) == golden.digest(content) == MANIFEST[name]["sha256"]
+    assert reference.decode(golden.stream_path(name).read_bytes(), model) == content
+
+
+@pytest.mark.parametrize("target", [each.name for each in cpu.available() if each != cpu.chosen()])
+def test_other_instruction_sets_read_and_write_the_same_bytes(python, target):
+    done = python("-m", "tests.golden.survey", env={"ENTCODER_CPU": target})
+    assert done.returncode == 0, done.stderr.decode()
+    assert json.loads(done.stdout) == {target: survey()}
