@@ -1,0 +1,44 @@
+"""Scores that grow as the same bytes, or the same pairs of bytes, keep coming back.
+
+Each occurrence adds `rewards[how often it came before]`, so no table is ever scanned. `rewards` is
+at least as long as the data.
+"""
+
+from entcoder.kernels.base.integers import shift_right
+from entcoder.kernels.base.jit import entry
+from entcoder.kernels.base.spans import Span, View, fill, stack, u8, u32
+
+
+@entry
+def score_bytes(data: View[u8], rewards: View[u32]) -> int:
+    seen = stack(u32, 256)
+    fill(seen, 0)
+    score = 0
+    for index in range(len(data)):
+        score += rewards[seen[data[index]]]
+        seen[data[index]] += 1
+    return score
+
+
+@entry
+def score_pairs(first: View[u8], second: View[u8], rewards: View[u32], seen: Span[u32]) -> int:
+    """`first` is at least as long as `second`, and `seen` is room for 65,536 counters."""
+    fill(seen, 0)
+    score = 0
+    for index in range(len(second)):
+        pair = first[index] << 8 | second[index]
+        count = seen[pair]
+        score += rewards[count]
+        seen[pair] = count + 1
+    return score
+
+
+@entry
+def shuffle(data: View[u8], out: Span[u8]) -> None:
+    """Fisher and Yates's shuffle, always with the same draws."""
+    state = 0
+    for index in range(len(data)):
+        state = state * 6364136223846793005 + 1442695040888963407  # Knuth's MMIX generator
+        other = shift_right(state, 32) * (index + 1) >> 32
+        out[index] = out[other]
+        out[other] = data[index]
