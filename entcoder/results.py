@@ -4,6 +4,7 @@ Rates are in bits per symbol, and are None for empty input.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +39,29 @@ class Analysis:
     input_bytes: int
     symbols: int
     distinct: int
+    #: Order 0, exact.
     entropy: float | None
     #: The size of the optimal Huffman code's output, without a table.
     huffman_bits: int
     huffman_bits_per_symbol: float | None
+    #: Given one and two previous symbols, as counted in the input. Counting biases them low.
+    conditional_entropy: float | None
+    conditional_entropy_2: float | None
+    #: The same three orders without that bias: each symbol is predicted from all the others.
+    held_out_entropy: float | None
+    held_out_conditional_entropy: float | None
+    held_out_conditional_entropy_2: float | None
+    #: (symbol, count), the most frequent first.
+    commonest: tuple[tuple[Any, int], ...]
+    #: The fields from here on are about the input's bytes, whatever its symbols are.
+    #: Bias-corrected mutual information of bytes that are 1, 2, 3... apart.
+    lag_information: tuple[float, ...]
+    #: The size in bytes of the numbers or records that the input is made of, if it shows one.
+    width: int | None
+    #: Held-out order-0 entropy of equal parts of the input, in order.
+    entropy_profile: tuple[float, ...]
+    #: Why the input will or won't compress, and the method that suits it, if any does.
+    verdict: str
+    suggested_method: str | None
+    #: The fields above that were estimated from a sample of the input.
+    estimated: tuple[str, ...]

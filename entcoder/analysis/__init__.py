@@ -1,0 +1,82 @@
+"""What an input's statistics say about it, from one pass over it."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import numpy.typing as npt
+
+from entcoder.analysis.orders import orders
+from entcoder.analysis.pairs import BytePairs, Integers, SymbolPairs
+from entcoder.analysis.sample import Sampler
+from entcoder.analysis.structure import structure
+from entcoder.analysis.verdict import verdict
+from entcoder.buffers import Buffer, byte_view
+from entcoder.codes.lengths import code_lengths
+from entcoder.results import Analysis
+from entcoder.symbols import Kind, kind_of
+from entcoder.symbols.blocks import whole_symbols
+from entcoder.symbols.spelled import Spelled
+
+_COMMONEST = 10
+_FROM_SYMBOL_SAMPLE = ("conditional_entropy_2", "held_out_conditional_entropy_2")
+
+
+def analyze(data: Buffer, symbols: str = "byte", *, dtype: npt.DTypeLike | None = None) -> Analysis:
+    """The entropy of `data` at orders 0 to 2, its structure, and what would compress it."""
+    return analyze_stream([byte_view(data)], kind_of(symbols, dtype))
+
+
+def analyze_stream(pieces: Iterable[memoryview], kind: Kind) -> Analysis:
+    """The result depends only on the bytes, never on how they are cut into pieces."""
+    byte_pairs, byte_sample = BytePairs(), Sampler(np.uint8)
+    pairs = SymbolPairs(kind) if isinstance(kind, Spelled) else byte_pairs
+    sample = byte_sample if pairs is byte_pairs else Sampler(np.uint32)
+    for block in whole_symbols(pieces, kind):
+        byte_sample.add(byte_pairs.add(block))
+        if pairs is not byte_pairs:
+            sample.add(pairs.add(block))
+
+    # Whether a file compresses is a fact about its bytes, however the caller reads them.
+    counts, rows = byte_pairs.counts(), byte_sample.rows()
+    rates, shape = orders(counts, rows), structure(rows.ravel(), counts.singles)
+    huffman_bits = _huffman_bits(counts.singles)
+    advice = verdict(byte_sample.size, huffman_bits, rates, shape)
+    if pairs is not byte_pairs:
+        counts = pairs.counts()
+        rates, huffman_bits = orders(counts, sample.rows()), _huffman_bits(counts.singles)
+
+    counted, held_out = ([*found, None, None, None] for found in rates)
+    ranking = np.argsort(-counts.singles, kind="stable")[:_COMMONEST]
+    estimated = [] if sample.is_whole else [*_FROM_SYMBOL_SAMPLE]
+    estimated += ["lag_information", "width"] if shape.lags_are_sampled else []
+    estimated += [] if byte_sample.is_whole else ["entropy_profile"]
+    return Analysis(
+        symbol_kind=kind.name,
+        input_bytes=byte_sample.size,
+        symbols=sample.size,
+        distinct=int(np.count_nonzero(counts.singles)),
+        entropy=counted[0],
+        huffman_bits=huffman_bits,
+        huffman_bits_per_symbol=huffman_bits / sample.size if sample.size else None,
+        conditional_entropy=counted[1],
+        conditional_entropy_2=counted[2],
+        held_out_entropy=held_out[0],
+        held_out_conditional_entropy=held_out[1],
+        held_out_conditional_entropy_2=held_out[2],
+        commonest=tuple(
+            (pairs.symbol(int(index)), int(counts.singles[index]))
+            for index in ranking
+            if counts.singles[index]
+        ),
+        lag_information=tuple(shape.lag_information),
+        width=shape.width,
+        entropy_profile=tuple(shape.profile),
+        verdict=advice.sentence,
+        suggested_method=advice.method,
+        estimated=tuple(estimated),
+    )
+
+
+def _huffman_bits(counts: Integers) -> int:
+    present = counts[counts > 0]
+    return int(present @ code_lengths(present))

@@ -1,0 +1,41 @@
+"""Leave-one-out prediction, which gives no credit for having seen the answer.
+
+Each symbol is predicted from the other symbols in its context, blended with a simpler model. The
+blend that predicts best is used, and one blend ignores the context: so a context that says nothing
+changes nothing, however sparse its counts.
+"""
+
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+Numbers = npt.NDArray[Any]
+Probabilities = npt.NDArray[np.float64]
+
+# How many observations the simpler model is worth.
+_STRENGTHS = 4.0 ** np.arange(-3, 10)
+
+
+def predict(
+    counts: Numbers, totals: Numbers | int, simpler: Probabilities | float, weights: Numbers
+) -> Probabilities:
+    """The probability of symbols seen `counts` times in contexts seen `totals` times.
+
+    `weights` says how often each case is to be predicted. Each row gets a blend of its own.
+    """
+    others, all_others = np.maximum(counts - 1.0, 0), totals - 1.0
+    best = np.full(counts.shape, simpler)
+    least = bits(best, weights)
+    for strength in _STRENGTHS:
+        blend = (others + strength * simpler) / (all_others + strength)
+        cost = bits(blend, weights)
+        np.copyto(best, blend, where=(cost < least)[..., np.newaxis])
+        least = np.minimum(cost, least)
+    return best
+
+
+def bits(probabilities: Probabilities, weights: Numbers) -> Numbers:
+    """The mean code length in each row."""
+    lengths: Numbers = (weights * -np.log2(probabilities)).sum(axis=-1) / weights.sum(axis=-1)
+    return lengths

@@ -1,0 +1,85 @@
+"""Entropy given none, one and two previous symbols: as counted, and held out."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from entcoder.analysis import held_out
+from entcoder.analysis.held_out import Numbers, Probabilities
+from entcoder.analysis.pairs import Counts
+from entcoder.analysis.sample import Symbols
+from entcoder.measures.counts import total_information
+
+_MOST_PROBES = 1 << 15
+_RAREST_BITS = 64  # keeps products of probabilities far from underflow
+
+
+class Orders(NamedTuple):
+    """Bits per symbol, by order. An order is left out if the input is too short to have it."""
+
+    counted: list[float]
+    held_out: list[float]
+
+
+def orders(counts: Counts, rows: Symbols) -> Orders:
+    """Orders 0 and 1 come from `counts`, and order 2 from the runs of symbols in `rows`."""
+    found, size = Orders([], []), int(counts.singles.sum())
+    if size > 0:
+        found.counted.append(total_information(counts.singles[counts.singles > 0]) / size)
+        spelling = min(counts.spelling_bits, _RAREST_BITS)
+        alone = held_out.predict(counts.singles, size, 2.0**-spelling, counts.singles)
+        unspelled = (counts.spelling_bits - spelling) * np.count_nonzero(counts.singles == 1) / size
+        found.held_out.append(float(held_out.bits(alone, counts.singles) + unspelled))
+    if size > 1:
+        contexts = np.bincount(counts.first, counts.pairs)[counts.first]
+        found.counted.append(float(held_out.bits(counts.pairs / contexts, counts.pairs)))
+        after_one = held_out.predict(counts.pairs, contexts, alone[counts.second], counts.pairs)
+        gain = held_out.bits(alone[counts.second] / after_one, counts.pairs)
+        found.held_out.append(max(found.held_out[0] - float(gain), 0.0))
+    if size > 2:
+        counted, gain_2 = _order_2(counts, after_one, rows)
+        found.counted.append(counted)
+        found.held_out.append(max(found.held_out[1] - gain_2, 0.0))
+    return found
+
+
+def _order_2(counts: Counts, after_one: Probabilities, rows: Symbols) -> tuple[float, float]:
+    """The entropy as counted, and the held-out gain over order 1."""
+    alphabet = len(counts.singles)
+    pair_keys = counts.first * alphabet + counts.second
+    # A triple's key is its context's number, then its last symbol.
+    numbered = alphabet**3 >= 1 << 63
+    triples: Numbers = rows[:, :-2].astype(np.uint32 if alphabet**3 < 1 << 32 else np.int64)
+    triples *= alphabet
+    triples += rows[:, 1:-1]
+    if numbered:  # three symbols do not fit in a key, but a pair's place in the table does
+        triples = np.searchsorted(pair_keys, triples)
+    triples *= alphabet
+    triples += rows[:, 2:]
+    triples = triples.ravel()
+    triples.sort()
+    contexts = triples // alphabet
+    counted = (_sum_n_log_n(contexts) - _sum_n_log_n(triples)) / len(triples)
+
+    # Equal steps through sorted triples meet each kind of triple in its true proportion.
+    step = -(-len(triples) // _MOST_PROBES)
+    probes, probe_contexts = triples[::step], contexts[::step]
+    middle = counts.second[probe_contexts] if numbered else probe_contexts % alphabet
+    simpler = after_one[np.searchsorted(pair_keys, middle * alphabet + probes % alphabet)]
+    once = np.ones(len(probes))
+    after_two = held_out.predict(
+        _occurrences(probes, triples), _occurrences(probe_contexts, contexts), simpler, once
+    )
+    return max(counted, 0.0), float(held_out.bits(simpler / after_two, once))
+
+
+def _occurrences(values: Numbers, ordered: Numbers) -> Numbers:
+    return np.searchsorted(ordered, values, "right") - np.searchsorted(ordered, values)
+
+
+def _sum_n_log_n(ordered: Numbers) -> float:
+    """Over the counts of the values. Those that occur once add nothing, and take no memory."""
+    edges = np.flatnonzero(np.diff(ordered[1:] == ordered[:-1], prepend=False, append=False))
+    counts = edges[1::2] - edges[::2] + 1
+    del edges
+    return float(counts @ np.log2(counts))

@@ -1,0 +1,104 @@
+"""Exact counts of symbols and of neighbouring pairs, over a stream."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import numpy.typing as npt
+
+from entcoder.native import Kernels
+from entcoder.symbols.spelled import Spelled, TooManySymbolsError
+
+Integers = npt.NDArray[np.int64]
+
+_kernels = Kernels("analysis")
+_COUNTER_LIMIT = (1 << 32) - 1  # narrow counters keep the table in the CPU's cache
+MOST_PAIRS = 1 << 24  # about 1.5 GB while they are measured
+
+
+class Counts(NamedTuple):
+    """Symbols are numbered from 0. Only the pairs that occur are listed, in ascending order."""
+
+    singles: Integers
+    first: Integers
+    second: Integers
+    pairs: Integers
+    #: What it costs to write out a symbol that has not been seen.
+    spelling_bits: float
+
+
+class BytePairs:
+    def __init__(self) -> None:
+        self._recent = np.zeros(1 << 16, np.uint32)
+        self._recent_size = 0
+        self._earlier: Integers | int = 0
+        self._last = b""
+
+    def add(self, block: memoryview) -> npt.NDArray[np.uint8]:
+        """Count a block of 1 byte to 4 GiB, and return its symbols' numbers."""
+        if self._recent_size + len(block) > _COUNTER_LIMIT:
+            self._earlier = self._earlier + self._recent.astype(np.int64)
+            self._recent[:], self._recent_size = 0, 0
+        _kernels.count_pairs(self._last + block[:1], self._recent)
+        _kernels.count_pairs(block, self._recent)
+        self._recent_size += len(block)
+        self._last = bytes(block[-1:])
+        return np.frombuffer(block, np.uint8)
+
+    def symbol(self, number: int) -> int:
+        return number
+
+    def counts(self) -> Counts:
+        # The kernel reads a pair as a little-endian number, so the second byte picks the row.
+        table = (self._earlier + self._recent.astype(np.int64)).reshape(256, 256).T
+        singles = table.sum(axis=1)
+        singles[list(self._last)] += 1
+        first, second = np.nonzero(table)
+        return Counts(singles, first, second, table[first, second], 8)
+
+
+class SymbolPairs:
+    """For an open alphabet, where memory has to follow the pairs that occur."""
+
+    def __init__(self, kind: Spelled) -> None:
+        self._kind, self._tally = kind, kind.count(memoryview(b""))
+        self._keys, self._counts = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+        self._last = np.empty(0, np.int64)
+
+    def add(self, block: memoryview) -> npt.NDArray[np.uint32]:
+        """Count a block of whole symbols, and return their numbers."""
+        local_numbers, tally = self._kind.read(block)
+        self._tally.add(tally)
+        numbers = self._tally.lexicon.find(tally.lexicon.text, tally.lexicon.sizes)[local_numbers]
+        chain = np.concatenate([self._last, numbers])
+        keys, counts = np.unique(chain[:-1] << 32 | chain[1:], return_counts=True)
+        self._keys.append(keys)
+        self._counts.append(counts)
+        self._last = chain[-1:]
+        # Merging only when the backlog outgrows the table keeps the total work linear.
+        if sum(map(len, self._keys)) > 2 * len(self._keys[0]):
+            self._merge()
+        return numbers.view(np.uint32)
+
+    def symbol(self, number: int) -> Any:
+        return self._kind.symbol(self._tally.lexicon[number])
+
+    def counts(self) -> Counts:
+        self._merge()
+        singles, (keys,), (pairs,) = self._tally.counts(), self._keys, self._counts
+        # The symbols that occur once are the ones that have to be written out.
+        sizes = self._tally.lexicon.sizes[singles == 1]
+        spelling_bits = 8 * float(sizes.mean() if len(sizes) else self._kind.longest)
+        return Counts(singles, keys >> 32, keys & 0xFFFFFFFF, pairs, spelling_bits)
+
+    def _merge(self) -> None:
+        keys = np.concatenate(self._keys)
+        order = np.argsort(keys, kind="stable")  # quick on runs that are already sorted
+        keys = keys[order]
+        starts = np.flatnonzero(np.diff(keys, prepend=-1))
+        if len(starts) > MOST_PAIRS:
+            raise TooManySymbolsError(
+                f"too many distinct pairs of {self._kind.name} symbols to count: "
+                f"the limit is {MOST_PAIRS:,}; read it as bytes"
+            )
+        self._keys = [keys[starts]]
+        self._counts = [np.add.reduceat(np.concatenate(self._counts)[order], starts)]

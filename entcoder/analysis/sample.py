@@ -1,0 +1,63 @@
+"""A bounded, evenly spread and repeatable sample of a stream whose length is not known."""
+
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+import xxhash
+
+Symbols = npt.NDArray[np.unsignedinteger[Any]]
+
+WINDOW = 1 << 14
+MOST_WINDOWS = 512
+
+
+class Sampler:
+    """Keeps one window from each stretch of the stream, and doubles the stretches when full."""
+
+    def __init__(self, dtype: npt.DTypeLike) -> None:
+        self._windows: list[Symbols] = []
+        self._open: Symbols = np.empty(0, dtype)  # the start of the next window
+        self._doublings = 0
+        self.size = 0
+
+    @property
+    def is_whole(self) -> bool:
+        return not self._doublings
+
+    def add(self, symbols: Symbols) -> None:
+        start, self.size = self.size, self.size + len(symbols)
+        while (wanted := self._next_start()) < self.size:
+            if len(self._windows) == MOST_WINDOWS:
+                self._thin()
+                continue
+            part = symbols[max(wanted - start, 0) : wanted + WINDOW - start]
+            self._open = np.concatenate([self._open, part])
+            if len(self._open) < WINDOW:
+                return
+            self._windows.append(self._open)
+            self._open = self._open[:0]
+
+    def rows(self) -> Symbols:
+        """Runs of consecutive symbols, in order: the whole stream as one row, if it fitted."""
+        if self.is_whole:
+            return np.concatenate([*self._windows, self._open])[np.newaxis]
+        return np.stack(self._windows)
+
+    def _next_start(self) -> int:
+        stretch = len(self._windows)
+        if stretch == MOST_WINDOWS:
+            return WINDOW * stretch << self._doublings
+        for doubling in range(self._doublings, 0, -1):
+            stretch = _kept_half(stretch, doubling)
+        return WINDOW * stretch
+
+    def _thin(self) -> None:
+        self._doublings += 1
+        kept = (_kept_half(stretch, self._doublings) for stretch in range(MOST_WINDOWS // 2))
+        self._windows = [self._windows[half] for half in kept]
+
+
+def _kept_half(stretch: int, doubling: int) -> int:
+    """Which half stands for a stretch. A fixed choice would fall in step with periodic input."""
+    return 2 * stretch + (xxhash.xxh3_64_intdigest(b"%d" % stretch, doubling) & 1)

@@ -1,0 +1,88 @@
+"""What a sample of bytes shows beyond its neighbours: widths, repeats, and change along it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from entcoder.analysis import held_out
+from entcoder.analysis.pairs import Integers
+from entcoder.measures.neighbours import Bytes, information_from, lag_information
+from entcoder.native import Kernels
+from entcoder.symbols import count_bytes
+
+_kernels = Kernels("analysis")
+
+_LAGS = 64
+_LAG_WINDOWS, _LAG_WINDOW_BYTES = 32, 1 << 13
+_NUMBER_WIDTHS = (2, 4, 8)
+_CLEAR_BITS = 0.1  # a weaker sign of a width is common in data that has none
+_LEAST_FOR_WIDTH = 1024
+_MOST_PARTS, _LEAST_PART_BYTES = 128, 512
+_CONTROLS = [*range(9), *range(14, 27), *range(28, 32)]  # not white space, nor a colour's escape
+
+
+class Structure(NamedTuple):
+    lag_information: list[float]
+    lags_are_sampled: bool
+    is_text: bool
+    width: int | None
+    #: Bits per byte saved by coding in columns of that width, and by leaving out long repeats.
+    width_saving: float
+    repeat_saving: float
+    profile: list[float]
+
+
+def structure(sample: Bytes, counts: Integers) -> Structure:
+    """`counts` has each byte value's count in the whole input."""
+    if not len(sample):
+        return Structure([], False, False, None, 0.0, 0.0, [])
+    windows = _lag_windows(sample)
+    lags = lag_information(windows, min(_LAGS, len(windows) // 2))
+    is_text = bool(1000 * counts[_CONTROLS].sum() < counts.sum())
+    has_width = not is_text and len(sample) >= _LEAST_FOR_WIDTH
+    width, width_saving = _width(windows, lags) if has_width else (None, 0.0)
+    return Structure(
+        lag_information=lags,
+        lags_are_sampled=len(windows) < len(sample),
+        is_text=is_text,
+        width=width,
+        width_saving=width_saving,
+        repeat_saving=_repeat_saving(sample, counts),
+        profile=_profile(sample),
+    )
+
+
+def _lag_windows(sample: Bytes) -> Bytes:
+    """Each starts at a multiple of its size, so that numbers stay aligned across the joins."""
+    whole = len(sample) // _LAG_WINDOW_BYTES
+    if whole <= _LAG_WINDOWS:
+        return sample
+    windows = sample[: whole * _LAG_WINDOW_BYTES].reshape(whole, -1)
+    return windows[(2 * np.arange(_LAG_WINDOWS) + 1) * whole // (2 * _LAG_WINDOWS)].ravel()
+
+
+def _width(sample: Bytes, lags: list[float]) -> tuple[int | None, float]:
+    """The width, if any, and the bits per byte that knowing it saves."""
+    places = np.arange(len(sample)).astype(np.uint8)
+    by_place = {width: information_from([places % width], sample)[0] for width in _NUMBER_WIDTHS}
+    rise = {lag: lags[lag - 1] - max(lags[lag - 2], lags[lag]) for lag in range(2, _LAGS)}
+    for width in range(2, _LAGS):
+        if min(rise[lag] for lag in range(width, _LAGS, width)[:3]) > _CLEAR_BITS:
+            return width, max(lags[width - 1], by_place.get(width, 0.0))
+    # Unrelated numbers make no peaks. A byte then tells only which part of a number it is, which
+    # lifts every lag alike, by no more than the place itself tells.
+    enough = max(0.9 * max(by_place.values()), 0.8 * lags[-1], 2 * _CLEAR_BITS)
+    return next((found for found in by_place.items() if found[1] >= enough), (None, 0.0))
+
+
+def _repeat_saving(sample: Bytes, counts: Integers) -> float:
+    costs = np.log2(counts.sum() / np.maximum(counts, 1))
+    latest = np.zeros(1 << min(len(sample).bit_length(), 18), np.uint32)
+    return float(_kernels.repeat_saving(sample, costs, latest) / len(sample))
+
+
+def _profile(sample: Bytes) -> list[float]:
+    parts = np.array_split(sample, min(max(len(sample) // _LEAST_PART_BYTES, 1), _MOST_PARTS))
+    counts = np.array([count_bytes(part.data) for part in parts])
+    chances = held_out.predict(counts, counts.sum(axis=1, keepdims=True), 1 / 256, counts)
+    return [float(bits) for bits in held_out.bits(chances, counts)]

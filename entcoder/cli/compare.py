@@ -1,0 +1,63 @@
+import click
+
+from entcoder.analysis import analyze_stream
+from entcoder.cli import options
+from entcoder.cli.inputs import for_each, name_of, open_input
+from entcoder.cli.progress import progress
+from entcoder.cli.usage import check_plot, chosen_kind
+from entcoder.display.comparison import describe, fields
+from entcoder.display.plots.comparison import draw
+from entcoder.display.text import json_line
+from entcoder.streams.comparison import NAMES, Trial, codec_for, trial
+
+
+@click.command("compare")
+@click.argument("file", default="-")
+@click.option(
+    "-m",
+    "--method",
+    "chosen",
+    type=click.Choice(NAMES),
+    multiple=True,
+    help="Run only this method; repeat it for more.",
+)
+@options.symbols
+@options.dtype
+@click.option(
+    "-T",
+    "--threads",
+    type=click.IntRange(0),
+    default=1,
+    help="Threads for entcoder's methods; 0 means all cores. The default is 1, like the others.",
+)
+@options.plot
+@options.as_json
+def command(
+    file: str,
+    chosen: tuple[str, ...],
+    symbols: str,
+    dtype: str | None,
+    threads: int,
+    plot: str | None,
+    as_json: bool,
+) -> None:
+    """Set each method, and gzip, bzip2 and xz, beside FILE's entropy bounds."""
+    methods, kind = dict.fromkeys(chosen or NAMES), chosen_kind(symbols, dtype)
+    check_plot(plot, [file])
+
+    def compare(path: str) -> None:
+        with open_input(path) as source:
+            data = source.read()
+        trials: list[Trial] = []
+        with progress(name_of(path), len(methods), trials.__len__):
+            analysis = analyze_stream([memoryview(data)], kind)
+            for method in methods:
+                trials.append(trial(method, codec_for(method, kind, threads), data))
+        if as_json:
+            click.echo(json_line({"file": path, **fields(trials, analysis)}))
+        else:
+            click.echo(describe(trials, analysis, name_of(path)))
+        if plot:
+            draw(trials, analysis, name_of(path), plot)
+
+    for_each([file], compare)

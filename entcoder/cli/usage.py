@@ -1,0 +1,34 @@
+"""Refuses wrong options before any input is read."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+
+import click
+
+from entcoder.display.plots import check_plot_path
+from entcoder.display.text import printable
+from entcoder.symbols import Kind, kind_of
+
+
+def chosen_kind(symbols: str, dtype: str | None) -> Kind:
+    try:
+        return kind_of(symbols, dtype)
+    except ValueError as error:
+        raise click.UsageError(printable(str(error))) from None
+
+
+def check_plot(plot: str | None, paths: Sequence[str]) -> None:
+    if plot is None:
+        return
+    if len(paths) > 1:
+        raise click.UsageError("--plot draws one input at a time")
+    with suppress(OSError):  # a file that does not exist yet is no input
+        if os.path.samestat(os.stat(plot), os.stat(0 if paths[0] == "-" else paths[0])):
+            raise click.UsageError("--plot names the input, which it would overwrite")
+    try:
+        check_plot_path(plot)
+    except ValueError as error:
+        raise click.UsageError(str(error)) from None
+    except ModuleNotFoundError as error:
+        raise click.ClickException(str(error)) from None

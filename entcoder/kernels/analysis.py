@@ -1,0 +1,57 @@
+"""The analyzer's passes over bytes."""
+
+from entcoder.kernels.base.integers import bit_length, shift_right
+from entcoder.kernels.base.jit import entry, inline
+from entcoder.kernels.base.spans import Span, View, f64, i64, recast, u8, u16, u32
+from entcoder.kernels.base.vectors import load, to_bits
+
+_STRIDE = 32
+_WORD = 8
+_LONG_BITS = 256  # chance makes no repeat this long, and common words make few
+
+
+@entry
+def count_pairs(data: View[u8], counts: Span[u32]) -> None:
+    """Add each pair of neighbours to `counts`, at the pair read as a 16-bit number."""
+    done = max(len(data) - 1, 0) // _STRIDE * _STRIDE
+    for start in range(0, done, _STRIDE):
+        if to_bits(load(data, start, 32) != load(data, start + 1, 32)):
+            for index in range(_STRIDE):
+                counts[recast(data[start + index :], u16)[0]] += 1
+        else:  # a run would wait on its one counter at every step
+            counts[data[start] * 0x101] += _STRIDE
+    for index in range(done, len(data) - 1):
+        counts[recast(data[index:], u16)[0]] += 1
+
+
+@entry
+def repeat_saving(data: View[u8], costs: View[f64], latest: Span[u32]) -> float:
+    """The bits in long stretches that copy earlier ones, where each byte value has a cost.
+
+    `latest` is a zeroed hash table of places, whose size is a power of two.
+    """
+    unused_bits = 65 - bit_length(len(latest))
+    # Remember places sparsely enough for the table to reach back to the start.
+    sparsity = (1 << bit_length(len(data) // len(latest))) - 1
+    saved, place = 0.0, 1
+    while place + _WORD <= len(data):
+        word = _word_at(data, place)
+        slot = shift_right(word * 0x2545F4914F6CDD1D, unused_bits)
+        earlier = latest[slot]
+        if not place & sparsity:
+            latest[slot] = place
+        if _word_at(data, earlier) != word:
+            place += 1
+            continue
+        bits = 0.0
+        while place < len(data) and data[place] == data[earlier]:
+            bits += costs[data[place]]
+            place, earlier = place + 1, earlier + 1
+        if bits >= _LONG_BITS:
+            saved += bits
+    return saved
+
+
+@inline
+def _word_at(data: View[u8], place: int) -> int:
+    return recast(data[place:], i64)[0]
