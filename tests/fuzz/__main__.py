@@ -11,38 +11,31 @@ from random import Random
 
 import entcoder
 from entcoder.native import cpu
-from tests.fuzz.cases import mutant, recipe_for
 from tests.fuzz.guards import Guards
+from tests.fuzz.subjects import subject_for
 
 ROUND = 25  # cases that start from one stream
 HANG_SECONDS = 240  # a case may include a compilation
 
 
-def decode(blob, recipe):
-    if recipe.array:
-        return entcoder.decompress_array(blob, threads=1).tobytes()
-    return entcoder.decompress(blob, threads=1, model=recipe.model())
-
-
-def encode(recipe, guards):
+def encode(subject, guards):
     blobs = set()
     for _ in guards.each_end():
-        blobs.add(blob := recipe.blob())
-        assert decode(blob, recipe) == recipe.content()
+        blobs.add(blob := subject.encode())
+        assert subject.decode(blob) == subject.content
     assert len(blobs) == 1, "the output depends on where the buffers lie"
     return blob
 
 
-def judge(blob, recipe, guards):
+def judge(blob, subject, guards):
     for _ in guards.each_end():
         try:
-            content = decode(blob, recipe)
+            content = subject.decode(blob)
         except entcoder.EntcoderError as error:
             outcome = type(error).__name__
         else:
-            outcome = "unharmed"
-            # An array's header is sealed as it stands, and may well describe another array.
-            assert recipe.array or content == recipe.content()
+            outcome = "accepted"
+            assert content == subject.content or not subject.checks_content
     return outcome
 
 
@@ -54,9 +47,10 @@ def fuzz(seed, cases, current):
         current.value = case
         signal.alarm(HANG_SECONDS)
         if blob is None or case % ROUND == 0:
-            recipe = recipe_for(case // ROUND, Random(f"{seed} round {case // ROUND}"))
-            blob = encode(recipe, guards)
-        outcomes[judge(mutant(blob, Random(f"{seed} case {case}")), recipe, guards)] += 1
+            subject = subject_for(case // ROUND, Random(f"{seed} round {case // ROUND}"))
+            blob = encode(subject, guards)
+        mutant = subject.mutant(blob, Random(f"{seed} case {case}"))
+        outcomes[judge(mutant, subject, guards)] += 1
     for name, count in (*sorted(guards.calls.items()), *outcomes.most_common()):
         print(f"{count:9} {name}")
 

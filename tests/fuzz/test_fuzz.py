@@ -6,7 +6,8 @@ import pytest
 from entcoder.container.reader import records_in
 from entcoder.native import cpu
 from tests.fuzz.__main__ import ROUND
-from tests.fuzz.cases import mutant
+from tests.fuzz.mutations import resealed
+from tests.fuzz.subjects import SUBJECTS
 from tests.specimens import RECIPES
 
 GUARDED = """
@@ -20,7 +21,7 @@ guards, move = Guards(), Kernels("probes", "tests.kernels").move
 
 @pytest.mark.parametrize("target", [target.name for target in cpu.available()])
 def test_a_quick_run(python, target):
-    cases = str(2 * ROUND * len(RECIPES))
+    cases = str(2 * ROUND * len(SUBJECTS))
     done = python("-m", "tests.fuzz", "--cases", cases, env={"ENTCODER_CPU": target})
     assert done.returncode == 0, done.stderr.decode()
     assert b"entcoder.kernels.huffman.decode.decode\n" in done.stdout
@@ -29,7 +30,7 @@ def test_a_quick_run(python, target):
 
 def test_mutants_differ_and_yet_reach_the_decoders():
     blob, random = RECIPES["blocks"].blob(), Random(0)
-    mutants = {mutant(blob, random) for _ in range(200)}
+    mutants = {resealed(blob, random) for _ in range(200)}
     assert len(mutants) > 180
     for each in mutants:
         assert [record.is_intact() for record in records_in(memoryview(each))] == [True] * 4

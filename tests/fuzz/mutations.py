@@ -6,36 +6,19 @@ from entcoder.container.blocks import summarize
 from entcoder.container.reader import records_in
 from entcoder.container.writer import Framer
 from entcoder.methods.base import Coding
-from tests.specimens import CONTENTS, RECIPES
 
-_RECIPES = [recipe for recipe in RECIPES.values() if recipe.size and recipe.streams == 1]
+_CODINGS = [coding for coding in Coding if find_spec(f"entcoder.methods.{coding.name.lower()}")]
 _EDGES = (0, 1, 2, 15, 16, 31, 32, 63, 64, 127, 128, 254, 255)
 
 
-def recipe_for(number, random):
-    """Each specimen in turn, with other content: often about a power of two in size."""
-    recipe = _RECIPES[number % len(_RECIPES)]._replace(seed=random.getrandbits(32))
-    if number < len(_RECIPES):
-        return recipe
-    size = random.choice(
-        [
-            random.randint(1, 2 * recipe.size),
-            max(2 ** random.randint(0, recipe.size.bit_length()) + random.randint(-2, 2), 1),
-        ]
-    )
-    source = random.choice([recipe.source, random.choice(list(CONTENTS))])
-    return recipe._replace(source=source, size=size)
-
-
-def mutant(blob, random):
+def resealed(blob, random):
     """The stream with one record changed, and all sealed again with their old content checks."""
     records = list(records_in(memoryview(blob)))
     victim, framer, pieces = random.choice(records), Framer(), []
     for record in records:
-        type_, size, payload = record.header.type, record.header.size, bytearray(record.payload)
+        type_, size, payload = record.header.type, record.header.size, record.payload
         if record is victim:
-            for _ in range(random.choice([1, 1, 1, 2, 3, 8])):
-                _change(payload, random)
+            payload = changed(payload, random)
             if size:
                 type_, size = _new_claims(type_, size, random)
                 del payload[size:]  # or else the parser refuses it, and no decoder is tested
@@ -43,6 +26,13 @@ def mutant(blob, random):
         summary = summary._replace(size=size, content_check=record.header.content_check)
         pieces += framer.frame(summary), payload
     return b"".join([*pieces, framer.finish()])
+
+
+def changed(data, random):
+    data = bytearray(data)
+    for _ in range(random.choice([1, 1, 1, 2, 3, 8])):
+        _change(data, random)
+    return data
 
 
 def _change(payload, random):
@@ -80,6 +70,3 @@ def _new_claims(type_, size, random):
         case 4:
             return type_, 2 ** random.randint(0, 16)
     return type_, size
-
-
-_CODINGS = [coding for coding in Coding if find_spec(f"entcoder.methods.{coding.name.lower()}")]
