@@ -4,7 +4,8 @@ import click
 
 from entcoder.cli import options
 from entcoder.cli.inputs import for_each, open_input, pieces
-from entcoder.codes.lengths import canonical_codewords, code_lengths
+from entcoder.codes.codebook import Codebook
+from entcoder.codes.lengths import code_lengths
 from entcoder.display.text import columns, json_line
 from entcoder.symbols import kind_of
 from entcoder.symbols.blocks import tally
@@ -21,16 +22,16 @@ def command(file: str, symbols: str, as_json: bool) -> None:
         with open_input(path) as source:
             seen, _ = tally(pieces(source), kind_of(symbols))
         counts, alphabet = seen.counts(), seen.symbols()
-        total = int(counts.sum())
+        total, book = int(counts.sum()), Codebook.canonical(code_lengths(counts))
         rows = [
             {
                 "symbol": alphabet[index],
                 "count": int(counts[index]),
                 "probability": counts[index] / total,
                 "ideal_length": math.log2(total / counts[index]),
-                "codeword": codeword,
+                "codeword": book.codeword(index),
             }
-            for index, codeword in canonical_codewords(code_lengths(counts))
+            for index in book.lengths.argsort(kind="stable")
         ]
         if as_json:
             click.echo(json_line({"file": path, "codes": rows}))

@@ -1,6 +1,7 @@
-"""Optimal prefix-code lengths, with or without a limit, and their canonical codewords."""
+"""Optimal prefix-code lengths, with or without a limit."""
 
-from collections.abc import Iterator
+from collections import deque
+from typing import Any
 
 import numpy as np
 import numpy.typing as npt
@@ -11,10 +12,11 @@ Integers = npt.NDArray[np.int64]
 _kernels = Kernels("code_lengths")
 
 
-def code_lengths(counts: Integers, max_length: int | None = None) -> Integers:
+def code_lengths(counts: npt.NDArray[Any], max_length: int | None = None) -> Integers:
     """The lengths that minimise the sum of count * length. A lone symbol gets 0.
 
-    Of two symbols with equal counts, the earlier never has the longer code.
+    Of two symbols with equal counts, the earlier never has the longer code. Counts are integers
+    with a sum below 2**63, or any positive numbers in an array of objects.
     """
     least = max(len(counts) - 1, 0).bit_length()
     if max_length is not None and max_length < least:
@@ -22,8 +24,11 @@ def code_lengths(counts: Integers, max_length: int | None = None) -> Integers:
             f"max_length is {max_length}, but {least} is the least that fits {len(counts)} symbols"
         )
     order = len(counts) - 1 - np.argsort(counts[::-1], kind="stable")
-    ascending = counts[order].astype(np.int64)
-    _kernels.huffman_lengths(ascending)
+    if counts.dtype == object:
+        ascending = _merge_objects(counts[order].tolist())
+    else:
+        ascending = counts[order].astype(np.int64)
+        _kernels.huffman_lengths(ascending)
     if max_length is not None and ascending.max(initial=0) > max_length:
         ascending = _package_merge(counts[order], max_length)
     lengths = np.empty_like(ascending)
@@ -31,7 +36,26 @@ def code_lengths(counts: Integers, max_length: int | None = None) -> Integers:
     return lengths
 
 
-def _package_merge(ascending: Integers, max_length: int) -> Integers:
+def _merge_objects(ascending: list[Any]) -> Integers:
+    """Huffman's algorithm with two queues, for weights that 64 bits cannot hold."""
+    size = len(ascending)
+    leaves = deque((weight, node) for node, weight in enumerate(ascending))
+    merged: deque[tuple[Any, int]] = deque()
+    parents = [0] * (2 * size - 2)
+    for parent in range(size, 2 * size - 1):
+        total = 0
+        for _ in range(2):
+            queue = leaves if leaves and (not merged or leaves[0] < merged[0]) else merged
+            weight, node = queue.popleft()
+            total, parents[node] = total + weight, parent
+        merged.append((total, parent))
+    depths = [0] * (2 * size - 1)
+    for node in reversed(range(len(parents))):
+        depths[node] = depths[parents[node]] + 1
+    return np.array(depths[:size], np.int64)
+
+
+def _package_merge(ascending: npt.NDArray[Any], max_length: int) -> Integers:
     """Larmore and Hirschberg's algorithm (1990).
 
     Each level's list is the symbols merged with the pairs of the level below. The cheapest
@@ -39,7 +63,7 @@ def _package_merge(ascending: Integers, max_length: int) -> Integers:
     """
     size = len(ascending)
     # A package holds a symbol once for each level at most; past 64 bits, use Python's integers.
-    fits = int(ascending.sum()) * max_length < 1 << 63
+    fits = ascending.dtype != object and int(ascending.sum()) * max_length < 1 << 63
     weights = ascending.astype(np.int64 if fits else object)
     items, levels = weights[:0], []
     for _ in range(max_length):
@@ -53,13 +77,3 @@ def _package_merge(ascending: Integers, max_length: int) -> Integers:
         lengths[:symbols] += 1
         taken = 2 * (taken - symbols)
     return lengths
-
-
-def canonical_codewords(lengths: Integers) -> Iterator[tuple[int, str]]:
-    """Each symbol's index and codeword, shortest first: codewords count up, ties in order."""
-    code = previous = 0
-    for index in np.argsort(lengths, kind="stable").tolist():
-        length = int(lengths[index])
-        code <<= length - previous
-        yield index, f"{code:0{length}b}" if length else ""
-        code, previous = code + 1, length

@@ -1,7 +1,11 @@
 """A compression report as a sum that leads from the entropy to the bits achieved."""
 
+from collections.abc import Iterator
+
 from entcoder.display.text import columns, counted
 from entcoder.results import Report
+
+_DIVERGENCE = "KL divergence"
 
 
 def headline(report: Report, source: str, target: str) -> str:
@@ -25,22 +29,79 @@ def in_full(report: Report, source: str, target: str) -> str:
 
 
 def _terms(report: Report) -> list[tuple[str, str, str]]:
-    entropy, payload = report.entropy or 0.0, report.payload_bits_per_symbol or 0.0
-    unit = f"bits per {report.symbol_kind}"
-    rows = [("entropy", f"{entropy:.4f}", f"{unit}, over {counted(report.symbols, 'symbol')}")]
-
-    def add(name: str, bits: float, why: str) -> None:
-        if abs(bits) >= 0.00005:
-            rows.append((name, f"{bits:+.4f}", why))
-
-    if report.bound is not None:
-        add("local tables", report.bound - entropy, "each part of the input has its own")
-        add("coding", payload - report.bound, _why_above_bound(report))
-    add("overhead", report.overhead_bits_per_symbol or 0.0, "tables, checks and framing")
-    return [*rows, ("achieved", f"{report.bits_per_symbol:.4f}", f"{unit}, with {report.method}")]
+    """The first row and the signed rows add up to the last, to the digit."""
+    unit, reached = f"bits per {report.symbol_kind}", 0.0
+    rows: list[tuple[str, str, str]] = []
+    for name, level, why in _levels(report):
+        if not rows:
+            rows.append((name, f"{level:.4f}", f"{unit}, {why}"))
+        elif round(level, 4) != reached or name == _DIVERGENCE:
+            rows.append((name, f"{round(level, 4) - reached:+.4f}", why))
+        reached = round(level, 4)
+    how = f"with {report.method}" if report.cross_entropy is None else "with the model"
+    return [*rows, ("achieved", f"{reached:.4f}", f"{unit}, {how}")]
 
 
-def _why_above_bound(report: Report) -> str:
-    if set(report.blocks) == {"stored"}:
+def _levels(report: Report) -> Iterator[tuple[str, float, str]]:
+    """Each step's name, the rate after it, and its reason."""
+    entropy, bound, payload = report.entropy, report.bound, report.payload_bits_per_symbol or 0.0
+    over = f"over {counted(report.symbols, 'symbol')}"
+    if entropy is None:
+        name, level = ("payload", payload) if bound is None else ("bound", bound)
+        yield name, level, f"{over}, too many of them distinct for an exact entropy"
+    else:
+        yield "entropy", entropy, f"{over} taken one at a time"
+    if bound is None:
+        yield "context model", payload, _why_unbounded(payload - (entropy or 0))
+    else:
+        name, why = _why_bound_differs(report)
+        yield name, bound, f"{why} {bound:.4f}"
+        if report.cross_entropy is None:
+            yield "coding", payload, _why_above_bound(report, payload, bound)
+        else:
+            yield _DIVERGENCE, payload, f"{_why_divergent(report)}: cross-entropy {payload:.4f}"
+    if report.cross_entropy is None:
+        tables = "alphabet, tables" if "alphabet" in report.blocks else "tables"
+        yield "overhead", report.bits_per_symbol or 0.0, f"{tables}, checks and framing"
+    else:
+        yield "framing", report.bits_per_symbol or 0.0, "headers and checks; there is no table"
+
+
+def _why_unbounded(excess: float) -> str:
+    if excess > 0:
+        return "learning to predict from earlier bytes cost more than it saved"
+    return "it predicts from earlier bytes, so that entropy is no floor for it"
+
+
+def _why_bound_differs(report: Report) -> tuple[str, str]:
+    codings = set(report.blocks)
+    if "numbers" in codings:
+        return "planes", "numbers are split into planes or differences, whose entropy is"
+    if "context" in codings:
+        return "context", "given the previous byte, the conditional entropy is"
+    if report.symbol_kind != "byte" and codings & {"huffman", "ans"}:
+        return "as bytes", "an alphabet would cost more than it saves; as bytes, the entropy is"
+    if codings == {"stored"} or report.cross_entropy is not None:
+        return "blocks", "taken block by block, the entropy is"
+    return "local tables", "each part of the input has its own, so the bound is"
+
+
+def _why_above_bound(report: Report, payload: float, bound: float) -> str:
+    codings = set(report.blocks) - {"repeat"}
+    if codings == {"stored"}:
         return "stored, since coding would not shrink it"
-    return "a codeword is a whole number of bits"
+    if report.method == "huffman" and "stored" not in codings:
+        if bound < 1 and payload > 1.1 * bound:
+            return "Huffman's floor is 1 bit a symbol; -m ans goes below it"
+        return "a codeword is a whole number of bits"
+    if "stored" in codings:
+        return "rounding, and blocks that were stored since they would not shrink"
+    return "probabilities are rounded"
+
+
+def _why_divergent(report: Report) -> str:
+    if "stored" not in report.blocks:
+        return "the model's code fits other frequencies"
+    if "trained" in report.blocks:
+        return "some blocks were stored, since the model would not shrink them"
+    return "stored, since the model would not shrink it"

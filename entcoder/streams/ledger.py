@@ -5,6 +5,8 @@ from collections import Counter
 from entcoder.measures.counts import total_information
 from entcoder.methods.base import Account, Coded, Settings
 from entcoder.results import Report
+from entcoder.symbols import Tally
+from entcoder.symbols.spelled import TooManySymbolsError
 
 
 def full_account(block: memoryview, coded: Coded, settings: Settings) -> Account:
@@ -18,9 +20,10 @@ def full_account(block: memoryview, coded: Coded, settings: Settings) -> Account
 class Ledger:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._tally = settings.kind.count(memoryview(b""))
+        #: None once there are too many distinct symbols to count.
+        self._tally: Tally | None = settings.kind.count(memoryview(b""))
         self._blocks: Counter[str] = Counter()
-        self._input_bytes = 0
+        self._input_bytes = self._symbols = 0
         self._payload_bits = 0.0
         self._bound_bits: float | None = 0.0
 
@@ -31,19 +34,31 @@ class Ledger:
         if self._bound_bits is None or account.bound_bits is None:
             self._bound_bits = None
         else:
-            self._bound_bits += account.bound_bits
+            # Stored words can cost less than their entropy: letters and separators take turns.
+            self._bound_bits += min(account.bound_bits, account.payload_bits)
         if account.tally is not None:
-            self._tally.add(account.tally)
+            self._count(account.tally)
+
+    def _count(self, tally: Tally) -> None:
+        self._symbols += int(tally.counts().sum())
+        try:
+            if self._tally is not None:
+                self._tally.add(tally)
+        except TooManySymbolsError:
+            self._tally = None
 
     def report(self, output_bytes: int) -> Report:
-        counts = self._tally.counts()
-        symbols = int(counts.sum())
+        symbols, payload, bound = self._symbols, self._payload_bits, self._bound_bits
 
         def rate(bits: float | None) -> float | None:
             return bits / symbols if symbols and bits is not None else None
 
-        information = total_information(counts)
+        information = None if self._tally is None else total_information(self._tally.counts())
         modelled = self._settings.model is not None
+        # One code for the whole input cannot beat its entropy. A model and stored blocks are two
+        # codes, which can, so then the divergence is measured from each block's own entropy.
+        if modelled and information is not None and information <= payload:
+            bound = information
         return Report(
             method=self._settings.method,
             symbol_kind=self._settings.kind.name,
@@ -51,11 +66,11 @@ class Ledger:
             output_bytes=output_bytes,
             symbols=symbols,
             entropy=rate(information),
-            bound=rate(self._bound_bits),
+            bound=rate(bound),
             bits_per_symbol=rate(8 * output_bytes),
-            payload_bits_per_symbol=rate(self._payload_bits),
-            overhead_bits_per_symbol=rate(8 * output_bytes - self._payload_bits),
+            payload_bits_per_symbol=rate(payload),
+            overhead_bits_per_symbol=rate(8 * output_bytes - payload),
             blocks=dict(self._blocks),
-            cross_entropy=rate(self._payload_bits) if modelled else None,
-            kl_divergence=rate(max(self._payload_bits - information, 0)) if modelled else None,
+            cross_entropy=rate(payload) if modelled else None,
+            kl_divergence=rate(payload - (bound or 0)) if modelled else None,
         )

@@ -26,12 +26,19 @@ class Tally(Protocol):
     def symbols(self) -> list[Any]:
         """The symbols, in the order of `counts`."""
 
+    def spellings(self) -> list[bytes]:
+        """The bytes of each symbol, in that order too."""
+
 
 class Kind(Protocol):
     """One way to read bytes as symbols."""
 
     @property
     def name(self) -> str: ...
+
+    @property
+    def longest(self) -> int:
+        """The most bytes that a symbol has."""
 
     def boundary(self, block: memoryview) -> int:
         """The size, above 0, of the longest start of `block` that surely ends with a symbol."""
@@ -58,9 +65,13 @@ class ByteTally:
     def symbols(self) -> list[int]:
         return [int(value) for value in np.flatnonzero(self.by_value)]
 
+    def spellings(self) -> list[bytes]:
+        return [bytes([value]) for value in self.symbols()]
+
 
 class Bytes:
     name = "byte"
+    longest = 1
 
     def boundary(self, block: memoryview) -> int:
         return len(block)

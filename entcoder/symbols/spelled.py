@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -21,7 +22,6 @@ class TooManySymbolsError(ValueError):
 
 class Spelled(ABC):
     name: str
-    #: The most bytes that a symbol has.
     longest: int
 
     @abstractmethod
@@ -35,14 +35,14 @@ class Spelled(ABC):
 
     def read(self, block: memoryview) -> tuple[Ids, "SpelledTally"]:
         """The block's symbols as numbers, and the tally that is in the order of those numbers."""
-        lexicon, steps = Lexicon(), [np.empty(0, np.int32)]
+        lexicon, ids, done = Lexicon(), np.empty(len(block), np.int32), 0
         step = max(_STEP_BYTES, self.longest)
         while block:
             end = self.boundary(block[:step]) if len(block) > step else len(block)
-            steps.append(lexicon.learn(block[:end], self.split(block[:end])))
-            block = block[end:]
-        ids = np.concatenate(steps)
-        return ids, SpelledTally(self, lexicon, count_ids(ids, len(lexicon)))
+            found = lexicon.learn(block[:end], self.split(block[:end]))
+            ids[done : done + len(found)] = found
+            block, done = block[end:], done + len(found)
+        return ids[:done], SpelledTally(self, lexicon, count_ids(ids[:done], len(lexicon)))
 
     def count(self, block: memoryview) -> "SpelledTally":
         return self.read(block)[1]
@@ -72,7 +72,11 @@ class SpelledTally:
         return self._counts[: len(self.lexicon)]
 
     def symbols(self) -> list[Any]:
-        return list(_Symbols(self._kind, self.lexicon))
+        return list(map(self._kind.symbol, self.spellings()))
+
+    def spellings(self) -> list[bytes]:
+        text = bytes(self.lexicon.text)
+        return [text[start:end] for start, end in pairwise(self.lexicon.starts.tolist())]
 
 
 class _Symbols(Sequence[Any]):

@@ -7,7 +7,8 @@ from bitarray.util import huffman_code
 from hypothesis import given
 from hypothesis import strategies as st
 
-from entcoder.codes.lengths import canonical_codewords, code_lengths
+from entcoder.codes.codebook import Codebook
+from entcoder.codes.lengths import code_lengths
 
 many_counts = st.lists(st.integers(1, 10**12) | st.integers(1, 5), min_size=2, max_size=300)
 
@@ -57,6 +58,13 @@ def test_limited_codes_match_an_exhaustive_search(counts, limit):
 @given(many_counts)
 def test_canonical_codewords_count_up_and_none_is_a_prefix(counts):
     lengths = code_lengths(np.array(counts))
-    words = dict(canonical_codewords(lengths))
+    book = Codebook.canonical(lengths)
+    words = {index: book.codeword(index) for index in np.argsort(lengths, kind="stable")}
     assert [len(words[index]) for index in range(len(counts))] == lengths.tolist()
     assert all(a < b and not b.startswith(a) for a, b in pairwise(words.values()))
+
+
+@given(many_counts, st.none() | st.integers(9, 12))
+def test_counts_past_64_bits_get_the_same_lengths(counts, limit):
+    huge = np.array([count << 70 for count in counts], object)
+    assert code_lengths(huge, limit).tolist() == code_lengths(np.array(counts), limit).tolist()

@@ -1,0 +1,119 @@
+"""Arrays of integers to bitarrays and back, under any prefix code."""
+
+from bisect import bisect
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+from bitarray import bitarray
+
+from entcoder.codes.codebook import Codebook
+from entcoder.codes.lengths import Integers
+from entcoder.errors import DamagedError, TruncatedError
+from entcoder.native import Kernels
+from entcoder.symbols.lexicon import Lexicon
+
+_encoder, _decoder = Kernels("prefix.encode"), Kernels("prefix.decode")
+_STEP_BITS = 1 << 22  # the most that one call of the kernel writes
+_DENSE_SPAN = 1 << 21  # holds all of Unicode; pages without a symbol are never touched
+_RUN_BITS, _RUN_BYTES = 12, 16  # as in kernels.prefix.decode
+
+
+class InvalidBitsError(DamagedError, ValueError):
+    """Some bits are no codeword."""
+
+
+class UnfinishedBitsError(TruncatedError, ValueError):
+    """The bits stop inside a codeword."""
+
+
+class Encoder:
+    """Writes codeword n for the integer `units[n]`."""
+
+    def __init__(self, book: Codebook, units: Integers) -> None:
+        self._longest = int(book.lengths.max(initial=1))
+        self._units, (self._entries, self._long) = units, book.pieces()
+        self._low, high = (int(units.min()), int(units.max())) if len(units) else (0, 0)
+        self._hashed: dict[np.dtype[Any], tuple[Lexicon, Integers]] = {}
+        self._table = None
+        if high - self._low < _DENSE_SPAN + 4 * len(units):
+            self._table = np.zeros(high - self._low + 1, np.int64)
+            self._table[units - self._low] = self._entries
+
+    def encode(self, units: npt.NDArray[Any], bits: bitarray) -> int | None:
+        """Append to `bits`. Stops at a unit that has no codeword, and returns its index."""
+        step = _STEP_BITS // self._longest + 1
+        out = np.empty(min(step, len(units)) * self._longest // 8 + 9, np.uint8)
+        for start in range(0, len(units), step):
+            keys, low, table = self._look_up(units[start : start + step])
+            size: int = _encoder.encode(keys, keys.itemsize, low, table, self._long, out)
+            if size < 0:
+                return start + ~size
+            end = len(bits) + size
+            bits.frombytes(out[: size + 7 >> 3].tobytes())
+            del bits[end:]
+        return None
+
+    def _look_up(self, units: npt.NDArray[Any]) -> tuple[npt.NDArray[Any], int, Integers]:
+        """Keys of a type that the kernel reads, the lowest key, and the table from there on."""
+        dtype = next((each for each in ("u1", "u2", "i4") if np.can_cast(units.dtype, each)), "i8")
+        units = np.ascontiguousarray(units, dtype)
+        if self._table is not None:
+            return units, self._low, self._table
+        if units.dtype not in self._hashed:
+            narrowed, lexicon = self._units.astype(dtype), Lexicon()
+            fits = narrowed == self._units
+            lexicon.learn(*_as_strings(narrowed[fits]))
+            self._hashed[units.dtype] = lexicon, self._entries[fits]
+        lexicon, table = self._hashed[units.dtype]
+        return lexicon.find(*_as_strings(units)), 0, table
+
+
+def _as_strings(units: npt.NDArray[Any]) -> tuple[memoryview, npt.NDArray[np.int32]]:
+    return units.view(np.uint8).data, np.full(len(units), units.itemsize, np.int32)
+
+
+class Decoder:
+    """Reads codeword n as `units[n]`, into an array of a native integer `dtype`."""
+
+    def __init__(self, book: Codebook, units: Integers, dtype: np.dtype[Any]) -> None:
+        self._book, self._dtype = book, dtype
+        if not len(book):
+            return
+        search, shares = book.search(units), 0.5 ** np.minimum(book.lengths, 999)
+        self._typical_length = float(np.average(book.lengths, weights=shares))
+        # A codeword that the table of runs lacks costs about ten times one that it has.
+        if shares[book.lengths > _RUN_BITS].sum() < 0.06 * shares.sum():
+            lengths = np.empty(1 << _RUN_BITS, np.uint8)
+            runs = np.zeros(_RUN_BYTES << _RUN_BITS, np.uint8)
+            _decoder.tabulate_runs(*search, dtype.itemsize, lengths, runs)
+        else:
+            lengths, runs = np.empty(len(search.firsts) - 1, np.uint8), np.empty(0, np.uint8)
+            _decoder.tabulate_lengths(search.pieces[: search.groups[1]], search.firsts, lengths)
+        self._tables = *search, dtype.itemsize, lengths, runs
+
+    def decode(self, bits: bitarray) -> npt.NDArray[Any]:
+        """`bits` is big-endian."""
+        cursor = np.zeros(1, np.int64)
+        parts: list[npt.NDArray[Any]] = []
+        while len(self._book) and cursor[0] < len(bits):
+            # The count is a guess, which grows with each time that it falls short.
+            count = 1.25 * 2 ** len(parts) * (len(bits) - cursor[0]) / self._typical_length
+            out = np.empty(int(count) + 64, self._dtype)
+            size = _decoder.decode(bits, len(bits), *self._tables, out, cursor)
+            if size == 0:
+                break
+            parts.append(out[: size // out.itemsize])
+        if cursor[0] < len(bits):
+            raise self._fault(bits, int(cursor[0]))
+        return parts[0] if len(parts) == 1 else np.concatenate([np.empty(0, self._dtype), *parts])
+
+    def _fault(self, bits: bitarray, position: int) -> ValueError:
+        rest = bits[position : position + int(self._book.lengths.max(initial=1))].to01()
+        has_prefix = self._book.has_prefix
+        good = bisect(range(len(rest)), False, key=lambda at: not has_prefix(rest[: at + 1]))
+        if good == len(rest):
+            return UnfinishedBitsError(f"the bits end inside the codeword at position {position}")
+        return InvalidBitsError(
+            f"no codeword starts with the bits {rest[: good + 1]}, at position {position}"
+        )

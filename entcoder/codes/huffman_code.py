@@ -1,0 +1,229 @@
+"""A prefix code over any symbols."""
+
+import struct
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from itertools import islice, pairwise
+from operator import itemgetter
+from typing import Any, Self
+
+import numpy as np
+from bitarray import bitarray
+
+from entcoder.codes import documents
+from entcoder.codes.alphabets import Alphabet, Array, alphabet_of, one_by_one, restored
+from entcoder.codes.bit_streams import Decoder, Encoder
+from entcoder.codes.codebook import Codebook, kraft_sum
+from entcoder.codes.lengths import code_lengths
+from entcoder.codes.table import Table
+from entcoder.codes.weights import (
+    as_counts,
+    checked_weights,
+    count_samples,
+    probabilities_of,
+    weigh,
+)
+from entcoder.measures.counts import total_information
+
+Weights = Mapping[Any, Any] | Iterable[Any]
+_SHOWN_SYMBOLS = 40
+_BATCH = 1 << 13  # of Python objects: few enough to stay in the cache
+
+
+class HuffmanCode:
+    """A prefix code over any hashable symbols. Build one with a `from_` method."""
+
+    def __init__(self, alphabet: Alphabet, book: Codebook, weights: Array | None) -> None:
+        self._alphabet, self._book, self._weights = alphabet, book, weights
+
+    @classmethod
+    def from_counts(cls, counts: Weights, max_length: int | None = None) -> Self:
+        """The optimal code for weights of any scale, keyed by symbol or else by position from 0.
+
+        A symbol of weight 0 gets no codeword. None has more than `max_length` bits.
+        """
+        return cls._optimal(*weigh(counts), max_length)
+
+    @classmethod
+    def from_probabilities(cls, probabilities: Weights, max_length: int | None = None) -> Self:
+        """Like `from_counts`, but the weights must sum to 1."""
+        alphabet, weights = weigh(probabilities)
+        if abs((total := float(weights.sum())) - 1) > 1e-3:
+            raise ValueError(f"the probabilities sum to {total:g}; from_counts takes any scale")
+        return cls._optimal(alphabet, weights, max_length)
+
+    @classmethod
+    def from_samples(cls, samples: Iterable[Any], max_length: int | None = None) -> Self:
+        """The optimal code for these symbols: bytes, a str, an array or any iterable."""
+        read = weigh if isinstance(samples, Mapping) else count_samples
+        return cls._optimal(*read(samples), max_length)
+
+    @classmethod
+    def from_codewords(cls, codewords: Mapping[Any, str | bitarray]) -> Self:
+        """A code as given, which need not be optimal or complete."""
+        return cls(alphabet_of(codewords), _checked_book(codewords), None)
+
+    @classmethod
+    def _optimal(cls, alphabet: Alphabet, weights: Array, max_length: int | None) -> Self:
+        if max_length is not None and max_length < 1 and len(weights) < 2:
+            raise ValueError(f"max_length is {max_length}, but 1 is the least")
+        # A lone symbol takes one bit, or the bits would not say how many of it there are.
+        lengths = np.maximum(code_lengths(as_counts(weights), max_length), 1)
+        return cls(alphabet, Codebook.canonical(lengths), weights)
+
+    @cached_property
+    def codewords(self) -> dict[Any, bitarray]:
+        """Each symbol's codeword, as bitarray's own `encode` and `decode` take them."""
+        spelled = enumerate(self._alphabet.symbols())
+        return {symbol: bitarray(self._book.codeword(n), endian="big") for n, symbol in spelled}
+
+    @cached_property
+    def lengths(self) -> dict[Any, int]:
+        return dict(zip(self._alphabet.symbols(), self._book.lengths.tolist(), strict=True))
+
+    @property
+    def expected_length(self) -> float | None:
+        """The mean length of a codeword. None if the code has no weights, as are the next two."""
+        shares = self._probabilities
+        return None if shares is None else float((shares * self._book.lengths).sum())
+
+    @property
+    def entropy(self) -> float | None:
+        shares = self._probabilities  # a tinier share adds nothing, and its inverse overflows
+        return None if shares is None else total_information(shares[shares > 1e-300])
+
+    @property
+    def efficiency(self) -> float | None:
+        """The entropy divided by the expected length."""
+        entropy, length = self.entropy, self.expected_length
+        return None if entropy is None or length is None else entropy / length
+
+    @property
+    def kraft_sum(self) -> float:
+        """The sum of 2**-length: 1 for a complete code, and less if some bits are no codeword."""
+        return float(kraft_sum(self._book.lengths))
+
+    def encode(self, symbols: Iterable[Any]) -> bitarray:
+        """The symbols' codewords, joined, with no padding."""
+        bits, units = bitarray(endian="big"), self._alphabet.to_units(symbols)
+        if units is not None:
+            if (index := self._by_unit.encode(units, bits)) is not None:
+                raise _lacks(symbols[index] if isinstance(symbols, str) else int(units[index]))
+            return bits
+        remaining = iter(one_by_one(symbols))
+        while batch := tuple(islice(remaining, _BATCH)):
+            try:  # these two calls loop in C, at half the cost of np.fromiter
+                found = itemgetter(*batch)(self._numbers)
+            except KeyError as error:
+                raise _lacks(error.args[0]) from None
+            packed = struct.pack(f"{len(batch)}i", *(found if len(batch) > 1 else [found]))
+            self._by_number.encode(np.frombuffer(packed, np.int32), bits)
+        return bits
+
+    def decode(self, bits: bitarray | str) -> Any:
+        """The symbols: a str of characters, an array of integers, or else a list.
+
+        A code that was built from bytes gives bytes.
+        """
+        if not isinstance(bits, bitarray | str):
+            raise TypeError(f"expected a bitarray or a str of 0 and 1, not {type(bits).__name__}")
+        if isinstance(bits, str) or bits.endian != "big":
+            bits = bitarray(bits, endian="big")
+        return self._alphabet.from_units(self._decoder.decode(bits))
+
+    def to_json(self) -> str:
+        weights = None if self._weights is None else self._weights.tolist()
+        return documents.dump(
+            "code",
+            sequence=self._alphabet.sequence,
+            symbols=list(map(documents.to_plain, self._alphabet.symbols())),
+            codewords=list(map(self._book.codeword, range(len(self)))),
+            weights=weights and [each if type(each) is int else float(each) for each in weights],
+        )
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Self:
+        with documents.reading("code", text) as fields:
+            symbols = list(map(documents.from_plain, fields["symbols"]))
+            book = _checked_book(dict(zip(symbols, fields["codewords"], strict=True)))
+            weights = None if fields["weights"] is None else checked_weights(fields["weights"])
+            if len(book) != len(symbols):
+                raise ValueError("a symbol is listed twice")
+            if weights is not None and (len(weights) != len(book) or not weights.all()):
+                raise ValueError("each symbol must have one positive weight")
+            return cls(restored(symbols, fields["sequence"]), book, weights)
+
+    def __len__(self) -> int:
+        return len(self._book)
+
+    def __eq__(self, other: object) -> bool:
+        """Codes are equal if they give the same symbols the same codewords."""
+        return isinstance(other, HuffmanCode) and self.codewords == other.codewords
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._alphabet, self._book, self._weights)  # without the cached tables
+
+    def __repr__(self) -> str:
+        return self._table().as_text()
+
+    def _repr_html_(self) -> str:
+        return self._table().as_html()
+
+    def _table(self) -> Table:
+        book, shares = self._book, self._probabilities
+        caption = f"HuffmanCode of {len(self):,} symbol{'s' * (len(self) != 1)}"
+        keys = [book.lengths] if shares is None else [-shares, book.lengths]
+        shown = np.lexsort(keys)[:_SHOWN_SYMBOLS]
+        columns = {
+            "codeword": list(map(book.codeword, shown)),
+            "length": list(map(str, book.lengths[shown])),
+        }
+        if shares is not None:
+            caption += f": {self.expected_length:.4f} bits a symbol, entropy {self.entropy:.4f}"
+            columns["probability"] = [f"{share:.6f}" for share in shares[shown]]
+        columns["symbol"] = list(map(repr, self._alphabet.symbols(shown)))
+        rows = [list(columns), *map(list, zip(*columns.values(), strict=True))]
+        hidden = len(self) - len(shown)
+        return Table(caption, rows, f"and {hidden:,} more: see .codewords" if hidden else "")
+
+    @cached_property
+    def _probabilities(self) -> Array | None:
+        return probabilities_of(self._weights) if self._weights is not None and len(self) else None
+
+    @cached_property
+    def _numbers(self) -> dict[Any, int]:
+        return {symbol: number for number, symbol in enumerate(self._alphabet.symbols())}
+
+    @cached_property
+    def _by_number(self) -> Encoder:
+        return Encoder(self._book, np.arange(len(self)))
+
+    @cached_property
+    def _by_unit(self) -> Encoder:
+        return Encoder(self._book, self._alphabet.units)
+
+    @cached_property
+    def _decoder(self) -> Decoder:
+        return Decoder(self._book, self._alphabet.units, self._alphabet.dtype)
+
+
+def _lacks(symbol: Any) -> ValueError:
+    return ValueError(f"the code has no codeword for the symbol {symbol!r}")
+
+
+def _checked_book(codewords: Mapping[Any, str | bitarray]) -> Codebook:
+    symbols = list(codewords)
+    words = [word.to01() if isinstance(word, bitarray) else word for word in codewords.values()]
+    for symbol, word in zip(symbols, words, strict=True):
+        if not isinstance(word, str):
+            raise TypeError(f"the codeword of {symbol!r} must be a str or a bitarray")
+        if not word or word.strip("01"):
+            raise ValueError(f"the codeword of {symbol!r} is {word!r}; it must be 0s and 1s")
+    # In sorted order, a codeword that is a prefix of any other is a prefix of the next.
+    for one, other in pairwise(sorted(range(len(words)), key=words.__getitem__)):
+        if words[other].startswith(words[one]):
+            raise ValueError(
+                f"this is no prefix code: the codeword of {symbols[other]!r}, {words[other]}, "
+                f"starts with that of {symbols[one]!r}, {words[one]}"
+            )
+    return Codebook.of(words)

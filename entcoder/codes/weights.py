@@ -1,0 +1,88 @@
+"""An alphabet and its weights, from what a caller has: counts, probabilities or samples."""
+
+import math
+import numbers
+from collections import Counter
+from collections.abc import Iterable
+from decimal import Decimal
+from itertools import compress
+from typing import Any
+
+import numpy as np
+
+from entcoder.codes.alphabets import (
+    Alphabet,
+    Array,
+    CharacterAlphabet,
+    IntegerAlphabet,
+    alphabet_of,
+    integer_array,
+    narrowest,
+    one_by_one,
+)
+from entcoder.symbols import count_bytes
+
+
+def weigh(counts: Any) -> tuple[Alphabet, Array]:
+    """From weights by symbol, or else by position. A symbol of weight 0 is left out."""
+    if isinstance(counts, str | bytes | bytearray):
+        raise TypeError("expected counts, not text; from_samples counts its symbols")
+    if hasattr(counts, "items"):  # a mapping, or a pandas Series
+        pairs = dict(counts.items())
+        weights = checked_weights(pairs.values())
+        if len(pairs) != len(counts):
+            raise ValueError("a symbol has more than one weight")
+        return alphabet_of(compress(pairs, weights > 0)), weights[weights > 0]
+    weights = checked_weights(counts)
+    positions = np.flatnonzero(weights).astype(narrowest(0, len(weights) - 1))
+    return IntegerAlphabet(positions), weights[positions]
+
+
+def count_samples(samples: Iterable[Any]) -> tuple[Alphabet, Array]:
+    if isinstance(samples, str):
+        counts = np.bincount(np.frombuffer(samples.encode("utf-32-le", "surrogatepass"), np.int32))
+        return CharacterAlphabet(np.flatnonzero(counts)), counts[counts > 0]
+    if isinstance(samples, bytes | bytearray):
+        counts = count_bytes(memoryview(samples))
+        return IntegerAlphabet(np.flatnonzero(counts).astype(np.uint8), "bytes"), counts[counts > 0]
+    if (values := integer_array(samples)) is not None:
+        distinct, counts = np.unique(values, return_counts=True)
+        return IntegerAlphabet(distinct), counts
+    return weigh(Counter(one_by_one(samples)))
+
+
+def checked_weights(values: Iterable[Any]) -> Array:
+    """As int64 or float64, or as Python's own numbers where those would not be exact."""
+    if isinstance(values, np.ndarray) and values.dtype.kind in "iuf":
+        weights = values
+    else:
+        listed = [each.item() if isinstance(each, np.number) else each for each in values]
+        types = set(map(type, listed))
+        if not all(issubclass(each, numbers.Real | Decimal) for each in types):
+            raise TypeError("each weight must be a real number")
+        small = types <= {int} and max(map(abs, listed), default=0) < 1 << 63
+        weights = np.array(listed, np.int64 if small else float if types == {float} else object)
+    if weights.ndim != 1:
+        raise ValueError(f"the weights have {weights.ndim} dimensions, not 1")
+    with np.errstate(invalid="ignore"):
+        if not ((weights == weights) & (weights != math.inf)).all() or (weights < 0).any():
+            raise ValueError("each weight must be finite, and not negative")
+    if weights.dtype.kind == "f":
+        return weights.astype(float)
+    fits = weights.dtype != object and weights.sum(dtype=float) < 2.0**62
+    return weights.astype(np.int64 if fits else object)
+
+
+def as_counts(weights: Array) -> Array:
+    """What `code_lengths` takes. Floats become integers, unless their range is too wide for it."""
+    if weights.dtype != float or not len(weights):
+        return weights
+    scaled = np.ldexp(weights, -math.frexp(weights.max())[1])
+    scaled = np.ldexp(scaled, 62 - math.frexp(scaled.sum())[1])
+    return np.rint(scaled).astype(np.int64) if scaled.min() >= 1 else weights.astype(object)
+
+
+def probabilities_of(weights: Array) -> Array:
+    shares: Array = (weights / weights.max(initial=0)).astype(float)  # a plain sum could overflow
+    shares /= shares.sum()
+    return shares

@@ -1,0 +1,48 @@
+"""Rebuilds an alphabet, and spells symbols from their bundle numbers and plain bits."""
+
+from entcoder.kernels.alphabet.spelling import spell
+from entcoder.kernels.base.jit import entry
+from entcoder.kernels.base.spans import Span, View, copy, i64, u8
+from entcoder.kernels.bit_fields import peek
+
+
+@entry
+def undo_front_code(
+    starts: View[i64], shared: View[u8], steps: View[u8], rests: View[u8], text: Span[u8]
+) -> None:
+    """The caller has checked that the sizes agree."""
+    previous, taken = text[:0], 0
+    for number in range(len(shared)):
+        spelling, same = text[starts[number] : starts[number + 1]], shared[number]
+        copy(spelling, previous[:same])
+        spelling[same] = steps[number] + (previous[same] if same < len(previous) else 0)
+        rest = rests[taken : taken + len(spelling) - same - 1]
+        copy(spelling[same + 1 :], rest)
+        previous, taken = spelling, taken + len(rest)
+
+
+@entry
+def join_symbols(
+    bundles: View[u8],
+    plain: View[u8],
+    table: View[i64],
+    spellings: View[i64],
+    text: View[u8],
+    out: Span[u8],
+) -> int:
+    """Returns the number of plain bits read, or -1 unless the symbols fill `out` exactly.
+
+    `table` has `first rank << 8 | width` for each bundle, and `spellings` has `start << 8 | size`
+    for each rank.
+    """
+    position = written = 0
+    for token in range(len(bundles)):
+        if bundles[token] >= len(table):
+            return -1
+        bundle = table[bundles[token]]
+        width = bundle & 255
+        spelling = spellings[(bundle >> 8) + (peek(plain, position) & (1 << width) - 1)]
+        if not spell(text, spelling >> 8, spelling & 255, out, written):
+            return -1
+        position, written = position + width, written + (spelling & 255)
+    return position if written == len(out) else -1

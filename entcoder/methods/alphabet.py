@@ -1,0 +1,138 @@
+"""Characters, words or array elements, with their alphabet, by way of the byte coders."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import numpy.typing as npt
+
+from entcoder.codes.bundles import MOST_BUNDLES, bundle_widths, classify
+from entcoder.codes.lengths import Integers
+from entcoder.measures.counts import total_information
+from entcoder.methods import coding_module, encode_block, settings_for, stored
+from entcoder.methods.base import Account, Coded, Coding, Settings, require
+from entcoder.native import Kernels
+from entcoder.symbols.elements import Elements
+from entcoder.symbols.lexicon import Ids, Lexicon
+from entcoder.symbols.spelled import Spelled, SpelledTally
+
+if TYPE_CHECKING:
+    from entcoder.codes.model import Model
+
+Octets = npt.NDArray[np.uint8]
+_LONGEST = 255  # a spelling's size is stored in a byte
+_PART_CODINGS = Coding.STORED, Coding.REPEAT, Coding.HUFFMAN, Coding.ANS
+_encoder, _decoder = Kernels("alphabet.encode"), Kernels("alphabet.decode")
+_reverser = Kernels("alphabet.reverse")
+
+
+def encode(block: memoryview, settings: Settings) -> Coded:
+    """The block as symbols, unless it is smaller as bytes, which need no alphabet."""
+    kind, for_bytes = settings.kind, settings_for(settings.method)
+    as_bytes = encode_block(block, for_bytes)
+    tally = None
+    if isinstance(kind, Spelled) and kind.longest <= _LONGEST:
+        ids, tally = kind.read(block)
+        reverse = isinstance(kind, Elements) and not kind.big_endian
+        as_symbols = _encode_symbols(ids, tally, reverse, for_bytes)
+        if len(as_symbols.payload) <= len(as_bytes.payload):
+            return as_symbols
+    return as_bytes._replace(account=lambda: as_bytes.account()._replace(tally=tally))
+
+
+def _encode_symbols(ids: Ids, tally: SpelledTally, reverse: bool, for_bytes: Settings) -> Coded:
+    order, alphabet = _front_code(tally.lexicon, reverse)
+    counts = tally.counts()
+    classes = classify(counts[order], whole_bits=for_bytes.method == "huffman")
+    widths, ranked = bundle_widths(classes), order[np.argsort(classes, kind="stable")]
+    firsts, bundle = _starts(1 << widths)[:-1], np.repeat(np.arange(len(widths)), 1 << widths)
+    places = np.empty(len(counts), np.int64)
+    places[ranked] = np.arange(len(counts)) - firsts[bundle] << 16 | widths[bundle] << 8 | bundle
+    bundles, plain = np.empty(len(ids), np.uint8), np.empty(3 * len(ids) + 8, np.uint8)
+    plain_bits = _encoder.split_symbols(ids, places, bundles, plain)
+
+    parts = [
+        encode_block(part.data, for_bytes) if len(part) else stored.encode(part.data, for_bytes)
+        for part in (*alphabet, classes, bundles)
+    ]
+    pieces: list[Any] = [bytes([reverse]), _field(len(counts)), _field(len(ids))]
+    for part in parts:
+        pieces += bytes([part.coding]), _field(len(part.payload)), part.payload
+    pieces.append(plain[: plain_bits + 7 >> 3])
+
+    def account() -> Account:
+        # The floor is that of the bundles, whose tables may be local, plus the entropy within them.
+        of_bundles = parts[-1].account()
+        between = total_information(np.add.reduceat(counts[ranked], firsts))
+        bound = (of_bundles.bound_bits or 0) + max(total_information(counts) - between, 0)
+        return Account(of_bundles.payload_bits + plain_bits, bound, tally)
+
+    return Coded(Coding.ALPHABET, memoryview(b"".join(pieces)), account)
+
+
+def _front_code(lexicon: Lexicon, reverse: bool) -> tuple[Integers, list[Octets]]:
+    """The symbols' order in the stored alphabet, and its four parts."""
+    text, starts = np.array(lexicon.text), lexicon.starts
+    if reverse:
+        _reverser.reverse_each(text, starts)
+    heads, tails = np.empty((2, len(lexicon)), np.uint64)
+    _encoder.sort_keys(text, starts, 0, heads)
+    order = np.argsort(heads)
+    if not np.diff(heads[order]).all():  # that sort is quick, but its ties depend on the CPU
+        _encoder.sort_keys(text, starts, 8, tails)
+        order = np.lexsort((tails, heads))
+    shared, steps = np.empty((2, len(order)), np.uint8)
+    rests = np.empty_like(text)
+    rests = rests[: _encoder.front_code(text, starts, order, shared, steps, rests)]
+    return order, [lexicon.sizes[order].astype(np.uint8), shared, steps, rests]
+
+
+def decode(payload: memoryview, out: memoryview, _model: "Model | None" = None) -> None:
+    source = _Source(payload)
+    reverse, distinct, tokens = source.number(1), source.number(3), source.number(3)
+    require(reverse <= 1 and 1 <= distinct <= tokens <= len(out), "alphabet")
+    sizes, shared, steps = (source.part(distinct) for _ in range(3))
+    starts = _starts(sizes)
+    require(starts[-1] <= len(out) and (shared < sizes).all(), "alphabet")
+    require(shared[0] == 0 and (shared[1:] <= sizes[:-1]).all(), "alphabet")
+    text = np.empty(starts[-1] + 16, np.uint8)  # with room for the last symbols' wide loads
+    rests = source.part(int(starts[-1]) - int(shared.sum()) - distinct)
+    _decoder.undo_front_code(starts, shared, steps, rests, text)
+    if reverse:
+        _reverser.reverse_each(text, starts)
+
+    classes = source.part(distinct)
+    widths = bundle_widths(classes)
+    require(len(widths) <= MOST_BUNDLES, "alphabet")
+    table = _starts(1 << widths)[:-1] << 8 | widths
+    spellings = (starts[:-1] << 8 | sizes)[np.argsort(classes, kind="stable")]
+    bundles = source.part(tokens)
+    bits = _decoder.join_symbols(bundles, source.rest, table, spellings, text, out)
+    require(bits >= 0 and bits + 7 >> 3 == len(source.rest), "alphabet")
+
+
+class _Source:
+    def __init__(self, payload: memoryview) -> None:
+        self.rest = payload
+
+    def take(self, size: int) -> memoryview:
+        require(size <= len(self.rest), "alphabet")
+        taken, self.rest = self.rest[:size], self.rest[size:]
+        return taken
+
+    def number(self, size: int) -> int:
+        return int.from_bytes(self.take(size), "little")
+
+    def part(self, size: int) -> Octets:
+        coding, content = self.number(1), np.empty(size, np.uint8)
+        require(coding in _PART_CODINGS and (size or coding == Coding.STORED), "alphabet")
+        coding_module(Coding(coding).name).decode(self.take(self.number(3)), content.data, None)
+        return content
+
+
+def _field(number: int) -> bytes:
+    return number.to_bytes(3, "little")
+
+
+def _starts(sizes: npt.NDArray[Any]) -> Integers:
+    """Where things of these sizes start when laid end to end, and where the last ends."""
+    return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
