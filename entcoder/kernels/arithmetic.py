@@ -1,0 +1,107 @@
+"""The arithmetic coder of `sort` and `mix`.
+
+Every step takes `decoding` and the value to encode, and returns the value either way. So a model
+is written once, and a constant `decoding` compiles it into an encoder or a decoder.
+
+A coder is three numbers, which rest in a caller's buffer between slices of work, and the 32-bit
+words of its stream. An encoder's stream is one long number, the sum of the starts of its intervals.
+"""
+
+from entcoder.kernels.base.integers import bit_length, popcount
+from entcoder.kernels.base.jit import inline
+from entcoder.kernels.base.spans import Span, View, i64, stack, u32
+from entcoder.kernels.base.vectors import Vector, part, store, to_bits, total
+
+#: An encoder's offset is what it has yet to add to the stream; a decoder's, what is left of it.
+_RANGE, _OFFSET, _WORDS_USED = range(3)
+_LEAST_RANGE = 1 << 30  # a word more leaves it below 2^62
+
+Coder = tuple[Span[i64], Span[u32], bool]
+
+
+@inline
+def resume(cells: Span[i64], saved: View[i64], words: Span[u32], decoding: bool) -> Coder:
+    """`cells` is on the caller's stack, and so ends up in registers. `saved` starts as zeros."""
+    for cell in range(3):
+        cells[cell] = saved[cell]
+    coder = cells, words, decoding
+    if not cells[_RANGE]:
+        cells[_RANGE] = 1
+        _next_word(coder)
+    return coder
+
+
+@inline
+def suspend(coder: Coder, saved: Span[i64]) -> None:
+    """After this an encoder's stream is complete, though it can be continued."""
+    if not coder[2]:
+        _settle(coder)
+    for cell in range(3):
+        saved[cell] = coder[0][cell]
+
+
+@inline
+def _settle(coder: Coder) -> None:
+    cells, words, _ = coder
+    carry, index = cells[_OFFSET], cells[_WORDS_USED]
+    while carry and 0 < index <= len(words):
+        index -= 1
+        carry += words[index]
+        words[index] = carry
+        carry >>= 32
+    cells[_OFFSET] = 0
+
+
+@inline
+def _next_word(coder: Coder) -> None:
+    """Words past the end are only counted; the caller sees that from the count."""
+    cells, words, decoding = coder
+    index = cells[_WORDS_USED]
+    if decoding:
+        word = words[index] if index < len(words) else 0
+        cells[_OFFSET] = cells[_OFFSET] % _LEAST_RANGE << 32 | word  # only damage is cut off
+    else:
+        _settle(coder)
+        if index < len(words):
+            words[index] = 0
+    cells[_RANGE] <<= 32
+    cells[_WORDS_USED] = index + 1
+
+
+@inline
+def _narrow(coder: Coder, start: int, width: int) -> None:
+    cells, _, decoding = coder
+    cells[_OFFSET] += -start if decoding else start
+    cells[_RANGE] = width
+    if width < _LEAST_RANGE:
+        _next_word(coder)
+
+
+@inline
+def code_bit(coder: Coder, bit: int, chance: int) -> int:
+    """`chance` is that of a 1, out of 2^16, and is neither none nor all."""
+    cells, _, decoding = coder
+    split = (cells[_RANGE] >> 16) * chance
+    if decoding:
+        bit = int(cells[_OFFSET] < split)
+    _narrow(coder, split & bit - 1, split if bit else cells[_RANGE] - split)
+    return bit
+
+
+@inline
+def code_nibble(coder: Coder, nibble: int, sums: Vector) -> int:
+    """`sums` has the running sums of the 16 values' weights, which are not 0 and total < 2^24.
+
+    One step does the work of four binary ones, and the decoder's search is one comparison.
+    """
+    cells, _, decoding = coder
+    scale = bit_length(cells[_RANGE]) - 31  # so that the search fits 32-bit lanes
+    ends = sums * ((cells[_RANGE] >> scale & 0x7FFFFFFF) // total(part(sums, 15, 1)))
+    if decoding:
+        nibble = popcount(to_bits(ends <= cells[_OFFSET] >> scale) & 0x7FFF)
+    bounds = stack(u32, 32)
+    bounds[15] = 0
+    store(bounds, 16, ends)
+    start = bounds[15 + nibble]
+    _narrow(coder, start << scale, bounds[16 + nibble] - start << scale)
+    return nibble

@@ -1,0 +1,43 @@
+"""An arithmetic-coded stream, which kernels write or read a slice of work at a time."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from entcoder.buffers import reserve
+from entcoder.methods import progress
+from entcoder.methods.base import require
+
+
+def scratch(size: int) -> memoryview:
+    """Uninitialised bytes, in huge pages if they are many."""
+    return reserve(size).getbuffer()
+
+
+def zeros(size: int) -> memoryview:
+    memory = scratch(size)
+    np.frombuffer(memory, np.uint8).fill(0)
+    return memory
+
+
+class Stream:
+    """A coder's words and its state. Words beyond `words` are counted, but never touched."""
+
+    def __init__(self, words: memoryview, coding: str) -> None:
+        self.words, self._coding = words, coding
+        self.state = np.zeros(3, np.int64)
+
+    @property
+    def size(self) -> int:
+        return 4 * int(self.state[2])
+
+    def run(self, kernel: Callable[..., int], size: int, step: int, *arguments: object) -> None:
+        """Code `size` bytes. Between steps, progress is shown and signals are handled."""
+        with progress.counter() as done:
+            while (at := int(done[0])) < size and self.size <= len(self.words):
+                done[0] = kernel(self.state, self.words, at, min(at + step, size), *arguments)
+                require(done[0] > at, self._coding)
+
+    def require_end(self, leaving: int = 0) -> None:
+        """A decoder must have used all but `leaving` bytes, and have no offset left over."""
+        require(self.size + leaving == len(self.words) and not self.state[1], self._coding)
