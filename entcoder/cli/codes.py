@@ -1,42 +1,56 @@
-import math
-
 import click
 
 from entcoder.cli import options
-from entcoder.cli.inputs import for_each, open_input, pieces
-from entcoder.codes.codebook import Codebook
-from entcoder.codes.lengths import code_lengths
-from entcoder.display.text import columns, json_line
-from entcoder.symbols import kind_of
+from entcoder.cli.inputs import for_each, name_of, open_input, pieces
+from entcoder.cli.usage import check_plot, chosen_kind
+from entcoder.codes.listing import Listing
+from entcoder.display.codes import describe, fields
+from entcoder.display.plots.codes import draw
+from entcoder.display.text import json_line
 from entcoder.symbols.blocks import tally
+
+_SMALL_ALPHABET, _SHOWN_OF_LARGE = 256, 40
 
 
 @click.command("codes")
 @click.argument("file", default="-")
 @options.symbols
+@options.dtype
+@click.option("--max-length", type=click.IntRange(1), help="The most bits a codeword may have.")
+@click.option("--tree", "as_tree", is_flag=True, help="Draw the tree instead of the table.")
+@click.option("--top", type=click.IntRange(1), help="Show only so many of the commonest symbols.")
+@click.option("--all", "show_all", is_flag=True, help="Show every symbol of a large alphabet.")
+@options.plot
 @options.as_json
-def command(file: str, symbols: str, as_json: bool) -> None:
+def command(
+    file: str,
+    symbols: str,
+    dtype: str | None,
+    max_length: int | None,
+    as_tree: bool,
+    top: int | None,
+    show_all: bool,
+    plot: str | None,
+    as_json: bool,
+) -> None:
     """Show FILE's optimal Huffman code."""
+    kind = chosen_kind(symbols, dtype)
+    check_plot(plot, [file])
+    if top and show_all:
+        raise click.UsageError("give --top or --all, not both")
+    if as_tree and as_json:
+        raise click.UsageError("--tree has no JSON form; the codewords in --json describe the tree")
 
     def show(path: str) -> None:
         with open_input(path) as source:
-            seen, _ = tally(pieces(source), kind_of(symbols))
-        counts, alphabet = seen.counts(), seen.symbols()
-        total, book = int(counts.sum()), Codebook.canonical(code_lengths(counts))
-        rows = [
-            {
-                "symbol": alphabet[index],
-                "count": int(counts[index]),
-                "probability": counts[index] / total,
-                "ideal_length": math.log2(total / counts[index]),
-                "codeword": book.codeword(index),
-            }
-            for index in book.lengths.argsort(kind="stable")
-        ]
+            listing = Listing(tally(pieces(source), kind)[0], max_length)
+        whole = show_all or as_json or len(listing) <= _SMALL_ALPHABET
+        shown = min(top or (len(listing) if whole else _SHOWN_OF_LARGE), len(listing))
         if as_json:
-            click.echo(json_line({"file": path, "codes": rows}))
-        elif rows:
-            cells = [[str(cell) for cell in row.values()] for row in rows]
-            click.echo("\n".join(columns([list(rows[0]), *cells], "<>>><")))
+            click.echo(json_line({"file": path, **fields(listing, kind.name, shown)}))
+        else:
+            click.echo(describe(listing, name_of(path), kind.name, shown, as_tree=as_tree))
+        if plot:
+            draw(listing, name_of(path), kind.name, plot)
 
     for_each([file], show)
