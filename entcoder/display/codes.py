@@ -34,7 +34,12 @@ def describe(listing: Listing, name: str, kind: str, shown: int, *, as_tree: boo
     lines = [f"{name}: {counted(listing.total, kind)}, {len(listing):,} distinct"]
     if listing.total:
         lines += [summary(listing, kind), ""]
-        lines += (_tree if as_tree else _table)(listing, kind, shown)
+        if as_tree:
+            branches = list(_branches(listing.tree(shown), "", ""))
+            shown = sum(len(leaf.ranks) == 1 for _, leaf in branches)  # a twin is never folded
+            lines += _tree(listing, kind, branches)
+        else:
+            lines += _table(listing, kind, shown)
     if hidden := range(shown, len(listing)):
         lines.append(
             f"\nNot shown: {counted(len(hidden), 'rarer symbol')}, {listing.share(hidden):.1%} of "
@@ -69,14 +74,14 @@ def _table(listing: Listing, kind: str, shown: int) -> list[str]:
     return columns([headings, *rows], "<>>>><")
 
 
-def _tree(listing: Listing, kind: str, shown: int) -> list[str]:
+def _tree(listing: Listing, kind: str, branches: list[tuple[str, Node]]) -> list[str]:
     rows = [
         (
             f"{drawing} {leaf_label(listing, leaf, kind)}",
             f"{leaf.probability:.2%}",
             leaf.prefix + "…" * (len(leaf.ranks) > 1),
         )
-        for drawing, leaf in _branches(listing.tree(shown), "", "")
+        for drawing, leaf in branches
     ]
     return columns(rows, "<><")
 

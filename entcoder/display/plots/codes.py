@@ -1,5 +1,6 @@
 """A code's lengths against the ideal ones, beside its tree."""
 
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,9 +20,10 @@ def draw(listing: Listing, name: str, kind: str, path: str) -> None:
     if not listing.total:
         raise ValueError("is empty, so it has no code to draw")
     with figure(path, 10, 5.2) as drawing:
-        title = f"{_drawable(name)}: {len(listing):,} distinct symbols, {summary(listing, kind)}"
-        drawing.suptitle(title, x=0.01, ha="left", fontweight="bold", wrap=True)
-        left, right = drawing.subplots(1, 2, width_ratios=(1, 1.1))
+        distinct = counted(len(listing), "distinct symbol")
+        title = f"{_drawable(PurePath(name).name)}: {distinct}, {summary(listing, kind)}"
+        drawing.suptitle(title, x=0.01, ha="left", fontweight="bold")
+        left, right = drawing.subplots(1, 2, width_ratios=(1, 1.1), gridspec_kw={"wspace": 0.06})
         _lengths(left, listing)
         _tree(right, listing, kind)
 
@@ -82,8 +84,7 @@ def _tree(axes: "Axes", listing: Listing, kind: str) -> None:
         axes.annotate(
             label, spot, (6, 0), textcoords="offset points", va="center", color=colour, size=8
         )
-    scope = f", down to the {counted(_TREE_SYMBOLS, 'commonest symbol')}"
-    axes.set_title("The tree" + scope * any(len(leaf.ranks) > 1 for leaf in leaves))
+    axes.set_title("The tree" + ", with its rare branches folded" * (len(leaves) < len(listing)))
     axes.set(xlim=(-0.3, 1.25 * deepest + 0.5), ylim=(len(leaves) + 0.8, 0.2), yticks=[])
     axes.set_xticks(range(0, deepest + 1, deepest // 16 + 1))
     axes.set_xlabel("depth (bits); an upper branch is 0, and a lower one is 1")
