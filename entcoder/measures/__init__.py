@@ -1,1 +1,59 @@
-"""Information measures."""
+"""Information measures, in bits unless `base=` says otherwise.
+
+A mapping or a `Distribution` is always weights. Anything else is samples.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from entcoder.measures.continuous import correlation, differential_entropy, gini_coefficient
+    from entcoder.measures.distribution import Distribution
+    from entcoder.measures.divergence import (
+        binary_cross_entropy,
+        cross_entropy,
+        kl_divergence,
+        negative_log_likelihood,
+    )
+    from entcoder.measures.joint import (
+        conditional_entropy,
+        joint_entropy,
+        mutual_information,
+        normalized_mutual_information,
+    )
+    from entcoder.measures.maximal import MicResult, mic
+    from entcoder.measures.uncertainty import entropy, gini_impurity, information, simpson_index
+
+__all__ = [
+    "Distribution",
+    "MicResult",
+    "binary_cross_entropy",
+    "conditional_entropy",
+    "correlation",
+    "cross_entropy",
+    "differential_entropy",
+    "entropy",
+    "gini_coefficient",
+    "gini_impurity",
+    "information",
+    "joint_entropy",
+    "kl_divergence",
+    "mic",
+    "mutual_information",
+    "negative_log_likelihood",
+    "normalized_mutual_information",
+    "simpson_index",
+]
+# Searched on first use, because the compressor imports `counts` and needs none of these.
+_HOMES = ("distribution", "uncertainty", "divergence", "joint", "continuous", "maximal")
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        for home in _HOMES if name in __all__ else ():
+            if found := getattr(importlib.import_module(f"{__name__}.{home}"), name, None):
+                return globals().setdefault(name, found)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__():
+        return sorted({*globals(), *__all__})

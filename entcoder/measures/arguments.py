@@ -1,0 +1,95 @@
+"""Checks on what callers pass, shared by every measure."""
+
+import math
+from collections.abc import Iterable, Mapping, Sized
+from typing import Any, TypeAlias
+
+import numpy as np
+import numpy.typing as npt
+
+Samples: TypeAlias = Iterable[Any]
+Reals: TypeAlias = npt.NDArray[np.float64]
+Integers: TypeAlias = npt.NDArray[np.int64]
+
+
+def missing_value(name: str) -> ValueError:
+    return ValueError(f"a value in {name} is missing (NaN, NaT or None); drop or fill those first")
+
+
+def bits_in(base: float) -> float:
+    """How many bits make one unit of this base."""
+    if not 1 < base < math.inf:
+        raise ValueError(f"base is {base}; it must be above 1")
+    return math.log2(base)
+
+
+def check_choice(name: str, value: object, choices: Iterable[object]) -> None:
+    if value not in (allowed := list(choices)):
+        raise ValueError(f"{name} is {value!r}; it must be one of {', '.join(map(repr, allowed))}")
+
+
+def check_lengths(*variables: Sized) -> None:
+    if len(set(map(len, variables))) > 1:
+        lengths = " and ".join(f"{len(variable):,}" for variable in variables)
+        raise ValueError(f"paired samples must be of equal length, but the lengths are {lengths}")
+
+
+def as_array(values: Any, name: str) -> npt.NDArray[Any]:
+    """A flat array that is not empty. Python objects stay as they are, so 1 never becomes "1"."""
+    if isinstance(values, Mapping):
+        raise TypeError(f"{name} must be a sequence, not a mapping")
+    if hasattr(values, "columns"):
+        raise TypeError(f"{name} must be one column, not a whole table")
+    if np.ma.is_masked(values) or (hasattr(values, "isna") and values.isna().any()):
+        raise missing_value(name)
+    if hasattr(values, "__array__"):
+        array = np.asarray(values).reshape(-1)
+    else:
+        try:
+            array = np.asarray(memoryview(values)).reshape(-1)
+        except TypeError:
+            if not isinstance(values, Iterable):
+                raise TypeError(f"{name} must be a sequence, not {type(values).__name__}") from None
+            array = np.fromiter(values, object)
+    if not array.size:
+        raise ValueError(f"{name} cannot be empty")
+    return array
+
+
+def as_reals(values: Any, name: str, *, finite: bool = True) -> Reals:
+    array = as_array(values, name)
+    if array.dtype.kind in "mM":
+        array = np.where(np.isnat(array), np.nan, array.astype(np.int64))
+    try:
+        if array.dtype.kind == "c" or has_text(array):
+            raise TypeError
+        reals = array.astype(np.float64, copy=False)
+    except (TypeError, ValueError):
+        raise TypeError(f"{name} must be a flat sequence of real numbers") from None
+    if np.isnan(reals).any():
+        raise missing_value(name)
+    if finite and np.isinf(reals).any():
+        raise ValueError(f"{name} must be finite")
+    return reals
+
+
+def has_text(array: npt.NDArray[Any]) -> bool:
+    kinds = set(map(type, array)) if array.dtype == object else {array.dtype.type}
+    return any(issubclass(kind, str | bytes) for kind in kinds)
+
+
+def as_weights(values: Any, name: str) -> Reals:
+    weights = as_reals(values, name)
+    if weights.min() < 0:
+        raise ValueError(f"{name} cannot be negative, and one is {weights.min():g}")
+    with np.errstate(over="ignore"):
+        if not 0 < (total := weights.sum()) < math.inf:
+            raise ValueError(f"{name} sum to {total:g}; the sum must be finite and above zero")
+    return weights
+
+
+def as_probabilities(values: Any, name: str) -> Reals:
+    probabilities = as_reals(values, name)
+    if (wrong := probabilities[(probabilities < 0) | (probabilities > 1)]).size:
+        raise ValueError(f"{name} must lie between 0 and 1, and one is {wrong[0]:g}")
+    return probabilities

@@ -1,0 +1,145 @@
+"""Samples of any type as small integers, which is all that counting needs."""
+
+import operator
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import numpy as np
+import numpy.typing as npt
+
+from entcoder.measures.arguments import (
+    Integers,
+    Reals,
+    Samples,
+    as_array,
+    as_reals,
+    has_text,
+    missing_value,
+)
+from entcoder.symbols import count_bytes
+
+#: How many bins of equal width, or their edges.
+Bins: TypeAlias = int | Sequence[float] | npt.NDArray[Any] | None
+
+SMALL_TABLE = 1 << 16  # a table of this many counters is cheap, however few the samples
+_MOST_BINS = 10_000_000
+_REAL_TYPES = (float, complex, np.inexact, Decimal, Fraction)
+
+
+@dataclass(frozen=True)
+class Coded:
+    """Samples as integers in range(low, low + size). Not all of those need occur."""
+
+    ids: npt.NDArray[Any]
+    size: int
+    low: int = 0
+    symbol: Callable[[int], Any] = int
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def offsets(self) -> Integers:
+        ids = self.ids.astype(np.int64, copy=False)
+        return ids - self.low if self.low else ids
+
+    def counts(self) -> Integers:
+        """How often each id occurs, from `low` on."""
+        if self.ids.dtype == np.uint8 and len(self) > SMALL_TABLE:
+            return count_bytes(np.ascontiguousarray(self.ids).data)[self.low : self.low + self.size]
+        return np.bincount(self.offsets(), minlength=self.size)
+
+    def tally(self, *, keep_zeros: bool = False) -> dict[Any, int]:
+        counts = self.counts()
+        offsets = range(self.size) if keep_zeros else np.flatnonzero(counts).tolist()
+        return {self.symbol(self.low + offset): int(counts[offset]) for offset in offsets}
+
+
+def code(samples: Samples, bins: Bins = None, *, allow_reals: bool = False) -> Coded:
+    """`bins` applies to numbers only, so that text can be paired with them."""
+    if isinstance(samples, str):
+        points = np.frombuffer(samples.encode("utf-32-le", "surrogatepass"), "<u4")
+        characters = _code_array(as_array(points, "the samples"))
+        return replace(characters, symbol=lambda id: chr(characters.symbol(id)))
+    if _is_value_counts(samples):
+        raise ValueError(
+            "this looks like the result of value_counts(), but would be read as samples; "
+            "pass Distribution.from_counts(it), or it.to_numpy() if these are samples"
+        )
+    values = as_array(samples, "the samples")
+    if bins is not None and not has_text(values):
+        reals = as_reals(values, "the samples")
+        edges = _bin_edges(reals, bins)
+        return Coded(np.searchsorted(edges[1:-1], reals, side="right"), len(edges) - 1)
+
+    kinds = set(map(type, values)) if values.dtype == object else {values.dtype.type}
+    if values.dtype.kind in "fcmM" and np.isnan(values).any():
+        raise missing_value("the samples")
+    if kinds == {int}:
+        with suppress(OverflowError):
+            values = values.astype(np.int64)
+    coded = _code_objects(values) if values.dtype == object else _code_array(values)
+    is_real = values.dtype.name == "bfloat16" or any(issubclass(k, _REAL_TYPES) for k in kinds)
+    if is_real and not allow_reals and str(getattr(samples, "dtype", "")) != "category":
+        raise ValueError(
+            "float samples need bins=; for weights, use Distribution.from_probabilities or "
+            "Distribution.from_counts; for floats that are labels, Distribution.from_samples"
+        )
+    return coded
+
+
+def _bin_edges(values: Reals, bins: Any) -> Reals:
+    """As in NumPy's histograms, a bin holds its left edge, and the last its right edge too."""
+    if np.ndim(bins) == 0:
+        if not 1 <= operator.index(bins) <= _MOST_BINS:
+            raise ValueError(f"bins is {bins}; it must be from 1 to {_MOST_BINS:,}")
+        return np.linspace(values.min(), values.max(), bins + 1)
+    edges = as_reals(bins, "bins", finite=False)
+    if len(edges) < 2 or (edges[1:] <= edges[:-1]).any():
+        raise ValueError("bins must be a number, or two or more edges in increasing order")
+    if values.min() < edges[0] or values.max() > edges[-1]:
+        raise ValueError(f"the samples run from {values.min():g} to {values.max():g}, outside bins")
+    return edges
+
+
+def _code_array(values: npt.NDArray[Any]) -> Coded:
+    if values.dtype == np.uint8 and len(values) > SMALL_TABLE:
+        return Coded(values, 256)
+    if values.dtype == bool:
+        return Coded(values, 2, symbol=bool)
+    if values.dtype.kind in "iu":
+        low, high = int(values.min()), int(values.max())
+        if high - low < max(256, len(values)) and high < 2**63:
+            return Coded(values, high - low + 1, low)
+    alphabet, ids = np.unique(values, return_inverse=True)
+    # As Python values, times of nanosecond precision would turn into plain integers.
+    symbol = alphabet.__getitem__ if values.dtype.kind in "mM" else alphabet.item
+    return Coded(ids, len(alphabet), symbol=symbol)
+
+
+def _code_objects(values: npt.NDArray[Any]) -> Coded:
+    try:
+        id_of = {symbol: id for id, symbol in enumerate(dict.fromkeys(values))}
+    except TypeError as error:
+        raise TypeError(f"each sample must be hashable, as a tuple is ({error})") from None
+    if any(map(_is_missing, id_of)):
+        raise missing_value("the samples")
+    ids = np.fromiter(map(id_of.__getitem__, values), np.int64, len(values))
+    return Coded(ids, len(id_of), symbol=list(id_of).__getitem__)
+
+
+def _is_missing(symbol: Any) -> bool:
+    try:
+        return symbol is None or bool(symbol != symbol)
+    except TypeError:  # pandas' NA is neither equal nor unequal
+        return True
+
+
+def _is_value_counts(samples: Any) -> bool:
+    """pandas names that result, and indexes it by value rather than by row number."""
+    if not hasattr(samples, "iloc") or getattr(samples, "name", 0) not in ("count", "proportion"):
+        return False
+    return samples.index.name is not None or type(samples.index).__name__ != "RangeIndex"
