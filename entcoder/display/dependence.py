@@ -1,0 +1,49 @@
+"""Ranked pairs of columns as text and JSON."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from entcoder.display.text import columns, counted, json_line, printable
+from entcoder.measures.ranking import Dependence, Table
+
+
+def rows_used(table: Table) -> str:
+    if table.seed is None:
+        return f"all {counted(table.rows, 'row')}"
+    return f"a random sample of {table.rows:,} of {table.total_rows:,} rows (seed {table.seed})"
+
+
+def describe(table: Table, pairs: Sequence[Dependence], name: str, *, raw: bool) -> str:
+    types = [(printable(c.name), c.type, f"{c.missing:,}") for c in table.columns]
+    ranking = [
+        (
+            printable(pair.x),
+            printable(pair.y),
+            *map(_figure, (pair.mutual_information, pair.nmi, pair.mic, pair.correlation)),
+            f"{pair.rows:,}",
+            f"{pair.dropped_rows:,} dropped" if pair.dropped_rows else "",
+        )
+        for pair in pairs
+    ]
+    heading = ("x", "y", "MI bits", "NMI", "MIC", "correlation", "rows", "")
+    lines = [
+        *map(printable, table.notes),
+        "",
+        *columns([("column", "type", "missing"), *types], "<<>"),
+        "",
+        *columns([heading, *ranking], "<<>>>>>>"),
+        "",
+        "These are in-sample figures: unrelated columns score above 0."
+        if raw
+        else "MI and NMI are net of chance. A 0 means no more than unrelated columns would score.",
+    ]
+    return "\n".join([f"{name}: {rows_used(table)}", *(f"  {line}".rstrip() for line in lines)])
+
+
+def json_lines(table: Table, pairs: Sequence[Dependence]) -> str:
+    sampling = {"total_rows": table.total_rows, "seed": table.seed}
+    return "\n".join(json_line(asdict(pair) | sampling) for pair in pairs)
+
+
+def _figure(value: float | None) -> str:
+    return "-" if value is None else f"{value:z.3f}" if value else "0"
