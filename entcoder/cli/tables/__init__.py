@@ -80,6 +80,11 @@ def _header(source: Rows, header: bool | None) -> tuple[Row, int]:
         name for at, name in enumerate(names) if name and any(is_value(row[at]) for row in below)
     ]
     if header is None and over_values and all(map(is_value, over_values)):
+        if place and filled[place - 1] > 1:
+            raise ValueError(
+                "the rows have more cells than the line above them; if decimal commas split "
+                "the numbers, save the table with semicolons; else give --skip or --header"
+            )
         raise ValueError(
             f"the first row looks like data ({over_values[0]!r}), not names; "
             "say which with --no-header or --header"

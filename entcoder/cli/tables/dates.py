@@ -1,5 +1,6 @@
 """Dates and times as seconds. One without a zone is taken as UTC, wherever this runs."""
 
+import re
 from datetime import UTC, datetime
 
 ISO = "ISO 8601"
@@ -18,6 +19,6 @@ FORMATS = (
 def parse_date(cell: str, format: str) -> float | None:
     try:
         moment = datetime.fromisoformat(cell) if format == ISO else datetime.strptime(cell, format)
-    except ValueError:
+    except (ValueError, re.error):  # the latter is for a format that repeats a field
         return None
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

@@ -5,11 +5,14 @@ Queries refer to columns by position, so no name is ever SQL.
 """
 
 import io
+import re
 import shutil
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -22,7 +25,9 @@ Row: TypeAlias = list[str]
 
 _MOST_COLUMNS = 10_000
 _PARQUET_MAGIC = b"PAR1"
-_DIALECT = """header = false, quote = '"', escape = '"', comment = ''"""
+_DELIMITERS = "\t;|,"  # the comma loses a tie, since it may be a decimal mark
+_SAMPLE_LINES = 500
+_LAST_LINE = " " * 101  # blank, so that it is no row, and longer than any that people leave
 
 
 @dataclass(frozen=True)
@@ -79,7 +84,7 @@ def open_rows(path: str, layout: Layout) -> Iterator[Rows]:
                     relation = database.read_parquet(str(copy), hive_partitioning=False)
                     yield Rows(relation, relation.columns)
                 else:
-                    yield Rows(_read_text(database, str(copy), layout.delimiter), [])
+                    yield Rows(_read_text(database, copy, layout.delimiter), [])
         except duckdb.Error as error:
             # What follows the cause is advice on DuckDB's own options.
             cause = str(error).replace(str(copy), "table").partition("\n\n")[0]
@@ -90,17 +95,18 @@ def open_rows(path: str, layout: Layout) -> Iterator[Rows]:
 
 def _copy(path: str, copy: Path, layout: Layout) -> bool:
     """Copy Parquet as it is, and text as UTF-8 with one kind of line end. True for Parquet."""
-    with open_input(path) as source:
-        if source.peek().startswith(_PARQUET_MAGIC):  # type: ignore[attr-defined]
+    with open_input(path) as stream:
+        source = io.BufferedReader(stream)  # type: ignore[type-var]
+        if source.peek().startswith(_PARQUET_MAGIC):
             with copy.open("wb") as target:
                 shutil.copyfileobj(source, target)
             return True
         try:
             text = io.TextIOWrapper(source, layout.encoding)
             with copy.open("w", encoding="utf-8", newline="") as lines:
-                for _ in zip(range(layout.skip), text, strict=False):
-                    pass
+                next(islice(text, layout.skip, layout.skip), None)  # passes over that many lines
                 shutil.copyfileobj(text, lines)
+                lines.write(f"\n{_LAST_LINE}\n")
         except LookupError:
             raise ValueError(f"{layout.encoding!r} is not a text encoding") from None
         except UnicodeError:
@@ -111,16 +117,20 @@ def _copy(path: str, copy: Path, layout: Layout) -> bool:
     return False
 
 
-def _read_text(database: Any, path: str, delimiter: str | None) -> Any:
-    # The sniffer may pass over odd lines to find the delimiter, but the reader skips none.
-    delimiter, width = database.execute(
-        f"SELECT Delimiter, len(Columns) FROM sniff_csv(?, {_DIALECT}, all_varchar = true, "
-        f"ignore_errors = true{', delim = ?' if delimiter else ''})",
-        [path, delimiter] if delimiter else [path],
-    ).fetchall()[0]
+def _read_text(database: Any, path: Path, delimiter: str | None) -> Any:
+    """DuckDB's own sniffer is left off: beside a title line, it drops rows or finds one column."""
+    with path.open(encoding="utf-8") as file:
+        lines = re.sub('"[^"]*"', "", "".join(islice(file, _SAMPLE_LINES))).split("\n")
+
+    def lines_alike(candidate: str) -> int:
+        counts = Counter(line.count(candidate) for line in lines if candidate in line)
+        return max(counts.values(), default=0)
+
+    delimiter = delimiter.replace("\\t", "\t") if delimiter else max(_DELIMITERS, key=lines_alike)
+    width = 1 + max(line.count(delimiter) for line in lines)
     _check_width(width)
-    return database.read_csv(
-        path,
+    relation = database.read_csv(
+        str(path),
         auto_detect=False,
         columns={str(place): "VARCHAR" for place in range(width)},
         delimiter=delimiter,
@@ -131,6 +141,10 @@ def _read_text(database: Any, path: str, delimiter: str | None) -> Any:
         parallel=False,  # padding short rows needs it, where quoted cells hold line breaks
         hive_partitioning=False,
     )
+    # On one thread, DuckDB silently drops all that follows an unclosed quote.
+    if not relation.filter(f"#1 = '{_LAST_LINE}'").limit(1).fetchall():
+        raise ValueError("a cell opens a quote that is never closed")
+    return relation
 
 
 def _check_width(width: int) -> None:

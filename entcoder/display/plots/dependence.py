@@ -1,21 +1,22 @@
-"""A heat map of the dependence between columns."""
+"""The dependence between columns: a heat map, or bars where all are set against one."""
 
 from collections.abc import Sequence
+from itertools import combinations_with_replacement
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from entcoder.display.dependence import rows_used
-from entcoder.display.plots import GREY, figure
+from entcoder.display.plots import BLUE, GREY, figure
 from entcoder.display.text import printable
 from entcoder.measures.ranking import Dependence, Table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from matplotlib.image import AxesImage
+    from matplotlib.figure import Figure
 
 _MOST_COLUMNS = 25
-_LONGEST_LABEL = 28
 _CELL_INCHES = 0.46
 _LETTER_INCHES = 0.07
 
@@ -25,52 +26,68 @@ def draw_dependence(
 ) -> None:
     """NMI for the columns of the best pairs, in the order that they enter the ranking."""
     names = list(dict.fromkeys(column for pair in ranked for column in (pair.x, pair.y)))
-    subtitle = rows_used(table)
+    subtitle = f"{_label(PurePath(name).name)}: {rows_used(table)}"
     if len(names) > _MOST_COLUMNS:
         subtitle += f"\nthe top {_MOST_COLUMNS} of {len(names):,} columns"
-    if len(targets := {pair.y for pair in ranked}) == 1:
-        across, down = list(targets), [pair.x for pair in ranked[:_MOST_COLUMNS]]
-    else:  # the triangle below the diagonal
-        across, down = names[:_MOST_COLUMNS][:-1], names[1:_MOST_COLUMNS]
-    nmi = {frozenset((pair.x, pair.y)): pair.nmi for pair in ranked}
-    grid = np.full((len(down), len(across)), np.nan)
-    for row, column in zip(*np.tril_indices(len(down), m=len(across)), strict=True):
-        grid[row, column] = nmi[frozenset((down[row], across[column]))]
+    names = names[:_MOST_COLUMNS]
+    scale = f"normalised mutual information, {'in sample' if raw else 'net of chance'}"
+    margin = _LETTER_INCHES * max(len(_label(column)) for column in names)
 
-    margin = _LETTER_INCHES * max(len(_label(column)) for column in (*across, *down))
-    width = max(len(across), 6) * _CELL_INCHES + margin + 1.3
-    height = max(len(down), 4) * _CELL_INCHES + 0.7 * margin + 1.0
-    with figure(path, width, height) as drawing:
-        axes = drawing.add_subplot()
-        image = _heat_map(axes, grid, across, down)
-        drawing.suptitle(f"Dependence in {_label(name, 44)}", x=0.02, ha="left", weight="bold")
-        axes.set_title(subtitle, color=GREY, fontsize=8)
-        scale = drawing.colorbar(image, shrink=0.8, aspect=25)
-        scale.set_label(f"NMI, {'in sample' if raw else 'net of chance'}")
-        scale.ax.spines[:].set_visible(False)
+    if len({pair.y for pair in ranked}) == 1:
+        with figure(path, margin + 5.2, 0.28 * len(names) + 1.1) as drawing:
+            axes = _titled(drawing, f"Dependence with {_label(ranked[0].y)}", subtitle)
+            _bars(axes, ranked[: len(names) - 1], scale)
+    else:
+        side = max(len(names) - 1, 8) * _CELL_INCHES
+        with figure(path, side + margin + 1.5, side + 0.7 * margin + 1.0) as drawing:
+            axes = _titled(drawing, "Dependence between columns", subtitle)
+            _heat_map(axes, ranked, names, scale)
 
 
-def _heat_map(axes: "Axes", grid: np.ndarray, across: list[str], down: list[str]) -> "AxesImage":
-    image = axes.imshow(grid, cmap="Blues", vmin=0, vmax=1, aspect="auto")
-    for (row, column), value in np.ndenumerate(grid):
-        if not np.isnan(value):
-            ink = "white" if value > 0.55 else "black" if value else GREY
-            text = f"{value:.2f}" if value else "0"
-            axes.text(column, row, text, ha="center", va="center", color=ink, fontsize=8)
-    slant, side = (40, "right") if len(across) > 1 else (0, "center")
-    axes.set_xticks(
-        range(len(across)), map(_label, across), rotation=slant, ha=side, rotation_mode="anchor"
+def _titled(drawing: "Figure", title: str, subtitle: str) -> "Axes":
+    axes = drawing.add_subplot()
+    heading = axes.set_title(subtitle, color=GREY, fontsize=8)
+    axes.annotate(
+        title, (0, 1), (0, 4), xycoords=heading, textcoords="offset points", weight="bold"
     )
-    axes.set_yticks(range(len(down)), map(_label, down))
-    axes.set_xticks(np.arange(len(across) + 1) - 0.5, minor=True)
-    axes.set_yticks(np.arange(len(down) + 1) - 0.5, minor=True)
-    axes.grid(which="minor", color="white", linewidth=2)
-    axes.tick_params(which="both", length=0)
-    axes.spines[:].set_visible(False)
-    return image
+    return axes
 
 
-def _label(name: str, longest: int = _LONGEST_LABEL) -> str:
+def _bars(axes: "Axes", pairs: Sequence[Dependence], scale: str) -> None:
+    bars = axes.barh(range(len(pairs)), [pair.nmi for pair in pairs], 0.7, color=BLUE)
+    axes.bar_label(bars, [_figure(pair.nmi) for pair in pairs], padding=3, fontsize=8)
+    axes.set_yticks(range(len(pairs)), [_label(pair.x) for pair in pairs])
+    axes.set(xlim=(0, 1), ylim=(len(pairs) - 0.4, -0.6), xlabel=scale)
+    axes.tick_params(axis="y", length=0)
+
+
+def _heat_map(axes: "Axes", pairs: Sequence[Dependence], names: list[str], scale: str) -> None:
+    """The triangle below the diagonal."""
+    nmi = {frozenset((pair.x, pair.y)): pair.nmi for pair in pairs}
+    across, down, size = names[:-1], names[1:], len(names) - 1
+    grid = np.full((size, size), np.nan)
+    for column, row in combinations_with_replacement(range(size), 2):
+        grid[row, column] = value = nmi[frozenset((down[row], across[column]))]
+        ink = "white" if value > 0.55 else "black" if value else GREY
+        axes.text(column, row, _figure(value), ha="center", va="center", color=ink, fontsize=8)
+    edges = np.arange(size + 1) - 0.5
+    cells = axes.pcolormesh(edges, edges, grid, cmap="Blues", vmin=0, vmax=1, edgecolor="white")
+    axes.invert_yaxis()
+    axes.set_xticks(
+        range(size), map(_label, across), rotation=40, ha="right", rotation_mode="anchor"
+    )
+    axes.set_yticks(range(size), map(_label, down))
+    axes.tick_params(length=0)
+    legend = axes.figure.colorbar(cells, label=scale, shrink=0.8, aspect=25)
+    for frame in axes, legend.ax:
+        frame.spines[:].set_visible(False)
+
+
+def _figure(value: float) -> str:
+    return f"{value:.2f}" if value else "0"
+
+
+def _label(name: str) -> str:
     """Names that are alike tend to differ at one end, so the middle is what is cut."""
     text = printable(name)
-    return text if len(text) <= longest else f"{text[: longest // 2]}…{text[1 - longest // 2 :]}"
+    return text if len(text) <= 28 else f"{text[:14]}…{text[-13:]}"
