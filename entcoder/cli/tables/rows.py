@@ -20,6 +20,7 @@ import numpy as np
 
 from entcoder.cli.inputs import open_input
 from entcoder.extras import import_extra
+from entcoder.measures.maximal import MOST_POINTS
 
 Row: TypeAlias = list[str]
 
@@ -56,6 +57,10 @@ class Rows:
     def sample(self, start: int, size: int, seed: int) -> tuple[list[Row], int]:
         """Up to `size` of the rows from `start` on, in order, and how many there are in all."""
         total = self._rows.count("*").fetchall()[0][0] - start
+        if not size and total > MOST_POINTS:
+            raise ValueError(
+                f"{total:,} rows are over the limit of {MOST_POINTS:,}; use a --sample"
+            )
         if not 0 < size < total:
             return _fetch(self._rows)[start:], total
         chosen = start + 1 + np.random.default_rng(seed).choice(total, size, replace=False)
