@@ -3,7 +3,6 @@
 import io
 import itertools
 import tracemalloc
-from importlib.util import find_spec
 
 import pytest
 
@@ -43,7 +42,7 @@ def as_an_array(blob, model=None):
     yield entcoder.decompress_array(blob).tobytes()
 
 
-READERS = [at_once, in_pieces, as_a_file] if find_spec("entcoder.streams.files") else [at_once]
+READERS = [at_once, in_pieces, as_a_file]
 every_reader = pytest.mark.parametrize("reader", READERS)
 # All readers share the code that checks a block, so only the framings go through each.
 SWEEPS = [(name, at_once) for name in SMALL] + list(itertools.product(FRAMINGS, READERS[1:]))
