@@ -1,0 +1,37 @@
+"""What a file's record headers say about it."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from entcoder.container.blocks import CODING_NAMES, unknown_type
+from entcoder.container.reader import Records
+from entcoder.container.records import ARRAY_HEADER, VERSION
+
+
+@dataclass(frozen=True, kw_only=True)
+class Overview:
+    format_version: int
+    compressed_bytes: int
+    content_bytes: int
+    streams: int
+    #: How many blocks each coding took.
+    blocks: dict[str, int]
+    array_header: bool
+
+
+def overview_of(records: Records) -> Overview:
+    types: Counter[int] = Counter()
+    size = 0
+    for header, _, _ in records:
+        if header.size and header.type not in CODING_NAMES:
+            raise unknown_type(header.type)
+        types[header.type] += 1
+        size += header.size
+    return Overview(
+        format_version=VERSION,
+        compressed_bytes=records.size,
+        content_bytes=size,
+        streams=records.streams,
+        blocks={name: types[type_] for type_, name in CODING_NAMES.items() if type_ in types},
+        array_header=ARRAY_HEADER in types,
+    )

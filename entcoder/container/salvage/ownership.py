@@ -1,0 +1,80 @@
+"""Tells a file's own streams from .entc data that it stores, or that has strayed into it."""
+
+from collections.abc import Iterator
+
+from entcoder.container.records import END, END_MARKER, MAGIC, ReadAt
+from entcoder.container.salvage.remains import Remains
+from entcoder.methods import MIB
+from entcoder.methods.base import Coding
+
+
+def own_streams(streams: list[Remains], read_at: ReadAt, size: int) -> Iterator[Remains]:
+    room = MIB  # the most that a block could hide
+    boundary: int | None = 0  # where the last stream ended, if that is known
+    for run in _runs(_without_overlaps(streams)):
+        start, end = run[0].start, run[-1].end
+        reaches_boundary = boundary is not None and start <= boundary
+        follows_stream = reaches_boundary or read_at(max(start - END.size, 0), 2) == END_MARKER
+        precedes_stream = run[-1].closed and (end >= size or MAGIC.startswith(read_at(end, 4)))
+        # Stored data has other content on both sides, where a stream has streams or nothing.
+        if follows_stream or precedes_stream or end - run[0].first > room:
+            yield from run
+            room = max([room, *(block.header.size for stream in run for block in stream.blocks)])
+            boundary = end if run[-1].closed else None
+
+
+def _runs(streams: list[Remains]) -> list[list[Remains]]:
+    """The streams, in groups that leave no gaps."""
+    runs: list[list[Remains]] = []
+    for stream in streams:
+        if runs and stream.exact and stream.start == runs[-1][-1].end:
+            runs[-1].append(stream)
+        else:
+            runs.append([stream])
+    return runs
+
+
+def _without_overlaps(streams: list[Remains]) -> list[Remains]:
+    kept: list[Remains] = []
+    boundaries = {0}  # where a stream is known to have ended, or the file begins
+    for stream in streams:
+        if not stream.finds and not _is_anchored(stream, boundaries):
+            continue  # an end record alone may be chance
+        while kept and _displaces(stream, kept[-1], boundaries):
+            boundaries.discard(kept.pop().end)
+        if not kept or not _lies_in(stream, kept[-1]):
+            kept.append(stream)
+            if stream.closed:
+                boundaries.add(stream.end)
+    return kept
+
+
+def _is_anchored(stream: Remains, boundaries: set[int]) -> bool:
+    return stream.exact and stream.start in boundaries
+
+
+def _displaces(later: Remains, earlier: Remains, boundaries: set[int]) -> bool:
+    """Whether `earlier` lies where the lost front of `later` was, and is the less credible."""
+    if _is_anchored(later, boundaries):
+        return earlier.first >= later.start
+    if _is_anchored(earlier, boundaries):
+        is_covered = (earlier.first + earlier.end) // 2 > later.likely_start
+        rival = is_covered or _lacks_opening(later, earlier)
+        return rival and not earlier.closed and later.weight > earlier.weight
+    could_be_stored = earlier.end - earlier.first <= MIB and later.exact and later.end > earlier.end
+    return later.start <= earlier.first and (could_be_stored or later.weight > earlier.weight)
+
+
+def _lies_in(later: Remains, earlier: Remains) -> bool:
+    if later.first < earlier.end - END.size * earlier.closed:
+        return True
+    if earlier.closed:
+        return _lacks_opening(later, earlier) and not later.closed
+    last = earlier.finds[-1]
+    is_stored = last.header.type == Coding.STORED and later.end <= last.position + last.length
+    return is_stored or _lacks_opening(later, earlier)
+
+
+def _lacks_opening(later: Remains, earlier: Remains) -> bool:
+    """Whether two streams meet with no room between them for a stream header."""
+    return not later.opened and later.first == earlier.end

@@ -1,0 +1,142 @@
+"""Finds whatever looks like a record, in one pass over a file."""
+
+import re
+from dataclasses import dataclass
+
+from entcoder.container.records import (
+    END,
+    END_MARKER,
+    HEADER_SIZE,
+    INDEX,
+    MAX_BLOCK_SIZE,
+    STREAM_HEADER,
+    Header,
+    ReadAt,
+    Record,
+    parse_header,
+)
+
+# A marker, and then the high bytes of a length that a real record could have.
+_CANDIDATE = re.compile(rb"\xe7R[\0-\x3f].{6}[\0-\3]|\xe7E...[\0\1].{4}", re.DOTALL)
+_CANDIDATE_SIZE = 10
+_WINDOW = 1 << 16
+
+
+@dataclass(slots=True)
+class Find:
+    """A record. If it is not intact, its neighbours show that there was one here."""
+
+    position: int
+    header: Header
+    end: int  # as far as it surely reaches
+    intact: bool
+    opens: bool  # a stream header comes before it
+    closes: bool  # an end record comes after it
+
+    @property
+    def length(self) -> int:
+        return HEADER_SIZE + self.header.payload_size
+
+    def record(self, read_at: ReadAt) -> Record:
+        payload = read_at(self.position + HEADER_SIZE, self.header.payload_size)
+        return Record(self.header, payload, self.position)
+
+
+def scan(read_at: ReadAt, size: int) -> tuple[list[Find], list[tuple[int, int]]]:
+    """The records, and the position and length field of each end record that has lost its own.
+
+    The payload of a record whose extent is sure is passed over, with any .entc data inside it.
+    """
+    scanner, position = _Scanner(read_at, size), 0
+    while (found := scanner.candidate(position)) is not None:
+        position = scanner.examine(found)
+    return scanner.finds, scanner.endings
+
+
+class _Scanner:
+    def __init__(self, read_at: ReadAt, size: int) -> None:
+        self._read_at, self._size = read_at, size
+        self._window, self._window_start = memoryview(b""), 0
+        self._by_check: dict[int, Find] = {}
+        # Bytes hashed in vain. A cap keeps the scan linear however many false headers claim long
+        # payloads, and those without neighbours cannot use up the share of those with.
+        self._wasted = {True: 0, False: 0}
+        self.finds: list[Find] = []
+        self.endings: list[tuple[int, int]] = []
+
+    def candidate(self, position: int) -> int | None:
+        while not (match := _CANDIDATE.search(self._window, position - self._window_start)):
+            if position + _CANDIDATE_SIZE > self._size:
+                return None
+            searched = self._window_start + len(self._window) - _CANDIDATE_SIZE + 1
+            position = self._window_start = max(position, searched)
+            self._window = self._read_at(position, _WINDOW)
+            if len(self._window) < _CANDIDATE_SIZE:
+                return None
+        return self._window_start + match.start()
+
+    def examine(self, position: int) -> int:
+        """Note what lies at a candidate's position, and return where to go on from."""
+        data = self._read_at(position, HEADER_SIZE)
+        if data[:2] == END_MARKER and len(data) >= END.size:
+            self._ending(position, *END.unpack_from(data)[1:])
+        elif (header := parse_header(data)) and (find := self._record(position, header)):
+            self.finds.append(find)
+            self._by_check[header.check] = find
+            return find.end + END.size * find.closes
+        return position + 1
+
+    def _ending(self, position: int, length: int, check: int) -> None:
+        last = self._by_check.get(check)
+        if last and last.length == length and not last.closes:  # bytes were inserted or deleted
+            last.end, last.closes = position, True
+        else:
+            self.endings.append((position, length))
+
+    def _record(self, position: int, header: Header) -> Find | None:
+        most = header.size or 4 * MAX_BLOCK_SIZE
+        if not 0 < header.payload_size <= most or (header.size and header.type == INDEX):
+            return None
+        end = position + HEADER_SIZE + header.payload_size
+        after = self._read_at(end, HEADER_SIZE)
+        closes = _is_ending_of(header, after)
+        vouched = closes or _follows(header, parse_header(after))
+        start = position - len(STREAM_HEADER)
+        opens = start >= 0 and self._read_at(start, len(STREAM_HEADER)) == STREAM_HEADER
+        previous = self._by_check.get(header.link) if header.link else None
+        expected = vouched or opens or previous is not None
+
+        find = Find(position, header, end, True, opens, closes)
+        if end <= self._size and self._wasted[expected] <= 4 * (position + MAX_BLOCK_SIZE):
+            if find.record(self._read_at).is_intact():
+                return find
+            self._wasted[expected] += header.payload_size
+        if not expected:
+            return None
+        # The damage may be in the header, so its place comes from its neighbours.
+        if opens:
+            header = header._replace(offset=0, link=0)
+        elif previous:
+            before = previous.header
+            header = header._replace(offset=before.offset + before.size, stream=before.stream)
+        return Find(position, header, end if vouched else position + 2, False, opens, closes)
+
+
+def _is_ending_of(header: Header, data: memoryview) -> bool:
+    """Two fields out of three are proof enough."""
+    if len(data) < END.size:
+        return False
+    marker, length, check = END.unpack_from(data)
+    agreed = (
+        marker == END_MARKER,
+        length == HEADER_SIZE + header.payload_size,
+        check == header.check,
+    )
+    return sum(agreed) >= 2 and (header.type == INDEX or not (header.link and header.offset))
+
+
+def _follows(header: Header, successor: Header | None) -> bool:
+    return successor is not None and (
+        successor.link == header.check
+        or (successor.stream, successor.offset) == (header.stream, header.offset + header.size)
+    )
