@@ -1,11 +1,15 @@
 """The command line. Each command is a module here, imported only when it is run."""
 
 import importlib
+import io
 import os
+import sys
+from typing import Any
 
 import click
 
 from entcoder import __version__
+from entcoder.cli.signals import clean_exit_on_signals
 
 COMMANDS = (
     "compress",
@@ -20,6 +24,8 @@ COMMANDS = (
     "divergence",
     "dependence",
 )
+_OWN_OPTIONS = ("-h", "--help", "-V", "--version")
+_NO_COMMAND = "bare"
 
 
 class _Commands(click.Group):
@@ -27,19 +33,64 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
-        return command
+        return load(cmd_name) if cmd_name in COMMANDS else None
+
+    def make_context(
+        self,
+        info_name: str | None,
+        args: list[str],
+        parent: click.Context | None = None,
+        **extra: Any,
+    ) -> click.Context:
+        if not extra.get("resilient_parsing") and _lacks_command(args):
+            return load(_NO_COMMAND).make_context(info_name, args, parent, **extra)
+        return super().make_context(info_name, args, parent, **extra)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        return super().invoke(ctx) if ctx.command is self else ctx.command.invoke(ctx)
+
+
+def load(name: str) -> click.Command:
+    command: click.Command = importlib.import_module(f"{__name__}.{name}").command
+    return command
+
+
+def _lacks_command(args: list[str]) -> bool:
+    """A word that is neither a command nor a file is left to be reported as a wrong command."""
+    if not args:
+        return not os.isatty(0)
+    if args[0] in COMMANDS or args[0] in _OWN_OPTIONS:
+        return False
+    return args[0].startswith("-") or os.path.exists(args[0])
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, "-V", "--version")
 def entcoder() -> None:
-    """Compress files, and account for every bit."""
+    """Compress files, and account for every bit.
+
+    With no command, piped input is compressed to standard output, and -d decompresses.
+    """
 
 
 def main() -> None:
     # NumPy would start a thread a core for linear algebra, which no command uses.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    entcoder(prog_name="entcoder")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name need not fit the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
+    with clean_exit_on_signals():
+        try:
+            entcoder(prog_name="entcoder")
+        except OSError as error:  # from outside the work on any one input
+            sys.exit(f"entcoder: {error}")
+        finally:
+            _flush_or_forget()
+
+
+def _flush_or_forget() -> None:
+    """A write that failed has been reported, and Python must not try it again as it exits."""
+    try:
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

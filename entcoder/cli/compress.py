@@ -1,37 +1,71 @@
 from dataclasses import asdict
+from typing import Any
 
 import click
 
 from entcoder.cli import options
-from entcoder.cli.inputs import for_each, name_of, open_input, pieces
-from entcoder.cli.outputs import SUFFIX, publish
-from entcoder.display.report import in_full
-from entcoder.display.text import json_line
-from entcoder.methods import settings_for
+from entcoder.cli.batch import regular_size
+from entcoder.cli.conversion import Conversion
+from entcoder.cli.inputs import name_of
+from entcoder.display.report import in_full, one_line
+from entcoder.display.text import printable
+from entcoder.methods import METHODS, settings_for
+from entcoder.methods.base import Settings
 from entcoder.streams.encoder import Encoder
 from entcoder.streams.ledger import Ledger
+from entcoder.symbols import kind_of
+
+# They share one value, so the last one given wins.
+_methods = options.together(
+    click.option(
+        "-m",
+        "--method",
+        type=click.Choice(list(METHODS)),
+        help="How to code; huffman unless given. -2 to -8 mean auto.",
+    ),
+    click.option("-1", "--fast", "method", flag_value="huffman", help="The same as -m huffman."),
+    click.option(*(f"-{level}" for level in range(2, 9)), "method", flag_value="auto", hidden=True),
+    click.option("-9", "--best", "method", flag_value="mix", help="The same as -m mix."),
+)
 
 
 @click.command("compress")
-@options.files
-@click.option("-f", "--force", is_flag=True, help="Replace an existing output.")
-@options.threads
-@options.as_json
-def command(files: tuple[str, ...], force: bool, threads: int, as_json: bool) -> None:
+@_methods
+@options.together(options.symbols, options.dtype, options.model)
+@options.together(options.writing, options.remove, options.reading, options.threads)
+def command(method: str | None, symbols: str, dtype: str | None, **flags: Any) -> None:
     """Write FILE.entc, and report bits per symbol against the entropy."""
-    settings = settings_for()
+    batch = Conversion(reads_entc=False, **flags)
+    try:
+        settings = settings_for(method or "huffman", kind_of(symbols, dtype), batch.loaded_model)
+    except (TypeError, ValueError) as error:
+        raise click.UsageError(printable(str(error))) from None
+    batch.run(lambda path: _compress(path, batch, settings))
 
-    def compress(path: str) -> None:
-        ledger, target = Ledger(settings), path + SUFFIX
-        with open_input(path) as source, publish(target, force=force) as sink:
-            encoder = Encoder(sink.write, settings, threads, ledger)
-            for piece in pieces(source):
-                encoder.write(piece)
-            encoder.finish()
-        report = ledger.report(encoder.output_bytes)
-        if as_json:
-            click.echo(json_line({"file": path, "output": target, **asdict(report)}))
-        else:
-            click.echo(in_full(report, name_of(path), name_of(target)))
 
-    for_each(files, compress)
+def _compress(path: str, batch: Conversion, settings: Settings) -> None:
+    ledger = Ledger(settings) if batch.reports else None
+    with batch.convert(path) as (source, sink, target):
+        encoder = Encoder(sink.write, settings, batch.threads, ledger)
+        try:
+            with batch.progress(
+                path, source, lambda: regular_size(source), lambda: encoder.input_bytes
+            ):
+                # Whole blocks pass through the encoder without being copied.
+                while len(piece := source.read(settings.block_size)) == settings.block_size:
+                    encoder.write(memoryview(piece))
+                encoder.finish(memoryview(piece))
+        finally:
+            encoder.cancel()
+    if ledger is None:
+        return
+    report = ledger.report(encoder.output_bytes)
+
+    def fields() -> dict[str, Any]:
+        fields = {"file": path, "output": target, **asdict(report)}
+        if settings.model is None:
+            del fields["cross_entropy"], fields["kl_divergence"]
+        return fields
+
+    layout = in_full if batch.verbose or len(batch.paths) == 1 else one_line
+    batch.report(fields, lambda: layout(report, name_of(path), printable(target)))

@@ -1,22 +1,52 @@
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, BinaryIO
+
 import click
 
 from entcoder.cli import options
-from entcoder.cli.inputs import for_each, open_input
-from entcoder.cli.outputs import SUFFIX, publish
-from entcoder.streams.oneshot import decompress
+from entcoder.cli.batch import Batch
+from entcoder.cli.conversion import Conversion
+from entcoder.cli.inputs import name_of
+from entcoder.display.text import counted, printable
+from entcoder.streams.decoder import contents
+from entcoder.streams.source import Source
+
+if TYPE_CHECKING:
+    from entcoder.codes.model import Model
 
 
 @click.command("decompress")
-@options.files
-@click.option("-f", "--force", is_flag=True, help="Replace an existing output.")
-@options.threads
-def command(files: tuple[str, ...], force: bool, threads: int) -> None:
+@options.together(options.writing, options.remove, options.reading, options.threads, options.model)
+def command(**flags: Any) -> None:
     """Restore FILE from FILE.entc."""
+    batch = Conversion(reads_entc=True, **flags)
 
     def restore(path: str) -> None:
-        if not path.endswith(SUFFIX):
-            raise ValueError(f"the name does not end in {SUFFIX}")
-        with open_input(path) as source, publish(path.removesuffix(SUFFIX), force=force) as sink:
-            sink.write(decompress(source.read(), threads, None))
+        with batch.convert(path) as (file, sink, target):
+            read, written = decode(path, file, sink.write, batch, batch.threads, batch.loaded_model)
+        batch.report(
+            lambda: {"file": path, "output": target, "input_bytes": read, "output_bytes": written},
+            lambda: f"{name_of(path)} -> {printable(target)}: {counted(written, 'byte')}",
+        )
 
-    for_each(files, restore)
+    batch.run(restore)
+
+
+def decode(
+    path: str,
+    file: BinaryIO,
+    sink: Callable[[memoryview], object],
+    batch: Batch,
+    threads: int,
+    model: "Model | None",
+) -> tuple[int, int]:
+    """Hand each checked block to `sink`. Returns the sizes of the file and of its content."""
+    source, size = Source(file), 0
+    records = source.records()
+    with batch.progress(
+        path, file, lambda: source.chart.size if source.seekable else None, lambda: size
+    ):
+        for content in contents(records, threads, model):
+            sink(content)
+            size += len(content)
+    return records.size, size

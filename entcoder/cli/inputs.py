@@ -1,32 +1,95 @@
 """Opens inputs, and turns whatever goes wrong with one into a line and an exit status."""
 
+import fcntl
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from typing import BinaryIO
+from contextlib import suppress
+from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
 from entcoder.display.text import printable
 from entcoder.errors import EntcoderError, KernelError
+from entcoder.streams.publishing import is_draft
+
+if TYPE_CHECKING:
+    from entcoder.codes.model import Model
+
+FAILURES = (EntcoderError, KernelError, MemoryError, ModuleNotFoundError, OSError, ValueError)
+_BUFFER_SIZE = 1 << 13
 
 
 def name_of(path: str) -> str:
     return "(stdin)" if path == "-" else printable(path)
 
 
-@contextmanager
-def open_input(path: str) -> Iterator[BinaryIO]:
-    if path == "-":
-        yield sys.stdin.buffer
-    else:
-        with open(path, "rb") as file:
-            yield file
+def open_input(path: str) -> BinaryIO:
+    if path != "-":
+        return open(path, "rb", _BUFFER_SIZE)
+    prepare_stream(0)
+    return open(0, "rb", closefd=False)
+
+
+def prepare_stream(descriptor: int) -> None:
+    """Make an inherited descriptor wait, or a pause in its data would pass for the end."""
+    os.set_blocking(descriptor, True)
+    if sys.platform == "linux":
+        with suppress(OSError):  # if it is a pipe, let it hold a block
+            fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, 1 << 20)
 
 
 def pieces(file: BinaryIO, size: int = 1 << 20) -> Iterator[memoryview]:
     while piece := file.read(size):
         yield memoryview(piece)
+
+
+def files_under(folder: str, wanted: Callable[[str], bool]) -> Iterator[str | OSError]:
+    """The regular files, in order of name. Links are not followed, and so cannot loop."""
+    folders = [folder]
+    while folders:
+        try:
+            with os.scandir(folders.pop()) as listing:
+                entries = sorted(listing, key=lambda entry: entry.name)
+            folders += [
+                entry.path for entry in entries[::-1] if entry.is_dir(follow_symlinks=False)
+            ]
+            for entry in entries:
+                if (
+                    entry.is_file(follow_symlinks=False)
+                    and wanted(entry.name)
+                    and not is_draft(entry.name)
+                ):
+                    yield entry.path
+        except OSError as error:
+            yield error
+
+
+def load_model(path: str | None) -> "Model | None":
+    if path is None:
+        return None
+    from entcoder.codes.model import Model
+
+    try:
+        return Model.load(path)
+    except FAILURES as error:
+        complain(error, path)
+        raise SystemExit(1) from None
+
+
+def cause_of(error: BaseException) -> str:
+    if isinstance(error, MemoryError):
+        return "out of memory"
+    return getattr(error, "strerror", None) or str(error)
+
+
+def complain(error: BaseException, path: str) -> None:
+    named = getattr(error, "filename", None)
+    warn(named if isinstance(named, str) else path, cause_of(error))
+
+
+def warn(path: str, message: str) -> None:
+    click.echo(f"entcoder: {name_of(path)}: {printable(message)}", err=True)
 
 
 def for_each(paths: Iterable[str], work: Callable[[str], object]) -> None:
@@ -35,10 +98,10 @@ def for_each(paths: Iterable[str], work: Callable[[str], object]) -> None:
     for path in paths:
         try:
             work(path)
-        except (EntcoderError, KernelError, ModuleNotFoundError, OSError, ValueError) as error:
-            cause = getattr(error, "strerror", None) or str(error)
-            subject = name_of(getattr(error, "filename", None) or path)
-            click.echo(f"entcoder: {subject}: {printable(cause)}", err=True)
+        except BrokenPipeError:  # no one is listening any more
+            raise SystemExit(1) from None
+        except FAILURES as error:
+            complain(error, path)
             failed = True
     if failed:
         raise SystemExit(1)

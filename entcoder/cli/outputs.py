@@ -1,24 +1,48 @@
-"""Writes a file so that it appears complete or not at all."""
+"""Where a command's data goes: to a file that is published whole, or to an open descriptor."""
 
-import errno
 import os
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+import re
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import BinaryIO
 
+from entcoder.cli.inputs import prepare_stream
+from entcoder.streams import publishing
+from entcoder.streams.permissions import Original
+
 SUFFIX = ".entc"
+STDOUT = "/dev/stdout"
+_STANDARD = {"/dev/stdin": 0, STDOUT: 1, "/dev/stderr": 2}
+_NUMBERED = re.compile(r"/(?:dev|proc/self)/fd/(\d{1,9})")
 
 
-@contextmanager
-def publish(path: str, *, force: bool) -> Iterator[BinaryIO]:
-    if not force and os.path.lexists(path):
-        raise FileExistsError(errno.EEXIST, "already exists; use -f to replace it", path)
-    descriptor, temporary = tempfile.mkstemp(dir=os.path.dirname(path) or ".")
-    try:
-        with open(descriptor, "wb") as file:
-            yield file
-        os.replace(temporary, path)
-    except BaseException:
-        os.unlink(temporary)
-        raise
+def descriptor_named(path: str) -> int | None:
+    """Such a name is a link, which must not be replaced even if it leads to a regular file."""
+    path = os.path.normpath(path)
+    return int(match[1]) if (match := _NUMBERED.fullmatch(path)) else _STANDARD.get(path)
+
+
+def publish(
+    path: str,
+    *,
+    force: bool,
+    like: Original | None = None,
+    verify: Callable[[BinaryIO], object] | None = None,
+) -> AbstractContextManager[BinaryIO]:
+    """`publishing.publish`, for a path that may also be a name such as /dev/stdout."""
+    descriptor = descriptor_named(path)
+    if descriptor is None:
+        return publishing.publish(path, force=force, like=like, verify=verify)
+    with publishing.Naming(path):
+        prepare_stream(descriptor)
+    return publishing.writing_to(descriptor, path)
+
+
+def with_suffix(path: str) -> str:
+    return path + SUFFIX
+
+
+def without_suffix(path: str) -> str:
+    if not path.endswith(SUFFIX) or os.path.basename(path) == SUFFIX:
+        raise ValueError(f"the name is not of the form NAME{SUFFIX}; name the output with -o or -c")
+    return path.removesuffix(SUFFIX)

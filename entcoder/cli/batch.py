@@ -1,0 +1,95 @@
+"""One run of a file command: its inputs, and how it speaks of them."""
+
+import os
+import stat
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, BinaryIO
+
+import click
+
+from entcoder.cli.inputs import complain, files_under, for_each, name_of, open_input
+from entcoder.cli.outputs import STDOUT, SUFFIX
+from entcoder.cli.progress import progress
+from entcoder.display.text import json_line
+from entcoder.methods.progress import bytes_under_way
+from entcoder.streams.publishing import Naming
+
+_SMALL = 1 << 16  # bytes, below which a file is not worth the thread that watches it
+
+
+@dataclass(kw_only=True)
+class Batch:
+    #: Whether the inputs are compressed.
+    reads_entc: bool
+    files: tuple[str, ...]
+    recursive: bool
+    quiet: bool
+    verbose: bool
+    as_json: bool
+
+    def __post_init__(self) -> None:
+        if not self.files and os.isatty(0):
+            raise click.UsageError("name a FILE, or pipe data in")
+        # Folders are listed before any work starts, so that no output is taken for an input.
+        self.paths: list[str] = []
+        self._unreadable: list[OSError] = []
+        for path in self.files or ("-",):
+            if self.recursive and path != "-" and os.path.isdir(path):
+                for found in files_under(path, self._wants):
+                    if isinstance(found, OSError):
+                        self._unreadable.append(found)
+                    else:
+                        self.paths.append(found)
+            else:
+                self.paths.append(path)
+        self.stdout_has_data = False
+
+    def _wants(self, name: str) -> bool:
+        return name.endswith(SUFFIX) == self.reads_entc
+
+    def run(self, work: Callable[[str], object]) -> None:
+        for error in self._unreadable:
+            complain(error, "")
+        for_each(self.paths, work)
+        if self._unreadable:
+            raise SystemExit(1)
+
+    def open(self, path: str) -> BinaryIO:
+        try:
+            file = open_input(path)
+        except IsADirectoryError:
+            raise ValueError("is a folder; use -r to take the files in it") from None
+        if self.reads_entc and file.isatty():
+            file.close()
+            raise ValueError("compressed data is not read from a terminal")
+        return file
+
+    @property
+    def reports(self) -> bool:
+        return self.as_json or (not self.quiet and (self.verbose or not self.stdout_has_data))
+
+    def report(self, fields: Callable[[], Mapping[str, Any]], text: Callable[[], str]) -> None:
+        if self.reports:
+            with Naming(STDOUT):
+                line = json_line(fields()) if self.as_json else text()
+                click.echo(line, err=self.stdout_has_data)
+
+    def progress(
+        self, path: str, file: BinaryIO, total: Callable[[], int | None], done: Callable[[], int]
+    ) -> AbstractContextManager[None]:
+        """A bar over the bytes of content. `total` is not called unless one could be shown."""
+        if not self._shows_progress or (regular_size(file) or _SMALL) < _SMALL:
+            return nullcontext()
+        return progress(name_of(path), total(), lambda: done() + bytes_under_way())
+
+    @cached_property
+    def _shows_progress(self) -> bool:
+        return not self.quiet and os.isatty(2) and not (self.stdout_has_data and os.isatty(1))
+
+
+def regular_size(file: BinaryIO) -> int | None:
+    status = os.fstat(file.fileno())
+    return status.st_size if stat.S_ISREG(status.st_mode) else None

@@ -1,0 +1,216 @@
+"""Writes a file so that it appears complete or not at all."""
+
+import errno
+import io
+import os
+import re
+import stat
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, BinaryIO
+
+from entcoder.streams.permissions import Original, copy_access, copy_times, open_up
+
+# The length is fixed, so that any name that is legal can be published.
+_DRAFT_NAME = re.compile(r"\.entcoder-[0-9a-f]{16}\.tmp")
+_BUFFER_SIZE = 1 << 16
+_drafts: set[str] = set()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_drafts.clear)
+
+
+class Naming:
+    """Makes any `OSError` within it name `path`, rather than a temporary file or none."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
+        if isinstance(error, OSError) and error.errno:
+            error.filename = self._path
+            del error.filename2
+
+
+class _Output(io.FileIO):
+    naming: Naming
+
+    def write(self, data: Any) -> int:
+        with self.naming:
+            return os.write(self.fileno(), data)
+
+
+@contextmanager
+def writing_to(descriptor: int, path: str, name: str | None = None) -> Iterator[BinaryIO]:
+    """A file over a descriptor, which stays open. Its errors name `path`."""
+    with Naming(path):
+        raw = _Output(descriptor, "w", closefd=False)
+    raw.naming, raw.name = Naming(path), name or path
+    file = io.BufferedWriter(raw, _BUFFER_SIZE)
+    try:
+        yield file
+        file.close()
+    except Exception:
+        with suppress(OSError):  # the first error is the one to report
+            file.close()
+        raise
+    finally:
+        raw.close()
+
+
+@contextmanager
+def publish(
+    path: str,
+    *,
+    force: bool,
+    like: Original | None = None,
+    verify: Callable[[BinaryIO], object] | None = None,
+) -> Iterator[BinaryIO]:
+    """A private file that takes the name `path` if the block ends well, and is removed if not.
+
+    Until then other processes can write to it by its `name`. It gets the rights and times of
+    `like`. With `verify`, which is given the file to read back and may raise, it is safely on
+    the disk when the block ends. A device or FIFO is written to directly.
+    """
+    existing = _existing(path)
+    kind = stat.S_IFMT(existing.st_mode) if existing else None
+    if kind == stat.S_IFDIR:
+        raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), path)
+    if kind in (stat.S_IFREG, stat.S_IFLNK, stat.S_IFBLK) and not force:
+        raise _taken(path)
+    if kind not in (None, stat.S_IFREG, stat.S_IFLNK):
+        flags = os.O_WRONLY | os.O_NOCTTY
+        with _Descriptor(path, flags, path) as device, writing_to(device, path) as file:
+            yield file
+        return
+
+    folder = os.path.dirname(path)
+    draft = _draft_name(folder)
+    _drafts.add(draft)  # before it exists, so that no signal can come in between
+    try:
+        with _Descriptor(draft, os.O_RDWR | os.O_CREAT | os.O_EXCL, path) as descriptor:
+            with writing_to(descriptor, path, draft) as file:
+                yield file
+            if verify:
+                with _read_back(descriptor, path) as written:
+                    verify(written)
+            with Naming(path):
+                _give_rights(descriptor, like, path if kind == stat.S_IFREG else None, folder)
+                if existing or verify:  # or a crash could leave neither the old data nor the new
+                    os.fsync(descriptor)
+        with Naming(path):
+            (os.replace if existing else _rename_unless_taken)(draft, path)
+            if verify:
+                _sync_folder(folder)
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(draft)
+        raise
+    finally:
+        _drafts.discard(draft)
+
+
+def is_draft(name: str) -> bool:
+    return _DRAFT_NAME.fullmatch(name) is not None
+
+
+def remove_drafts() -> None:
+    """For a process that is about to die without unwinding."""
+    for draft in list(_drafts):
+        with suppress(OSError):
+            os.unlink(draft)
+
+
+def _draft_name(folder: str) -> str:
+    return os.path.join(folder, f".entcoder-{os.urandom(8).hex()}.tmp")
+
+
+def _existing(path: str) -> os.stat_result | None:
+    """What `path` leads to, or else the link that leads nowhere."""
+    try:
+        status = os.lstat(path)
+    except FileNotFoundError:
+        return None
+    with suppress(OSError):
+        return os.stat(path)
+    return status
+
+
+def _taken(path: str) -> FileExistsError:
+    return FileExistsError(errno.EEXIST, "already exists; use -f to replace it", path)
+
+
+class _Descriptor:
+    """Some file systems report a failed write only on closing, so that is checked too."""
+
+    def __init__(self, opened: str, flags: int, path: str) -> None:
+        self._naming = Naming(path)
+        with self._naming:
+            self._descriptor = os.open(opened, flags, 0o600)
+
+    def __enter__(self) -> int:
+        return self._descriptor
+
+    def __exit__(self, kind: object, *_: object) -> None:
+        with suppress(OSError) if kind else self._naming:
+            os.close(self._descriptor)
+
+
+def _read_back(descriptor: int, path: str) -> BinaryIO:
+    """From the disk rather than from the cache, where the system allows."""
+    with Naming(path):
+        os.fsync(descriptor)
+        if hasattr(os, "posix_fadvise"):
+            os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_DONTNEED)
+        os.lseek(descriptor, 0, os.SEEK_SET)
+        return open(descriptor, "rb", closefd=False)
+
+
+def _give_rights(descriptor: int, like: Original | None, old: str | None, folder: str) -> None:
+    if like and stat.S_ISREG(like.status.st_mode):
+        copy_times(like, descriptor)
+        copy_access(like, descriptor)
+    elif like and not like.status.st_mode & stat.S_IROTH:
+        return  # what came from a private FIFO or device stays private
+    elif old:
+        copy_access(Original.of(old), descriptor)
+    else:
+        open_up(descriptor, _draft_name(folder))
+
+
+def _rename_unless_taken(draft: str, path: str) -> None:
+    """Unlike a rename, a link fails if another file has taken the name meanwhile."""
+    try:
+        try:
+            os.link(draft, path)
+        except OSError as error:
+            if error.errno not in (errno.EPERM, errno.ENOTSUP, errno.ENOSYS, errno.EMLINK):
+                raise
+            _reserve_and_rename(draft, path)
+        else:
+            os.unlink(draft)
+    except FileExistsError:
+        raise _taken(path) from None
+
+
+def _reserve_and_rename(draft: str, path: str) -> None:
+    """For file systems without hard links."""
+    os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
+    try:
+        os.replace(draft, path)
+    except OSError:
+        os.unlink(path)
+        raise
+
+
+def _sync_folder(folder: str) -> None:
+    descriptor = os.open(folder or os.curdir, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        if error.errno != errno.EINVAL:  # some file systems cannot sync a folder
+            raise
+    finally:
+        os.close(descriptor)
