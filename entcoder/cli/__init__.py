@@ -78,6 +78,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name need not fit the terminal's encoding
         sys.stdout.reconfigure(errors="backslashreplace")
+    _reserve_standard_descriptors()
     with clean_exit_on_signals():
         try:
             entcoder(prog_name="entcoder")
@@ -85,6 +86,13 @@ def main() -> None:
             sys.exit(f"entcoder: {error}")
         finally:
             _flush_or_forget()
+
+
+def _reserve_standard_descriptors() -> None:
+    """One that is closed would be given to the next file opened, with whatever is meant for it."""
+    while (descriptor := os.open(os.devnull, os.O_RDONLY)) <= 2:
+        pass
+    os.close(descriptor)
 
 
 def _flush_or_forget() -> None:

@@ -2,8 +2,8 @@
 
 import os
 import stat
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, BinaryIO
@@ -57,15 +57,16 @@ class Batch:
         if self._unreadable:
             raise SystemExit(1)
 
-    def open(self, path: str) -> BinaryIO:
+    @contextmanager
+    def open(self, path: str) -> Iterator[BinaryIO]:
         try:
-            file = open_input(path)
+            opened = open_input(path)
         except IsADirectoryError:
             raise ValueError("is a folder; use -r to take the files in it") from None
-        if self.reads_entc and file.isatty():
-            file.close()
-            raise ValueError("compressed data is not read from a terminal")
-        return file
+        with opened as file:
+            if self.reads_entc and file.isatty():
+                raise ValueError("compressed data is not read from a terminal")
+            yield file
 
     @property
     def reports(self) -> bool:

@@ -1,10 +1,11 @@
 """Opens inputs, and turns whatever goes wrong with one into a line and an exit status."""
 
+import errno
 import fcntl
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import TYPE_CHECKING, BinaryIO
 
 import click
@@ -24,11 +25,13 @@ def name_of(path: str) -> str:
     return "(stdin)" if path == "-" else printable(path)
 
 
-def open_input(path: str) -> BinaryIO:
+def open_input(path: str) -> AbstractContextManager[BinaryIO]:
     if path != "-":
         return open(path, "rb", _BUFFER_SIZE)
+    if sys.stdin is None:
+        raise OSError(errno.EBADF, "is closed")
     prepare_stream(0)
-    return open(0, "rb", closefd=False)
+    return nullcontext(sys.stdin.buffer)
 
 
 def prepare_stream(descriptor: int) -> None:

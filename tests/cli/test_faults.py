@@ -182,3 +182,11 @@ with clean_exit_on_signals(), publish("out", force=False):
 
 def test_a_signal_does_not_wait_for_a_slow_kernel(python):
     assert (python("-c", STUCK, timeout=60).returncode, everything()) == (-signal.SIGTERM, {})
+
+
+@pytest.mark.parametrize("arguments", [["-o", "out"], ["-c", "f"]], ids=["input", "output"])
+def test_closed_standard_streams_are_errors(arguments):
+    put(f=TEXT)
+    process = start("compress", *arguments, preexec_fn=lambda: os.closerange(0, 2))
+    assert process.communicate()[1].startswith(b"entcoder: ")
+    assert (process.returncode, everything()) == (1, {"f": TEXT})
