@@ -27,7 +27,11 @@ def byte_view(data: Buffer) -> memoryview:
     if isinstance(data, np.ndarray):  # not every dtype can export a buffer
         if data.dtype.hasobject:
             raise TypeError("an array of Python objects holds pointers, not data")
-        return np.ascontiguousarray(np.asarray(data)).reshape(-1).view(np.uint8).data
+        if not data.nbytes:
+            return memoryview(bytearray())
+        # As raw items, or a copy would leave the padding of a structure uninitialised.
+        items = np.asarray(data).view(f"V{data.itemsize}")
+        return np.ascontiguousarray(items).reshape(-1).view(np.uint8).data
     if isinstance(data, str):
         raise TypeError("expected bytes or another buffer, not str; encode the text first")
     view = memoryview(data)

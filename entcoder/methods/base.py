@@ -39,7 +39,7 @@ class Settings(NamedTuple):
     method: str
     kind: Kind
     model: "Model | None"
-    coding: str  # the module whose `encode` takes each block
+    coding: str  # the module whose `encode` takes each block, or "auto" to choose for each
     block_size: int
 
 
@@ -58,6 +58,13 @@ class Coded(NamedTuple):
     payload: memoryview
     #: Called only when a report is wanted.
     account: Callable[[], Account]
+
+
+class Job(NamedTuple):
+    """A block, and how it is to be coded."""
+
+    block: memoryview
+    encode: Callable[[memoryview, Settings], Coded]
 
 
 def require(condition: object, coding: str) -> None:

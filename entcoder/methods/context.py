@@ -17,9 +17,11 @@ def encode(block: memoryview, settings: Settings) -> Coded:
     space = Workspace(block, 256)
     size = encoder.encode_by_context(block, *space.arrays, np.empty(len(block) + 64, np.uint8))
 
+    first = block[0]
+
     def account() -> Account:
         pairs = space.counts.copy()
-        pairs[0, block[0]] -= 1  # the first byte has no byte before it
+        pairs[0, first] -= 1  # the first byte has no byte before it
         return space.account(size, total_information(pairs[pairs.any(axis=1)]), settings)
 
     coded = Coded(Coding.CONTEXT, space.payload.data[:size], account)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from entcoder.container.blocks import CODING_NAMES, Summary, summarize
 from entcoder.container.records import ARRAY_HEADER
 from entcoder.container.writer import Framer
-from entcoder.methods import encode_block
-from entcoder.methods.base import Account, Settings
+from entcoder.methods import plan, run
+from entcoder.methods.base import Account, Job, Settings
 from entcoder.streams.ledger import Ledger, full_account
 from entcoder.streams.pool import Pipeline
 from entcoder.symbols.blocks import Cutter
@@ -22,9 +22,9 @@ class Packed(NamedTuple):
     account: Account | None
 
 
-def pack(settings: Settings, accounted: bool, block: memoryview) -> Packed:
+def pack(settings: Settings, accounted: bool, job: Job) -> Packed:
     """All the work on a block, done while it is in the cache."""
-    coded = encode_block(block, settings)
+    block, coded = job.block, run(job, settings)
     account = full_account(block, coded, settings) if accounted else None
     return Packed(summarize(coded.coding, block, coded.payload), coded.payload, account)
 
@@ -43,17 +43,18 @@ class Encoder:
         threads: int | None = None,
         ledger: Ledger | None = None,
     ) -> None:
-        self._sink, self._ledger = sink, ledger
+        self._sink, self._settings, self._ledger = sink, settings, ledger
         self._cutter = Cutter(settings.kind, settings.block_size)
         self._pipeline = Pipeline(partial(pack, settings, ledger is not None), threads)
         self._framer = Framer()
         self.input_bytes = self.output_bytes = 0  # of the blocks that the sink has had
 
     def write(self, data: memoryview, *, last: bool = False, borrowed: bool = False) -> None:
-        for block in self._cutter.cut(data, last=last):
-            if borrowed and block.obj is data.obj:
-                block = memoryview(bytes(block))
-            self._emit(self._pipeline.push(block))
+        for piece in self._cutter.cut(data, last=last):
+            if borrowed and piece.obj is data.obj:
+                piece = memoryview(bytes(piece))
+            for job in plan(piece, self._settings):
+                self._emit(self._pipeline.push(job))
 
     def finish(self, data: memoryview = _NOTHING, array_header: bytes | None = None) -> None:
         self.write(data, last=True)

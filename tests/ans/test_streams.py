@@ -95,7 +95,12 @@ def test_every_flip_cut_and_addition_is_an_error():
 
 @pytest.mark.parametrize(
     "other",
-    [ans.Gaussian(0, 3.001), ans.Gaussian(1, 3, -127, 128), ans.Laplace(0, 3), ans.Gaussian([0], 3)],
+    [
+        ans.Gaussian(0, 3.001),
+        ans.Gaussian(1, 3, -127, 128),
+        ans.Laplace(0, 3),
+        ans.Gaussian([0], 3),
+    ],
 )
 def test_the_wrong_model_is_an_error(other):
     with pytest.raises(entcoder.ModelError):

@@ -181,7 +181,7 @@ def misalignment(builder: Any, span: Operand) -> Operand:
     return Operand(types.int64, builder.and_(builder.neg(start), I64(63)))
 
 
-def constant(table: npt.NDArray[Any]) -> Callable[[], View[Any]]:
+def constant(table: npt.NDArray[Element_co]) -> Callable[[], View[Element_co]]:
     """Build a table into the object code. Kernels call the result to get a view of it."""
     data = bytearray(table.tobytes())
     name = f"table_{xxhash.xxh3_64_hexdigest(data)}"

@@ -1,4 +1,4 @@
-"""The coder, in its plain form. Its `cursor` holds the state and how many words are on the stack."""
+"""The coder, in its plain form. Its `cursor` holds the state and the size of the stack."""
 
 from entcoder.kernels.base.integers import divide
 from entcoder.kernels.base.jit import entry, inline

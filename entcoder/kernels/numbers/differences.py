@@ -1,11 +1,11 @@
 """Turns integers into differences, and each difference into a token byte and some noise bits.
 
-A token is like a small float: the difference's bit length and its leading bits. Channels that are
-interleaved, as in stereo sound or colour pixels, are taken one after the other. Arithmetic wraps
-at the numbers' own width, so their signedness does not matter.
+A token is like a small float: the difference's sign, bit length and leading bits. Channels that
+are interleaved, as in stereo sound or colour pixels, are taken one after the other. Arithmetic
+wraps at the numbers' own width, so their signedness does not matter.
 """
 
-from entcoder.kernels.base.integers import bit_length, shift_right
+from entcoder.kernels.base.integers import bit_length
 from entcoder.kernels.base.jit import entry, inline, routine
 from entcoder.kernels.base.spans import Span, View, fill, i64, recast, stack, u8, u16, u32
 from entcoder.kernels.bit_fields import peek, word_at
@@ -15,9 +15,12 @@ _MEDIAN_OF = 31
 
 
 @inline
-def _leading_bits(width: int) -> int:
-    """The most, after the first, for which every token of this width fits a byte."""
-    return 7 if width == 1 else 4 if width == 2 else 2 if width == 8 else 3
+def _leading_bits(longest: int) -> int:
+    """The most, after the first, that give each magnitude of so many bits one of 128 tokens."""
+    leading = 6
+    while longest - leading + 1 << leading > 128:
+        leading -= 1
+    return leading
 
 
 @inline
@@ -60,10 +63,11 @@ def _tokenize(
     scale: View[i64],
     tokens: Span[u8],
     noise: Span[u8],
-) -> int:
-    base, factor, leading = scale[0], scale[1], _leading_bits(width)
+) -> tuple[int, int]:
+    """Returns the number of noise bits, and the bit length of the largest magnitude."""
+    base, factor, leading = scale[0], scale[1], scale[2]
     previous = stack(i64, _MAX_ORDER)
-    count = size = held = pending = 0
+    count = size = held = pending = seen = 0
     for channel in range(channels):
         fill(previous, 0)
         for start in range(channel * width, len(data), channels * width):
@@ -73,11 +77,12 @@ def _tokenize(
             for level in range(order):
                 value, previous[level] = value - previous[level], value
             value = _wrap(value, width)
-            folded = 2 * value ^ value >> 63  # 0, -1, 1, -2... become 0, 1, 2, 3...
-            extra = bit_length(folded | 1 << leading) - leading - 1
-            top = shift_right(folded, extra)
-            tokens[count], count = (extra << leading) + top, count + 1
-            low = folded ^ top << extra
+            sign = value >> 63
+            magnitude = value ^ sign
+            extra = bit_length(magnitude | 1 << leading) - leading - 1
+            top = magnitude >> extra
+            tokens[count], count = 2 * ((extra << leading) + top) - sign, count + 1
+            low, seen = magnitude ^ top << extra, seen | magnitude
             if extra > 32:
                 recast(noise[size:], i64)[0] = pending | low << held
                 pending, low = low >> 32 - held & (1 << held) - 1, low >> 32
@@ -85,7 +90,7 @@ def _tokenize(
             pending, held = pending | low << held, held + extra
             recast(noise[size:], i64)[0] = pending
             size, pending, held = size + (held >> 3), pending >> (held & 56), held & 7
-    return 8 * size + held
+    return 8 * size + held, bit_length(seen)
 
 
 @entry
@@ -98,20 +103,27 @@ def tokenize(
     tokens: Span[u8],
     noise: Span[u8],
 ) -> int:
-    """Fill `tokens`, and `scale` with a base and a factor. Returns the number of noise bits.
+    """Fill `tokens`, and `scale` with a base, a factor and the leading bits.
 
-    `noise` is eight bytes longer than `data`.
+    Returns the number of noise bits. `noise` is eight bytes longer than `data`.
     """
-    scale[0] = _middle(data, width)
+    scale[0] = _wrap(word_at(data, 0), width) if order else _middle(data, width)
     scale[1] = _common_factor(data, width, scale[0])
-    # A constant order keeps the earlier differences in registers.
-    if order == 0:
-        return _tokenize(data, width, channels, 0, scale, tokens, noise)
-    if order == 1:
-        return _tokenize(data, width, channels, 1, scale, tokens, noise)
-    if order == 2:
-        return _tokenize(data, width, channels, 2, scale, tokens, noise)
-    return _tokenize(data, width, channels, order, scale, tokens, noise)
+    # The first numbers say how fine the tokens can be. If a later one is too large, start again.
+    part, scale[2] = data[: min(256, len(data) // width - 1) * width], 1
+    while True:
+        # A constant order keeps the earlier differences in registers.
+        if order == 0:
+            bits, longest = _tokenize(part, width, channels, 0, scale, tokens, noise)
+        elif order == 1:
+            bits, longest = _tokenize(part, width, channels, 1, scale, tokens, noise)
+        elif order == 2:
+            bits, longest = _tokenize(part, width, channels, 2, scale, tokens, noise)
+        else:
+            bits, longest = _tokenize(part, width, channels, order, scale, tokens, noise)
+        if len(part) == len(data) and scale[2] <= _leading_bits(longest):
+            return bits
+        part, scale[2] = data, _leading_bits(min(longest + 2, 8 * width - 1))
 
 
 @inline
@@ -138,11 +150,11 @@ def _restore(
     scale: View[i64],
     out: Span[u8],
 ) -> int:
-    base, factor, leading = scale[0], scale[1], _leading_bits(width)
+    base, factor, leading = scale[0], scale[1], scale[2]
     extras, tops, previous = stack(u8, 256), stack(i64, 256), stack(i64, _MAX_ORDER)
     for token in range(256):
-        extras[token] = min(max((token >> leading) - 1, 0), 61)
-        tops[token] = token - (extras[token] << leading) << extras[token]
+        extras[token] = min(max((token >> 1 + leading) - 1, 0), 61)
+        tops[token] = (token >> 1) - (extras[token] << leading) << extras[token] ^ -(token & 1)
     count = position = 0
     for channel in range(channels):
         fill(previous, 0)
@@ -151,8 +163,7 @@ def _restore(
             extra, low = extras[token], peek(noise, position)
             if extra > 56:
                 low = low & 0xFFFFFFFF | peek(noise, position + 32) << 32
-            folded, position = tops[token] | low & (1 << extra) - 1, position + extra
-            value = shift_right(folded, 1) ^ -(folded & 1)
+            value, position = tops[token] ^ low & (1 << extra) - 1, position + extra
             for level in range(order):
                 value = previous[level] = value + previous[level]
             _put_number(out[start:], width, base + value * factor)

@@ -169,7 +169,7 @@ def split(bits: int, source: View[u8], zeros: Span[u8], ones: Span[u8]) -> None:
 
 
 def _by_words(orders: npt.NDArray[Any]) -> npt.NDArray[np.uint8]:
-    return (2 * orders[..., None] + np.arange(2)).astype(np.uint8)
+    return np.stack([2 * orders, 2 * orders + 1], axis=-1).astype(np.uint8)
 
 
 _EXPAND_ORDERS = constant(_by_words(_BITS.cumsum(axis=1) - _BITS))

@@ -1,0 +1,85 @@
+"""Quick looks at data, from which `auto` chooses. The results are the same on every CPU."""
+
+from entcoder.kernels.base.integers import popcount, shift_right, trailing_zeros
+from entcoder.kernels.base.jit import entry, inline
+from entcoder.kernels.base.spans import Span, View, copy, fill, i8, i64, recast, stack, u8, u16, u32
+from entcoder.kernels.base.vectors import load, reinterpret, to_bits
+from entcoder.kernels.code_lengths import huffman_lengths
+from entcoder.kernels.counting import count_bytes
+from entcoder.kernels.information import BIT, information
+
+_BIAS = BIT * 72 // 100  # a sample's entropy is low by 1 / (2 ln 2) bits for each symbol seen
+_SCRAMBLE = 0x2545F4914F6CDD1D
+
+
+@entry
+def ideal_bits(sample: View[u8], streams: int) -> int:
+    """What an ideal order-0 coder would spend, with a table for each of so many equal parts."""
+    counts, size, bits = stack(i64, 256), len(sample) // streams, 0
+    for stream in range(streams):
+        fill(counts, 0)
+        count_bytes(sample[stream * size :][:size], counts)
+        cost, distinct = information(counts)
+        bits += cost + (distinct - 1) * _BIAS
+    return bits // BIT
+
+
+@entry
+def huffman_loss(sample: View[u8]) -> int:
+    """How many bits more than the ideal coder a Huffman code would spend."""
+    counts, ascending, lengths = stack(i64, 256), stack(i64, 256), stack(i64, 256)
+    fill(counts, 0)
+    count_bytes(sample, counts)
+    distinct = 0
+    for symbol in range(256):
+        if counts[symbol]:
+            place, distinct = distinct, distinct + 1
+            while place and ascending[place - 1] > counts[symbol]:
+                ascending[place], place = ascending[place - 1], place - 1
+            ascending[place] = counts[symbol]
+    copy(lengths, ascending[:distinct])
+    huffman_lengths(lengths[:distinct])
+    bits = 0
+    for index in range(distinct):
+        bits += lengths[index] * ascending[index]
+    return bits - information(counts)[0] // BIT
+
+
+@entry
+def plain_bytes(data: View[u8]) -> int:
+    """The bytes in groups of 16 whose top bits agree: headers have them, noise does not."""
+    groups = 0
+    for first in range(0, len(data) - 63, 64):
+        tops = to_bits(reinterpret(load(data, first, 64), i8) < 0)
+        changes = (tops ^ tops >> 1) & 0x7FFF7FFF7FFF7FFF
+        groups += 4 - popcount(changes + 0x7FFF7FFF7FFF7FFF & ~0x7FFF7FFF7FFF7FFF)
+    return 16 * groups
+
+
+@inline
+def _anchors(data: View[u8], first: int) -> int:
+    """Marks about one in 1024 of 32 even places, going by the four bytes at each."""
+    low, high = load(recast(data[first:], u16), 0, 32), load(recast(data[first:], u16), 1, 32)
+    return to_bits((low * 0x9E37 + high) * 0x6A09 + 0x5555 >> 6 == 0)
+
+
+@entry
+def repeated_share(data: View[u8], start: int, words: int, seen: Span[u32]) -> float:
+    """The share of `data[start:]` that repeats, for 8 * `words` bytes, something earlier.
+
+    It tests only the places that their own bytes mark, so both ends of a repeat are tested.
+    `seen` is a hash table of a power of two of cells, which carries over from call to call.
+    """
+    tested = repeated = 0
+    for first in range(start, len(data) - 8 * words - 68, 64):
+        marks = _anchors(data, first) | _anchors(data, first + 1) << 32
+        while marks:
+            mark, marks = trailing_zeros(marks), marks & marks - 1
+            following, key = recast(data[first + 2 * (mark & 31) + (mark >> 5) :], i64), 0
+            for word in range(words):
+                key = (key ^ shift_right(key, 29) ^ following[word]) * _SCRAMBLE
+            cell, tag = shift_right(key, 40) & len(seen) - 1, key >> 16 & 0xFFFFFFFF
+            tested, repeated, seen[cell] = tested + 1, repeated + (seen[cell] == tag), tag
+    # With far too few marks, the data has only a few patterns, which must then repeat.
+    expected = len(data) - start >> 12
+    return (repeated + max(expected - 4 - tested, 0)) / max(tested, expected, 1)

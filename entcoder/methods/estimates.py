@@ -1,0 +1,149 @@
+"""What coding would cost, going by a small sample that is spread over the data."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from entcoder.measures.counts import total_information
+from entcoder.methods.layouts import DIFFERENCE_WIDTHS, MAX_ORDER, PLANE_WIDTHS, Bytes, Layout
+from entcoder.native import Kernels
+from entcoder.symbols import Kind
+from entcoder.symbols.elements import Elements
+
+survey = Kernels("survey")
+_WINDOWS = 8
+_WINDOW_BYTES = 1536
+_COMMON_PERIOD = 48  # of the usual widths and channels, so that windows join in step
+#: A later candidate must be this much smaller: samples are noisy, and the earlier is the quicker.
+_CLEAR_GAIN = 0.985
+_NOISE_BITS = 7.95
+
+
+class Sample:
+    """Costs are in bits per byte."""
+
+    def __init__(self, data: memoryview) -> None:
+        stride = len(data) // _WINDOWS // _COMMON_PERIOD * _COMMON_PERIOD
+        if stride > _WINDOW_BYTES:
+            rows = np.frombuffer(data, np.uint8, stride * _WINDOWS).reshape(_WINDOWS, stride)
+            data = rows[:, :_WINDOW_BYTES].ravel().data
+        self.data = data
+
+    @cached_property
+    def plain_cost(self) -> float:
+        """Of coding the bytes as they are."""
+        return float(survey.ideal_bits(self.data, 1) / len(self.data))
+
+    def cost(self, layout: Layout | None) -> float:
+        if layout is None:
+            return self.plain_cost
+        if not layout.is_valid(len(self.data)):
+            return math.inf
+        streams, noise_bits = self.streams(layout)
+        bits: int = survey.ideal_bits(streams, layout.streams) + noise_bits
+        return bits / (layout.count(len(self.data)) * layout.width)
+
+    def streams(self, layout: Layout) -> tuple[Bytes, int]:
+        room = np.empty(layout.room(len(self.data)), np.uint8)
+        noise_bits, _ = layout.spread(self.data, room)
+        return room[: layout.streams * layout.count(len(self.data))], noise_bits
+
+    def alphabet_cost(self, width: int) -> float:
+        """Of coding whole numbers as symbols, if the sample shows that they are few."""
+        numbers = np.frombuffer(self.data, f"u{width}", len(self.data) // width)
+        counts = np.unique(numbers, return_counts=True)[1]
+        if 8 * len(counts) > len(numbers):
+            return math.inf
+        return (total_information(counts) + 2 * len(counts)) / numbers.nbytes
+
+    def best_layout(self, kind: Kind) -> tuple[Layout | None, float]:
+        """None if the bytes are best coded as they are."""
+        if isinstance(kind, Elements) and (width := _width_of(kind)) in DIFFERENCE_WIDTHS:
+            # Elements stay whole even where their bytes alone would do as well.
+            best, least = None, self.plain_cost if width == 1 else math.inf
+            candidates = self._known(Layout(width, 0, kind.big_endian), kind)
+        else:
+            best, least = None, self.plain_cost
+            candidates = self._guessed()
+        for layout, cost in candidates:
+            if cost < _CLEAR_GAIN * least:
+                best, least = layout, cost
+        return best, least if best else self.plain_cost
+
+    def _known(self, plain: Layout, kind: Elements) -> Iterator[tuple[Layout, float]]:
+        if kind.number in ("float", "complex"):
+            yield from self._planes(plain)
+            yield from self._differences(plain._replace(channels=kind.itemsize // plain.width))
+            return
+        direct = plain._replace(channels=1)
+        yield direct, self.cost(direct)
+        yield from self._planes(plain)
+        for channels in (1, 2, 3, 4):
+            yield from self._differences(plain._replace(channels=channels))
+
+    def _guessed(self) -> Iterator[tuple[Layout, float]]:
+        period = self._period()
+        if self.plain_cost < _NOISE_BITS and self.cost(Layout(8)) > 0.93 * self.plain_cost:
+            # Signals of 8 or 24 bits, whose planes hardly differ.
+            signals = [Layout(1, channels=channels) for channels in (1, 3)]
+            signals += [Layout(3, skip, channels=2) for skip in range(3)]
+            for signal in signals:
+                yield from self._differences(signal)
+        if period == 1:
+            return
+        for skip in dict.fromkeys([self._first_low_byte(period), 0]):
+            yield from self._planes(Layout(period, skip))
+            for width, channels in (period, 1), (period, 2), (period // 2, 2):
+                yield from self._differences(Layout(width, skip % width, channels=channels))
+        yield from self._differences(Layout(period, big_endian=True, channels=1))
+        if period == 4:  # colour pixels with alpha
+            yield from self._differences(Layout(1, channels=4))
+
+    def _period(self) -> int:
+        """The fewest planes that gain nearly all that eight do."""
+        enough = self.cost(Layout(8)) + 0.03
+        if self.plain_cost <= enough:
+            return 1
+        return next(width for width in PLANE_WIDTHS if self.cost(Layout(width)) <= enough)
+
+    def _first_low_byte(self, width: int) -> int:
+        """A number's top byte is its most predictable, and the next one's low byte the least."""
+        streams, _ = self.streams(Layout(width))
+        bits = [survey.ideal_bits(plane, 1) for plane in streams.reshape(width, -1)]
+        return max(range(width), key=lambda column: bits[column] - bits[column - 1])
+
+    def _planes(self, layout: Layout) -> Iterator[tuple[Layout, float]]:
+        for rotation in (1, 0):
+            rotated = layout._replace(order=rotation)
+            yield rotated, self.cost(rotated)
+
+    def _differences(self, layout: Layout) -> Iterator[tuple[Layout, float]]:
+        """Higher and higher orders, for as long as each gains."""
+        previous = self.plain_cost
+        for order in range(1, MAX_ORDER + 1):
+            candidate = layout._replace(order=order)
+            cost = self.cost(candidate)
+            yield candidate, cost
+            if cost > 0.97 * previous:
+                return
+            previous = cost
+
+
+def _width_of(kind: Elements) -> int:
+    return {"complex": kind.itemsize // 2, "other": 0}.get(kind.number, kind.itemsize)
+
+
+def byte_coding(stream: memoryview, method: str, other_bits_per_byte: float = 0) -> str:
+    """The quickest coding that comes close to the best for these bytes.
+
+    Differences are judged against the whole block, which has so many other bits for each of them.
+    """
+    sample = Sample(stream)
+    whole = (sample.plain_cost + other_bits_per_byte) * len(sample.data)
+    if (8 - sample.plain_cost) * len(sample.data) < 0.004 * whole:
+        return "stored"
+    if method != "auto":
+        return method
+    return "ans" if survey.huffman_loss(sample.data) > 0.01 * whole else "huffman"

@@ -1,0 +1,109 @@
+"""Arrays of numbers: floats as planes of bytes, integers as differences."""
+
+import struct
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from entcoder.measures.neighbours import context_saving
+from entcoder.methods import coding_module, encode_block
+from entcoder.methods.base import Account, Coded, Coding, Settings, require
+from entcoder.methods.estimates import Sample, byte_coding
+from entcoder.methods.layouts import SCALE_SIZE, Layout, differences, planes, swapped
+from entcoder.symbols import BYTES
+
+if TYPE_CHECKING:
+    from entcoder.codes.model import Model
+
+_LAYOUT = struct.Struct("<5B")
+_STREAM_CODINGS = (Coding.STORED, Coding.REPEAT, Coding.HUFFMAN, Coding.ANS, Coding.CONTEXT)
+_WORTH_A_CONTEXT = 0.08  # of the block's size, for about half the speed
+
+
+def encode(block: memoryview, settings: Settings, layout: Layout) -> Coded:
+    count = layout.count(len(block))
+    loose = bytes(block[: layout.skip]) + block[layout.skip + count * layout.width :]
+    start = _LAYOUT.size + 4 * layout.streams + len(loose) + SCALE_SIZE * bool(layout.channels)
+    room = np.empty(start + layout.room(len(block)), np.uint8)
+    noise_bits, scale = layout.spread(block, room[start:])
+
+    # Each stream is coded over its own place, so planes of noise are never copied.
+    payload, end, header = room.data, start, _LAYOUT.pack(*layout)
+    parts: list[Callable[[], Account]] = []
+    other_bits = noise_bits / count + 4 * (layout.streams - 1)
+    for place in range(start, start + layout.streams * count, count):
+        part = _encode_stream(payload[place : place + count], settings, layout, other_bits)
+        size = len(part.payload)
+        header += (part.coding | size << 8).to_bytes(4, "little")
+        if part.coding != Coding.STORED or end != place:
+            payload[end : end + size] = part.payload
+        if part.coding == Coding.STORED:
+            parts.append(lambda: Account(8 * count, 8 * count))  # taken for noise
+        else:
+            parts.append(part.account)
+        end += size
+    noise = payload[start + count :][: noise_bits + 7 >> 3]
+    payload[end : end + len(noise)] = noise
+    payload[:start] = header + scale + loose
+
+    def account() -> Account:
+        accounts = [part() for part in parts]
+        return Account(
+            noise_bits + sum(each.payload_bits for each in accounts),
+            noise_bits + sum(each.bound_bits or 0 for each in accounts),
+        )
+
+    return Coded(Coding.NUMBERS, payload[: end + len(noise)], account)
+
+
+def _encode_stream(
+    stream: memoryview, settings: Settings, layout: Layout, other_bits: float
+) -> Coded:
+    coding = byte_coding(stream, settings.method, other_bits)
+    if settings.method == "auto" and layout.channels:
+        # In a signal, a large difference is mostly followed by another.
+        bits = Sample(stream).plain_cost
+        if context_saving(stream) * bits > _WORTH_A_CONTEXT * (bits + other_bits):
+            coding = "context"
+    return encode_block(stream, settings._replace(kind=BYTES, coding=coding))
+
+
+def decode(payload: memoryview, out: memoryview, _model: "Model | None" = None) -> None:
+    require(len(payload) >= _LAYOUT.size, "numbers")
+    layout = Layout(*_LAYOUT.unpack_from(payload))
+    require(layout.is_valid(len(out)) and layout.big_endian <= 1, "numbers")
+    count = layout.count(len(out))
+    numbers = out[layout.skip :][: count * layout.width]
+    scale_start = _LAYOUT.size + 4 * layout.streams
+    loose_start = scale_start + SCALE_SIZE * bool(layout.channels)
+    position = loose_start + len(out) - len(numbers)
+    require(position <= len(payload), "numbers")
+    out[: layout.skip] = payload[loose_start : loose_start + layout.skip]
+    out[layout.skip + len(numbers) :] = payload[loose_start + layout.skip : position]
+
+    # A stored stream is read where it lies, and any other at ~place in `decoded`.
+    decoded, places, used = np.empty(layout.streams * count, np.uint8).data, [], 0
+    for (word,) in struct.iter_unpack("<I", payload[_LAYOUT.size : scale_start]):
+        coding, part = word & 255, payload[position:][: word >> 8]
+        require(coding in _STREAM_CODINGS and len(part) == word >> 8, "numbers")
+        if coding == Coding.STORED and len(part) == count:
+            places.append(position)
+        else:
+            coding_module(Coding(coding).name).decode(part, decoded[used : used + count], None)
+            places.append(~used)
+            used += count
+        position += len(part)
+
+    noise, noise_bits = payload[position:], 0
+    if layout.channels:
+        tokens = decoded if used else payload[places[0] :]
+        scale = bytes(payload[scale_start:loose_start]).ljust(24, b"\0")
+        require(1 <= scale[16] <= 6, "numbers")
+        shape = layout.width, layout.channels, layout.order
+        noise_bits = differences.restore(tokens, noise, *shape, scale, numbers)
+    else:
+        planes.join(payload, decoded, np.array(places, np.int64), layout.order, numbers)
+    require(noise_bits + 7 >> 3 == len(noise), "numbers")
+    if layout.big_endian:
+        numbers[:] = swapped(numbers, layout.width).data

@@ -1,0 +1,98 @@
+"""NumPy arrays, which come back with the same bits, dtype, shape and memory order."""
+
+import importlib
+import json
+import math
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from entcoder.buffers import Buffer, byte_view
+from entcoder.container.reader import records_in
+from entcoder.container.records import ARRAY_HEADER, MAX_ARRAY_HEADER_SIZE
+from entcoder.errors import DamagedError, FormatError
+from entcoder.methods import settings_for
+from entcoder.streams.oneshot import DEFAULT_MAX_SIZE, content_size, decode_all, encode_all
+from entcoder.symbols import BYTES, kind_of
+
+_ML_DTYPES = "ml_dtypes."
+
+
+def compress_array(array: npt.ArrayLike, method: str = "auto", threads: int | None = None) -> bytes:
+    """An .entc stream whose content is the array's memory, with a header that describes it."""
+    if isinstance(array, np.ndarray) and hasattr(array, "mask") and hasattr(array, "filled"):
+        raise TypeError("a masked array would lose its mask; compress .data and .mask separately")
+    array = np.asarray(array)
+    if array.dtype.hasobject:
+        raise TypeError(f"an array of dtype {array.dtype} holds pointers to objects, not data")
+    order = "F" if array.flags.f_contiguous and not array.flags.c_contiguous else "C"
+    header = json.dumps([_describe(array.dtype), array.shape, order], separators=(",", ":"))
+    if len(header) > MAX_ARRAY_HEADER_SIZE:
+        raise ValueError(f"the dtype takes over {MAX_ARRAY_HEADER_SIZE} bytes to describe")
+    settings = settings_for(method, kind_of(dtype=array.dtype) if array.nbytes else BYTES)
+    memory = byte_view(array.T if order == "F" else array)
+    return encode_all(memory, settings, threads, array_header=header.encode())
+
+
+def decompress_array(
+    blob: Buffer, threads: int | None = None, max_size: int | None = DEFAULT_MAX_SIZE
+) -> npt.NDArray[Any]:
+    """The array that `compress_array` was given, unless it is over `max_size` bytes."""
+    records = list(records_in(byte_view(blob)))
+    headers = [record.payload for record in records if record.header.type == ARRAY_HEADER]
+    if not headers:
+        raise FormatError("the data is not an array; use decompress to get its bytes")
+    size = content_size(records, max_size)
+    if len(headers) > 1 or records[-1].header.type != ARRAY_HEADER:
+        raise FormatError("the data is several streams joined, not one array")
+    array = _allocate(bytes(headers[0]), size)
+    decode_all(records, byte_view(array if array.flags.c_contiguous else array.T), threads, None)
+    return array
+
+
+def _allocate(header: bytes, size: int) -> npt.NDArray[Any]:
+    try:
+        description, shape, order = json.loads(header)
+        dtype = _dtype(description)
+        counts = all(isinstance(length, int) for length in shape)
+        if counts and not dtype.hasobject and math.prod(shape) * dtype.itemsize == size:
+            array: npt.NDArray[Any] = np.ndarray(shape, dtype, order=order)
+            return array
+    except (ValueError, TypeError, LookupError, OverflowError, RecursionError, SyntaxError):
+        pass
+    raise DamagedError("the array header is malformed, or does not match the content")
+
+
+def _describe(dtype: np.dtype[Any]) -> object:
+    if dtype.subdtype:
+        return [_describe(dtype.subdtype[0]), dtype.subdtype[1]]
+    if dtype.fields is not None and dtype.names is not None:
+        fields: list[Any] = [(*dtype.fields[name], None)[:3] for name in dtype.names]
+        return {
+            "names": dtype.names,
+            "formats": [_describe(field[0]) for field in fields],
+            "offsets": [field[1] for field in fields],
+            "titles": [field[2] for field in fields],
+            "itemsize": dtype.itemsize,
+            "aligned": dtype.isalignedstruct,
+        }
+    if f"{dtype.type.__module__}." == _ML_DTYPES:  # NumPy spells these as mere bytes
+        return dtype.str[0] + _ML_DTYPES + dtype.type.__name__
+    if dtype.isbuiltin == 2:
+        raise TypeError(f"the dtype {dtype} is neither NumPy's nor ml_dtypes'")
+    return dtype.str
+
+
+def _dtype(description: Any) -> np.dtype[Any]:
+    specification: Any = description
+    if isinstance(description, list):
+        specification = _dtype(description[0]), tuple(description[1])
+    elif isinstance(description, dict):
+        specification = description | {"formats": [*map(_dtype, description["formats"])]}
+    elif description[1:].startswith(_ML_DTYPES):
+        importlib.import_module("ml_dtypes")  # which teaches NumPy its names
+        specification = np.dtype(description[1:].removeprefix(_ML_DTYPES))
+        specification = specification.newbyteorder() if description[0] == ">" else specification
+    dtype: np.dtype[Any] = np.dtype(specification)
+    return dtype

@@ -1,0 +1,119 @@
+import ml_dtypes
+import numpy as np
+import pytest
+
+import entcoder
+from entcoder.methods import settings_for
+from entcoder.streams.oneshot import encode_all
+from tests import reference
+
+PADDED = np.dtype(
+    [("flag", "u1"), (("a title", "x"), ">f8", (2,)), ("in", [("z", "S3")])], align=True
+)
+DTYPES = [
+    *[
+        "?",
+        "i1",
+        "u1",
+        "i2",
+        ">u2",
+        "i4",
+        ">i4",
+        "u8",
+        "i8",
+        "f2",
+        "f4",
+        ">f4",
+        "f8",
+        "g",
+        "c8",
+        ">c16",
+        "G",
+        "M8[ns]",
+        "m8[3D]",
+        "S5",
+        ">U3",
+        "V7",
+    ],
+    PADDED,
+    ml_dtypes.bfloat16,
+    np.dtype(ml_dtypes.bfloat16).newbyteorder(),
+    ml_dtypes.float8_e4m3fn,
+    ml_dtypes.float8_e5m2,
+    ml_dtypes.int4,
+]
+
+
+def bits(array):
+    return array.view(f"V{array.itemsize}").tobytes() if array.itemsize else b""
+
+
+def round_trip(array, **options):
+    blob = entcoder.compress_array(array, **options)
+    back = entcoder.decompress_array(blob)
+    assert (back.dtype, back.shape, bits(back)) == (array.dtype, array.shape, bits(array))
+    assert back.flags.writeable
+    return blob, back
+
+
+@pytest.mark.parametrize("dtype", DTYPES, ids=str)
+@pytest.mark.parametrize("method", ["auto", "huffman", "ans"])
+def test_any_bits_of_any_dtype(dtype, method):
+    memory = np.random.default_rng(0).choice(
+        bytearray(b"\0\1\x7f\x80\xff"), 600 * np.dtype(dtype).itemsize
+    )
+    round_trip(memory.view(dtype).reshape(20, 30)[:, ::-1], method=method)
+
+
+@pytest.mark.parametrize("shape", [(), (0,), (3, 0, 2), (1,), (2, 3, 4, 5)])
+def test_any_shape(shape):
+    round_trip(np.arange(np.prod(shape)).reshape(shape))
+
+
+def test_fortran_order_nan_payloads_and_negative_zero():
+    odd = np.array([0x7FC00001, 0xFFA12345, 0x80000000] * 400, np.uint32).view(np.float32)
+    _, back = round_trip(np.asfortranarray(odd.reshape(30, 40)))
+    assert back.flags.f_contiguous
+
+
+def test_the_content_is_the_memory_of_the_array():
+    array = np.arange(3000, dtype=np.int32) ** 2
+    blob, _ = round_trip(array)
+    assert entcoder.decompress(blob) == reference.decode(blob) == array.tobytes()
+
+
+def test_what_would_be_lost_is_refused():
+    with pytest.raises(TypeError, match="objects"):
+        entcoder.compress_array(np.array([{}]))
+    with pytest.raises(TypeError, match="mask"):
+        entcoder.compress_array(np.ma.masked_equal([1, 2], 2))
+
+
+def test_only_one_array_is_an_array():
+    blob = entcoder.compress_array(np.zeros(100))
+    with pytest.raises(entcoder.FormatError, match="not an array"):
+        entcoder.decompress_array(entcoder.compress(b"bytes"))
+    with pytest.raises(entcoder.FormatError, match="joined"):
+        entcoder.decompress_array(blob + blob)
+    with pytest.raises(entcoder.SizeLimitError):
+        entcoder.decompress_array(blob, max_size=799)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        '["O",[1],"C"]',
+        '["<i8",[2],"C"]',
+        '["<i8",[-1,-1],"C"]',
+        '["<i8",[1],"X"]',
+        '["|u1",["a",9999999999999],"C"]',
+        '[5,[1],"C"]',
+        '[{},[1],"C"]',
+        "[" * 99_999,
+    ],
+    ids=lambda header: header[:20],
+)
+def test_a_forged_header_is_an_error(header):
+    blob = encode_all(memoryview(bytes(8)), settings_for(), 1, array_header=header.encode())
+    with pytest.raises(entcoder.DamagedError, match="array header"):
+        entcoder.decompress_array(blob)
