@@ -7,7 +7,12 @@ from entcoder.methods.layouts import Layout
 from tests import reference
 
 planes = st.builds(
-    Layout, st.sampled_from([2, 4, 8]), st.integers(0, 7), st.booleans(), st.just(0), st.integers(0, 1)
+    Layout,
+    st.sampled_from([2, 4, 8]),
+    st.integers(0, 7),
+    st.booleans(),
+    st.just(0),
+    st.integers(0, 1),
 )
 differences = st.builds(
     Layout,

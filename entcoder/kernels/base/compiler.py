@@ -40,7 +40,8 @@ def _translate(entries: dict[str, Any]) -> Any:
         function.compile(signature)
         compiled = function.overloads[signature.args]
         add_wrapper(wrappers, _PREFIX + name, compiled, parameters)
-        code = llvm.parse_assembly(compiled.library.get_llvm_str())
+        # Numba promises LLVM that integers never overflow; in a kernel they wrap.
+        code = llvm.parse_assembly(compiled.library.get_llvm_str().replace(" nsw ", " "))
         for symbol in (*code.functions, *code.global_variables):
             if not symbol.is_declaration and symbol.linkage == llvm.Linkage.external:
                 symbol.linkage = "weak_odr"  # one entry may also be called by another
