@@ -1,11 +1,12 @@
 """Race codecs on any files or folders, and print ours as a ratio to each peer."""
 
+from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
 
 import click
 
-from benchmarks.codecs import CODECS
+from benchmarks.codecs import ARRAY_CODECS, CODECS
 from benchmarks.harness import race
 from entcoder.native import cpu
 
@@ -27,14 +28,20 @@ def _show(ratios):
     return "size {:.4f}x  encode {:5.2f}x  decode {:5.2f}x".format(*ratios)
 
 
-@click.command(help=__doc__, epilog=f"Codecs: {', '.join(CODECS)}")
+@click.command(
+    help=__doc__, epilog=f"Codecs: {', '.join(CODECS)}; with --dtype, {', '.join(ARRAY_CODECS)}"
+)
 @click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--codecs", default="huffman,huff0", help="Ours first, then its peers.")
+@click.option("--dtype", help="The type of the numbers in the files.")
 @click.option("--limit", type=int, help="Use only this many bytes of each file.")
 @click.option("--seconds", default=2.0, help="How long to time each file.")
 @click.option("--rounds", default=3, help="The least number of rounds.")
-def main(paths, codecs, limit, seconds, rounds):
+def main(paths, codecs, dtype, limit, seconds, rounds):
     ours, *peers = names = codecs.split(",")
+    table = CODECS | {name: partial(row, dtype) for name, row in ARRAY_CODECS.items() if dtype}
+    if unknown := set(names) - set(table):
+        raise click.UsageError(f"unknown, or in need of --dtype: {', '.join(unknown)}")
     print(f"instruction set {cpu.chosen().name}; bits/byte, encode and decode MB/s")
     ratios = {peer: [] for peer in peers}
     for path in _files(paths):
@@ -42,7 +49,7 @@ def main(paths, codecs, limit, seconds, rounds):
             data = file.read(limit)
         if not data:
             continue
-        results = race([CODECS[name](data) for name in names], seconds, rounds)
+        results = race([table[name](data) for name in names], seconds, rounds)
         print(f"{path.name}, {len(data):,} bytes")
         for name, result in zip(names, results, strict=True):
             speeds = "".join(f"{len(data) / time / 1e6:9.1f}" for time in result[1:])

@@ -7,7 +7,7 @@ from ctypes import byref, c_int, c_size_t, c_uint, c_void_p
 
 import numpy as np
 
-from benchmarks.harness import Trial
+from benchmarks.harness import Trial, require
 
 
 def _by_blocks(data, block_size, encode_block, decode_block):
@@ -32,8 +32,7 @@ def _by_blocks(data, block_size, encode_block, decode_block):
 
     encode()
     decode()
-    if not np.array_equal(source, back):
-        raise AssertionError("the round trip changed the data")
+    require(np.array_equal(source, back))
     encode.buffers = decode.buffers = source, packed, back  # the addresses must stay valid
     return Trial(encode, decode, sum(sizes))
 

@@ -12,6 +12,8 @@ class Trial(NamedTuple):
     encode: Callable[[], object]
     decode: Callable[[], object]
     size: int
+    #: Untimed work that must precede each `encode`.
+    reset: Callable[[], object] | None = None
 
 
 class Figures(NamedTuple):
@@ -20,12 +22,15 @@ class Figures(NamedTuple):
     decode_seconds: float
 
 
-def best_times(jobs, seconds=2.0, least_rounds=3):
+def best_times(jobs, seconds=2.0, least_rounds=3, resets=()):
     """The shortest time of each job, over rounds that last about `seconds` in all."""
     best, repeats = [math.inf] * len(jobs), [1] * len(jobs)
     deadline, rounds = time.perf_counter() + seconds, 0
     while rounds < least_rounds or time.perf_counter() < deadline:
         for number, job in enumerate(jobs):
+            if number < len(resets) and resets[number]:
+                resets[number]()
+                repeats[number] = 1
             start = time.perf_counter()
             for _ in range(repeats[number]):
                 job()
@@ -37,16 +42,20 @@ def best_times(jobs, seconds=2.0, least_rounds=3):
 
 def race(trials, seconds, least_rounds):
     jobs = [trial.encode for trial in trials] + [trial.decode for trial in trials]
-    times = best_times(jobs, seconds, least_rounds)
+    times = best_times(jobs, seconds, least_rounds, [trial.reset for trial in trials])
     return [
         Figures(trial.size, encoding, decoding)
         for trial, encoding, decoding in zip(trials, times, times[len(trials) :], strict=False)
     ]
 
 
+def require(agreement):
+    if not agreement:
+        raise AssertionError("the results differ, so their speed means nothing")
+
+
 def verified(data, compress, decompress):
     """A trial of two functions over bytes, whose round trip has been checked."""
     blob = compress(data)
-    if bytes(decompress(blob)) != data:
-        raise AssertionError("the round trip changed the data")
+    require(bytes(decompress(blob)) == data)
     return Trial(lambda: compress(data), lambda: decompress(blob), len(blob))

@@ -6,6 +6,7 @@ from entcoder.display.text import columns, counted
 from entcoder.results import Report
 
 _DIVERGENCE = "KL divergence"
+_LARGE_SAVING = 0.1
 
 
 def headline(report: Report, source: str, target: str) -> str:
@@ -25,6 +26,8 @@ def one_line(report: Report, source: str, target: str) -> str:
 
 def in_full(report: Report, source: str, target: str) -> str:
     rows = columns(_terms(report), "<><") if report.symbols else []
+    if (saving := report.context_saving or 0) >= _LARGE_SAVING:
+        rows.append(f"Context would save about {saving:.0%} or more: try -m auto, or --best.")
     return "\n  ".join([headline(report, source, target), *rows])
 
 

@@ -51,6 +51,8 @@ class Account(NamedTuple):
     bound_bits: float | None
     #: The block's symbol counts, if coding it has produced them.
     tally: Tally | None = None
+    #: Roughly how many of the payload bits a model of the previous byte would save.
+    context_bits: float = 0
 
 
 class Coded(NamedTuple):

@@ -3,15 +3,21 @@
 from collections import Counter
 
 from entcoder.measures.counts import total_information
+from entcoder.measures.neighbours import context_saving
 from entcoder.methods.base import Account, Coded, Settings
 from entcoder.results import Report
 from entcoder.symbols import Tally
 from entcoder.symbols.spelled import TooManySymbolsError
 
+_CONTEXT_FREE = ("huffman", "ans")
+_WORTH_A_HINT = 2048
+
 
 def full_account(block: memoryview, coded: Coded, settings: Settings) -> Account:
     """The block's account, with its symbols counted if its coding had no need to."""
     account = coded.account()
+    if settings.coding in _CONTEXT_FREE and len(block) >= _WORTH_A_HINT:
+        account = account._replace(context_bits=context_saving(block) * account.payload_bits)
     if account.tally is None:
         return account._replace(tally=settings.kind.count(block))
     return account
@@ -24,13 +30,14 @@ class Ledger:
         self._tally: Tally | None = settings.kind.count(memoryview(b""))
         self._blocks: Counter[str] = Counter()
         self._input_bytes = self._symbols = 0
-        self._payload_bits = 0.0
+        self._payload_bits = self._context_bits = 0.0
         self._bound_bits: float | None = 0.0
 
     def add(self, coding: str, size: int, account: Account) -> None:
         self._blocks[coding] += 1
         self._input_bytes += size
         self._payload_bits += account.payload_bits
+        self._context_bits += account.context_bits
         if self._bound_bits is None or account.bound_bits is None:
             self._bound_bits = None
         else:
@@ -54,6 +61,7 @@ class Ledger:
             return bits / symbols if symbols and bits is not None else None
 
         information = None if self._tally is None else total_information(self._tally.counts())
+        hinted = self._settings.coding in _CONTEXT_FREE
         modelled = self._settings.model is not None
         # One code for the whole input cannot beat its entropy. A model and stored blocks are two
         # codes, which can, so then the divergence is measured from each block's own entropy.
@@ -73,4 +81,5 @@ class Ledger:
             blocks=dict(self._blocks),
             cross_entropy=rate(payload) if modelled else None,
             kl_divergence=rate(payload - (bound or 0)) if modelled else None,
+            context_saving=self._context_bits / payload if hinted and payload else None,
         )

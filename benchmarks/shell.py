@@ -1,0 +1,81 @@
+"""Race the command line on a large text file: `python -m benchmarks.shell FILE`."""
+
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import click
+
+import entcoder
+from benchmarks.harness import best_times, require
+
+PYTHON = shlex.quote(sys.executable)
+OURS = f"{PYTHON} -m entcoder"
+START = f"{OURS} compress -c small/0"
+# A label, our command, the peer's, and whether our start-up is set aside.
+RACES = [
+    ("150 KB / importing numpy", f"{OURS} compress -f medium", f"{PYTHON} -c 'import numpy, click'", False),
+    ("compress, 1 thread / zstd -1", f"{OURS} compress -T1 -c big", "zstd -1 --single-thread -c big", False),
+    ("compress, 2 threads / zstd -1", f"{OURS} compress -T2 -c big", "zstd -1 -T2 -c big", False),
+    ("decompress, 1 thread / zstd", f"{OURS} decompress -T1 -c big.entc", "zstd -dc big.zst", False),
+    ("decompress, 2 threads / zstd", f"{OURS} decompress -T2 -c big.entc", "zstd -dc big.zst", False),
+    ("analyze / zstd -1", f"{OURS} analyze big", "zstd -1 -c big", False),
+    ("2,000 files / gzip -r", f"{OURS} compress -r a; rm a/*.entc", "gzip -kr b; rm b/*.gz", True),
+]  # fmt: skip
+
+
+def _run(command):
+    environment = {**os.environ, "PYTHONPATH": str(Path(entcoder.__file__).parent.parent)}
+    return lambda: subprocess.run(
+        ["sh", "-ec", command], env=environment, stdout=subprocess.DEVNULL, check=True
+    )
+
+
+def _prepare(big):
+    Path("big").symlink_to(big)
+    with big.open("rb") as file:
+        Path("medium").write_bytes(file.read(150_000))
+        pieces = [file.read(4096) for _ in range(2000)]
+    for folder in map(Path, ("a", "b", "small")):
+        folder.mkdir()
+        for number, piece in enumerate(pieces):
+            (folder / str(number)).write_bytes(piece)
+    _run(f"{OURS} compress big; {OURS} -dc big.entc | cmp - big; zstd -1 <big >big.zst")()
+
+
+def _seek(size):
+    with entcoder.open("big.entc") as file:
+        file.seek(size // 2)
+        return file.read(4096)
+
+
+def _read_all():
+    with entcoder.open("big.entc") as file:
+        while file.read(1 << 20):
+            pass
+
+
+@click.command(help=__doc__)
+@click.argument("big", type=click.Path(exists=True, resolve_path=True, path_type=Path))
+def main(big):
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        _prepare(big)
+        (start,) = best_times([_run(START)])
+        print(f"start-up {start:.3f} s; seconds for ours, ours less start-up, and the peer")
+        for label, ours, theirs, net in RACES:
+            ours, theirs = best_times([_run(ours), _run(theirs)])
+            ratio = theirs / (ours - start * net)
+            print(f"  {label:32}{ours:7.3f}{ours - start:7.3f}{theirs:7.3f}{ratio:7.2f}x")
+        size = big.stat().st_size
+        with big.open("rb") as file:
+            require(_seek(size) == os.pread(file.fileno(), 4096, size // 2))
+        seek, whole = best_times([lambda: _seek(size), _read_all])
+        print(f"  4 KB from the middle takes {1e3 * seek:.2f} ms, {seek / whole:.2%} of it all")
+
+
+if __name__ == "__main__":
+    main()
