@@ -30,8 +30,18 @@ def _varied(size, seed):
     return (parts + parts[: size // 16] + SOURCES["skewed"].sample(size, seed))[:size]
 
 
+def _calls(size, seed):
+    """Like x86 code: relative calls to a few functions."""
+    targets = enumerate(SOURCES["dyadic"].sample(size // 6 + 1, seed), 1)
+    distances = (1000 * target - 6 * place for place, target in targets)
+    return b"".join(b"\x90\xe8" + n.to_bytes(4, "little", signed=True) for n in distances)[:size]
+
+
 CONTENTS = {
     **{name: source.sample for name, source in SOURCES.items()},
+    "calls": _calls,
+    "counter": lambda size, seed: (np.arange(size) + seed).astype("<u4").tobytes()[:size],
+    "echo": lambda size, seed: (SOURCES["uniform"].sample(size // 2 + 1, seed) * 2)[:size],
     "text": _text,
     "varied": _varied,
     "zeros": lambda size, seed: bytes(size),
@@ -108,6 +118,11 @@ LONG = {
         f"{method}-long": Recipe("varied", _LONG_SIZES.get(method, 140_000), method=method)
         for method in METHODS
     },
+    # Each of these leads its method to another form of payload.
+    "sort-calls": Recipe("calls", 3000, method="sort"),
+    "sort-counter": Recipe("counter", 8000, method="sort"),
+    "sort-echo": Recipe("echo", 4000, method="sort"),
+    "mix-calls": Recipe("calls", 1000, method="mix"),
     "word-long": Recipe("text", 60_000, symbols="word"),
     "trained-long": Recipe("text", 20_000, trained=True),
     "array-long": Recipe("markov", 20_000, dtype="<i4", array=True),

@@ -1,9 +1,11 @@
-"""What is fuzzed: each specimen, and the unchecked streams of `entcoder.ans`."""
+"""What is fuzzed: each specimen, and what no change to a specimen would reach."""
 
 import numpy as np
 
 import entcoder
 from entcoder import ans
+from entcoder.methods import burrows_wheeler
+from entcoder.methods.base import require
 from tests.fuzz.mutations import changed, resealed
 from tests.specimens import CONTENTS, RECIPES, Recipe
 
@@ -26,6 +28,8 @@ class Container:
 
 
 class Symbols:
+    """An unchecked stream of `entcoder.ans`."""
+
     mutant = staticmethod(changed)
     checks_content = False
 
@@ -50,9 +54,30 @@ class Symbols:
         return ans.decode(blob, self._model, max_size=2**20).astype(np.uint8).tobytes()
 
 
+class Transform:
+    """A sorted block as it leaves the arithmetic decoder, which stops nearly all other mutants."""
+
+    mutant = staticmethod(changed)
+    checks_content = False
+
+    def __init__(self, recipe):
+        self.content = recipe.content()
+
+    def encode(self):
+        column, starts = burrows_wheeler.forward(memoryview(self.content))
+        return bytes([len(starts)]) + np.array(starts, "<u2").tobytes() + column
+
+    def decode(self, blob):
+        column = bytearray(blob[1 + 2 * blob[0] :])
+        starts = np.frombuffer(blob, "<u2", blob[0], 1).tolist() if column else []
+        require(burrows_wheeler.invert(memoryview(column), starts), "sort")
+        return column
+
+
 SUBJECTS = [
     *((Container, recipe) for recipe in RECIPES.values() if recipe.size and recipe.streams == 1),
     *((Symbols, Recipe(method=name)) for name in ("categorical", "indexed", "gaussian", "laplace")),
+    (Transform, Recipe(size=30_000, method="sort")),
 ]
 
 
