@@ -37,10 +37,15 @@ def _calls(size, seed):
     return b"".join(b"\x90\xe8" + n.to_bytes(4, "little", signed=True) for n in distances)[:size]
 
 
+def _counter(size, seed):
+    steps = np.frombuffer(SOURCES["uniform"].sample(size, seed), np.uint8)
+    return steps.cumsum().astype("<u4").tobytes()[:size]
+
+
 CONTENTS = {
     **{name: source.sample for name, source in SOURCES.items()},
     "calls": _calls,
-    "counter": lambda size, seed: (np.arange(size) + seed).astype("<u4").tobytes()[:size],
+    "counter": _counter,
     "echo": lambda size, seed: (SOURCES["uniform"].sample(size // 2 + 1, seed) * 2)[:size],
     "text": _text,
     "varied": _varied,
@@ -120,24 +125,21 @@ LONG = {
     },
     # Each of these leads its method to another form of payload.
     "sort-calls": Recipe("calls", 3000, method="sort"),
-    "sort-counter": Recipe("counter", 8000, method="sort"),
+    "sort-counter": Recipe("counter", 2000, method="sort"),
     "sort-echo": Recipe("echo", 4000, method="sort"),
     "mix-calls": Recipe("calls", 1000, method="mix"),
+    "auto-counter": Recipe("counter", 20_002, method="auto"),
+    "array-floats": Recipe("uniform", 3000, dtype=">f8", array=True),
     "word-long": Recipe("text", 60_000, symbols="word"),
     "trained-long": Recipe("text", 20_000, trained=True),
     "array-long": Recipe("markov", 20_000, dtype="<i4", array=True),
 }
-
-
-def _is_built(recipe):
-    if recipe.array:
-        return find_spec("entcoder.streams.arrays")
-    settings = settings_for(recipe.method, kind_of(recipe.symbols, recipe.dtype))
-    return find_spec(f"entcoder.methods.{'trained' if recipe.trained else settings.coding}")
-
-
-FRAMINGS, SMALL, LONG = (
-    {name: recipe for name, recipe in table.items() if _is_built(recipe)}
-    for table in (FRAMINGS, SMALL, LONG)
+SMALL, LONG = (
+    {
+        name: recipe
+        for name, recipe in table.items()
+        if recipe.method != "mix" or find_spec("entcoder.methods.mix")
+    }
+    for table in (SMALL, LONG)
 )
 RECIPES = SMALL | LONG

@@ -46,7 +46,7 @@ READERS = [at_once, in_pieces, as_a_file]
 every_reader = pytest.mark.parametrize("reader", READERS)
 # All readers share the code that checks a block, so only the framings go through each.
 SWEEPS = [(name, at_once) for name in SMALL] + list(itertools.product(FRAMINGS, READERS[1:]))
-SWEEPS += [("array", as_an_array)] if "array" in SMALL else []
+SWEEPS += [("array", as_an_array)]
 BLOCKS = FRAMINGS["blocks"]
 
 
