@@ -60,6 +60,7 @@ class Recipe(NamedTuple):
     method: str = "huffman"
     symbols: str = "byte"
     dtype: str | None = None
+    noisy: bool = False
     block_size: int | None = None
     trained: bool = False
     array: bool = False
@@ -83,7 +84,10 @@ class Recipe(NamedTuple):
         data = CONTENTS[self.source](self.size, self.seed)
         if self.dtype is None:
             return data
-        return (np.frombuffer(data, np.uint8) * 7.25 + 1000).astype(self.dtype).tobytes()
+        values = np.frombuffer(data, np.uint8) * 7.25 + 1000
+        if self.noisy:  # like a model's weights: only the exponents have any pattern
+            values *= np.random.RandomState(self.seed).random_sample(self.size) - 0.5
+        return values.astype(self.dtype).tobytes()
 
 
 @cache
@@ -130,6 +134,12 @@ LONG = {
     "mix-calls": Recipe("calls", 1000, method="mix"),
     "auto-counter": Recipe("counter", 20_002, method="auto"),
     "array-floats": Recipe("uniform", 3000, dtype=">f8", array=True),
+    **{
+        f"array-weights{bits}": Recipe(
+            "uniform", 2000, dtype=f"<f{bits // 8}", noisy=True, array=True
+        )
+        for bits in (16, 32, 64)
+    },
     "word-long": Recipe("text", 60_000, symbols="word"),
     "trained-long": Recipe("text", 20_000, trained=True),
     "array-long": Recipe("markov", 20_000, dtype="<i4", array=True),
