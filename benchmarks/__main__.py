@@ -28,9 +28,7 @@ def _show(ratios):
     return "size {:.4f}x  encode {:5.2f}x  decode {:5.2f}x".format(*ratios)
 
 
-@click.command(
-    help=__doc__, epilog=f"Codecs: {', '.join(CODECS)}; with --dtype, {', '.join(ARRAY_CODECS)}"
-)
+@click.command(help=__doc__, epilog=f"Codecs: {', '.join(CODECS | ARRAY_CODECS)}")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--codecs", default="huffman,huff0", help="Ours first, then its peers.")
 @click.option("--dtype", help="The type of the numbers in the files.")

@@ -8,9 +8,8 @@ from benchmarks.harness import Trial, require, verified
 
 
 def as_array(data, dtype):
-    return np.frombuffer(
-        data, import_module("ml_dtypes").bfloat16 if dtype == "bfloat16" else dtype
-    )
+    import_module("ml_dtypes")  # which teaches NumPy its names
+    return np.frombuffer(data, dtype)
 
 
 def zipnn(dtype, data):

@@ -85,11 +85,11 @@ def information(text, random):
 def mic(_text, random):
     """Against fast-mine, which is as fast as minepy."""
     x = random.uniform(0, 1, 10_000)
-    y, mine = np.sin(9 * x) + random.normal(0, 0.5, len(x)), import_module("fast_mine").MINE()
+    y, mine = np.sin(9 * x) + random.normal(0, 0.5, len(x)), import_module("fast_mine")
 
     def theirs():
-        mine.compute_score(x, y)
-        return mine.mic()
+        problem = mine.MineProblem(x, y, len(x))
+        return mine.mine_mic(mine.mine_compute_score(problem, mine.MineParameter()))
 
     yield _agreeing("10,000 points", lambda: measures.mic(x, y).value, theirs)
 

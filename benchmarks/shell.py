@@ -12,25 +12,24 @@ import click
 import entcoder
 from benchmarks.harness import best_times, require
 
-PYTHON = shlex.quote(sys.executable)
-OURS = f"{PYTHON} -m entcoder"
-START = f"{OURS} compress -c small/0"
-# A label, our command, the peer's, and whether our start-up is set aside.
+# Our command, the peer's, and whether our start-up is set aside.
 RACES = [
-    ("150 KB / importing numpy", f"{OURS} compress -f medium", f"{PYTHON} -c 'import numpy, click'", False),
-    ("compress, 1 thread / zstd -1", f"{OURS} compress -T1 -c big", "zstd -1 --single-thread -c big", False),
-    ("compress, 2 threads / zstd -1", f"{OURS} compress -T2 -c big", "zstd -1 -T2 -c big", False),
-    ("decompress, 1 thread / zstd", f"{OURS} decompress -T1 -c big.entc", "zstd -dc big.zst", False),
-    ("decompress, 2 threads / zstd", f"{OURS} decompress -T2 -c big.entc", "zstd -dc big.zst", False),
-    ("analyze / zstd -1", f"{OURS} analyze big", "zstd -1 -c big", False),
-    ("2,000 files / gzip -r", f"{OURS} compress -r a; rm a/*.entc", "gzip -kr b; rm b/*.gz", True),
-]  # fmt: skip
+    ("entcoder compress -f medium", "python -c 'import numpy, click'", False),
+    ("entcoder compress -T1 -c big", "zstd -1 --single-thread -c big", False),
+    ("entcoder compress -T2 -c big", "zstd -1 -T2 -c big", False),
+    ("entcoder decompress -T1 -c big.entc", "zstd -dc big.zst", False),
+    ("entcoder decompress -T2 -c big.entc", "zstd -dc big.zst", False),
+    ("entcoder analyze big", "zstd -1 -c big", False),
+    ("entcoder compress -r a; rm a/*.entc", "gzip -kr b; rm b/*.gz", True),
+]
 
 
 def _run(command):
     environment = {**os.environ, "PYTHONPATH": str(Path(entcoder.__file__).parent.parent)}
+    script = f'python() {{ {shlex.quote(sys.executable)} "$@"; }}\n'
+    script += f'entcoder() {{ python -m entcoder "$@"; }}\n{command}'
     return lambda: subprocess.run(
-        ["sh", "-ec", command], env=environment, stdout=subprocess.DEVNULL, check=True
+        ["sh", "-ec", script], env=environment, stdout=subprocess.DEVNULL, check=True
     )
 
 
@@ -43,7 +42,7 @@ def _prepare(big):
         folder.mkdir()
         for number, piece in enumerate(pieces):
             (folder / str(number)).write_bytes(piece)
-    _run(f"{OURS} compress big; {OURS} -dc big.entc | cmp - big; zstd -1 <big >big.zst")()
+    _run("entcoder compress big; entcoder -dc big.entc | cmp - big; zstd -1 <big >big.zst")()
 
 
 def _seek(size):
@@ -64,12 +63,12 @@ def main(big):
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         _prepare(big)
-        (start,) = best_times([_run(START)])
+        (start,) = best_times([_run("entcoder compress -c small/0")])
         print(f"start-up {start:.3f} s; seconds for ours, ours less start-up, and the peer")
-        for label, ours, theirs, net in RACES:
-            ours, theirs = best_times([_run(ours), _run(theirs)])
+        for command, peer, net in RACES:
+            ours, theirs = best_times([_run(command), _run(peer)])
             ratio = theirs / (ours - start * net)
-            print(f"  {label:32}{ours:7.3f}{ours - start:7.3f}{theirs:7.3f}{ratio:7.2f}x")
+            print(f"  {command:38}{ours:7.3f}{ours - start:7.3f}{theirs:7.3f}{ratio:7.2f}x  {peer}")
         size = big.stat().st_size
         with big.open("rb") as file:
             require(_seek(size) == os.pread(file.fileno(), 4096, size // 2))

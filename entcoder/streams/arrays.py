@@ -3,6 +3,7 @@
 import importlib
 import json
 import math
+import re
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from entcoder.streams.oneshot import DEFAULT_MAX_SIZE, content_size, decode_all,
 from entcoder.symbols import BYTES, kind_of
 
 _ML_DTYPES = "ml_dtypes."
+_TYPE_STRING = re.compile(r"[<>|][biufcmMSUV]\d+(\[\w+\])?")
 
 
 def compress_array(array: npt.ArrayLike, method: str = "auto", threads: int | None = None) -> bytes:
@@ -59,7 +61,7 @@ def _allocate(header: bytes, size: int) -> npt.NDArray[Any]:
         if counts and not dtype.hasobject and math.prod(shape) * dtype.itemsize == size:
             array: npt.NDArray[Any] = np.ndarray(shape, dtype, order=order)
             return array
-    except (ValueError, TypeError, LookupError, OverflowError, RecursionError, SyntaxError):
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError):
         pass
     raise DamagedError("the array header is malformed, or does not match the content")
 
@@ -91,8 +93,10 @@ def _dtype(description: Any) -> np.dtype[Any]:
     elif isinstance(description, dict):
         specification = description | {"formats": [*map(_dtype, description["formats"])]}
     elif description[1:].startswith(_ML_DTYPES):
-        importlib.import_module("ml_dtypes")  # which teaches NumPy its names
-        specification = np.dtype(description[1:].removeprefix(_ML_DTYPES))
+        library = importlib.import_module("ml_dtypes")
+        specification = np.dtype(getattr(library, description[1:].removeprefix(_ML_DTYPES)))
         specification = specification.newbyteorder() if description[0] == ">" else specification
+    elif not _TYPE_STRING.fullmatch(description):  # NumPy would take many other spellings
+        raise ValueError(description)
     dtype: np.dtype[Any] = np.dtype(specification)
     return dtype
