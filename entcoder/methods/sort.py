@@ -33,9 +33,9 @@ class Form(IntEnum):
 _FILTERED = 4
 _LONGEST_HEADER = 6 + 256 + 3 * burrows_wheeler.MOST_STRETCHES
 _STEP = 1 << 20
-_PIECE, _MOST_PIECES = 1 << 14, 24
+_PIECE = 1 << 13  # of a sample
 _NOISE = 0.92  # of its size, kept by a sample
-_CLEAR_WIN = 0.8  # of the size that the sample predicts, which is near gzip's
+_CLEAR_WIN = 0.85  # of the size that the sample predicts, which is near gzip's
 
 _copies, _literals = Kernels("sort.copies"), Kernels("sort.literals")
 _runs = Kernels("sort.runs")
@@ -60,10 +60,10 @@ def _smallest(split: Split) -> bytearray:
 
 def _sampled_rate(literals: memoryview) -> float:
     """The share of their size that pieces from all over keep, when they are coded in place."""
-    pieces = min(len(literals) // (6 * _PIECE) + 1, _MOST_PIECES)
-    spacing = len(literals) // pieces
-    starts = range(max(spacing - _PIECE, 0) // 2, spacing * pieces, spacing)
-    sample = memoryview(b"".join(literals[start : start + _PIECE] for start in starts))
+    sample, pieces = literals, max(3, min(len(literals) // (6 * _PIECE) + 1, 32))
+    if (spacing := len(literals) // pieces) > _PIECE:
+        starts = range((spacing - _PIECE) // 2, spacing * pieces, spacing)
+        sample = memoryview(b"".join(literals[start : start + _PIECE] for start in starts))
     return len(_in_place(all_repeats(sample))) / len(sample)
 
 
