@@ -81,10 +81,18 @@ def _sort_nibbles(a: Vector, b: Vector, c: Vector, d: Vector, sets: Span[i64]) -
     b, d = _exchange(b, d, 2, 0x3333333333333333)
     a, b = _exchange(a, b, 1, 0x5555555555555555)
     c, d = _exchange(c, d, 1, 0x5555555555555555)
-    for nibble in range(16):
-        low_pair = (a if nibble & 1 else ~a) & (b if nibble & 2 else ~b)
-        high_pair = (c if nibble & 4 else ~c) & (d if nibble & 8 else ~d)
-        store(sets, nibble * _SET_WORDS, low_pair & high_pair)
+    _sort_pairs(a, b, ~c & ~d, sets)
+    _sort_pairs(a, b, c & ~d, sets[4 * _SET_WORDS :])
+    _sort_pairs(a, b, ~c & d, sets[8 * _SET_WORDS :])
+    _sort_pairs(a, b, c & d, sets[12 * _SET_WORDS :])
+
+
+@inline
+def _sort_pairs(a: Vector, b: Vector, among: Vector, sets: Span[i64]) -> None:
+    store(sets, 0, among & ~a & ~b)
+    store(sets, _SET_WORDS, among & a & ~b)
+    store(sets, 2 * _SET_WORDS, among & ~a & b)
+    store(sets, 3 * _SET_WORDS, among & a & b)
 
 
 @inline

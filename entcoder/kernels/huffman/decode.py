@@ -128,15 +128,27 @@ def _members(symbols: View[u8], indices: Vector, width: int) -> Vector:
     return lookup(symbols, indices, 128) if width == 7 else lookup(symbols, indices, 256)
 
 
+@inline
+def _read_groups(words: View[i64], size: int, width: int, symbols: View[u8], out: Span[u8]) -> None:
+    for group in range(size >> 6):
+        indices = splat(0, u8, 64)
+        for plane in range(width):
+            indices = _append_bit(indices, words[group * width + plane])
+        store(out, 64 * group, _members(symbols, indices, width))
+
+
 @routine
 def _read_leaf(data: View[u8], size: int, width: int, symbols: View[u8], out: Span[u8]) -> None:
     words, whole = recast(data, i64), size & -64
-    for first in range(0, whole, 64):
-        indices = splat(0, u8, 64)
-        for plane in range(width):
-            indices = _append_bit(indices, words[plane])
-        store(out, first, _members(symbols, indices, width))
-        words = words[width:]
+    # The common widths get loops of their own, with the planes unrolled.
+    if width == 1:
+        _read_groups(words, size, 1, symbols, out)
+    elif width == 2:
+        _read_groups(words, size, 2, symbols, out)
+    elif width == 3:
+        _read_groups(words, size, 3, symbols, out)
+    else:
+        _read_groups(words, size, width, symbols, out)
     if whole < size:
         indices, plane_bytes = splat(0, u8, 64), size - whole + 7 >> 3
         for plane in range(width):

@@ -4,7 +4,7 @@ from entcoder.kernels.base.integers import popcount
 from entcoder.kernels.base.jit import entry, inline, routine
 from entcoder.kernels.base.lanes import lookup, split
 from entcoder.kernels.base.spans import Span, View, copy, fill, i8, i32, i64, recast, stack, u8, u16
-from entcoder.kernels.base.vectors import load, reinterpret, splat, store, to_bits, total, where
+from entcoder.kernels.base.vectors import Vector, load, reinterpret, splat, store, to_bits, where
 from entcoder.kernels.code_lengths import huffman_lengths
 from entcoder.kernels.counting import count_bytes
 from entcoder.kernels.huffman.table import MAX_TABLE_BYTES, write_table
@@ -81,18 +81,19 @@ def _encode_segment(data: View[u8], out: Span[u8], row: Span[i64], scratch: Span
 @routine
 def _build_code(counts: View[i64], symbols: Span[u8], lengths: Span[u8]) -> int:
     """List the bytes that occur, with their optimal lengths. Returns how many there are."""
-    keys, places, cells = stack(i32, 272), stack(u8, 256), stack(i64, 256)
+    keys, places, cells = stack(i32, 288), stack(i32, 256), stack(i64, 256)
     distinct = 0
     for symbol in range(256):
         symbols[distinct], keys[distinct] = symbol, counts[symbol] << 8 | 255 - symbol
         distinct += counts[symbol] != 0
-    store(keys, distinct, splat(0x7FFFFFFF, i32, 16))
+    store(keys, distinct, splat(0, i32, 32))
     # A key's place in order is the number of smaller keys. Unlike a sort, this never mispredicts.
+    for first in range(0, distinct, 32):
+        own, smaller = load(keys, first, 32), splat(0, i32, 32)
+        for other in range(distinct):
+            smaller = where(own > keys[other], smaller + 1, smaller)
+        store(places, first, smaller)
     for index in range(distinct):
-        smaller = splat(0, i32, 16)
-        for first in range(0, distinct, 16):
-            smaller = where(load(keys, first, 16) < keys[index], smaller + 1, smaller)
-        places[index] = total(smaller)
         cells[places[index]] = keys[index] >> 8
     huffman_lengths(cells[:distinct])
     for index in range(distinct):
@@ -145,13 +146,30 @@ def _write_branch(
     out[words - 1] &= low_bits(len(ranks) - 64 * (words - 1))
 
 
+@inline
+def _write_planes(indices: Vector, width: int, lanes: int, out: Span[u8]) -> None:
+    for plane in range(width):  # each bit in turn becomes its byte's sign, highest first
+        signs = reinterpret(reinterpret(indices, u16) << 8 - width + plane, i8) < 0
+        recast(out[plane * (lanes + 7 >> 3) :], i64)[0] = to_bits(signs) & low_bits(lanes)
+
+
+@inline
+def _write_groups(ranks: View[u8], first_rank: int, width: int, out: Span[u8]) -> None:
+    for group in range(len(ranks) >> 6):
+        _write_planes(load(ranks, 64 * group, 64) - first_rank, width, 64, out[8 * width * group :])
+
+
 @routine
 def _write_leaf(ranks: View[u8], first_rank: int, width: int, out: Span[u8]) -> None:
-    position = 0
-    for first in range(0, len(ranks), 64):
-        left = min(len(ranks) - first, 64)
-        indices = reinterpret(load(ranks, first, 64) - first_rank, u16) << 8 - width
-        for _ in range(width):  # each bit in turn becomes its byte's sign, highest first
-            recast(out[position:], i64)[0] = to_bits(reinterpret(indices, i8) < 0) & low_bits(left)
-            indices += indices
-            position += left + 7 >> 3
+    # The common widths get loops of their own, with the planes unrolled.
+    if width == 1:
+        _write_groups(ranks, first_rank, 1, out)
+    elif width == 2:
+        _write_groups(ranks, first_rank, 2, out)
+    elif width == 3:
+        _write_groups(ranks, first_rank, 3, out)
+    else:
+        _write_groups(ranks, first_rank, width, out)
+    whole = len(ranks) & -64
+    last = load(ranks, whole, 64) - first_rank
+    _write_planes(last, width, len(ranks) - whole, out[(whole >> 3) * width :])
