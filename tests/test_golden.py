@@ -1,7 +1,6 @@
 """The format is pinned: old files decode, by the specification too, and on every CPU alike."""
 
 import json
-from importlib.util import find_spec
 
 import pytest
 
@@ -26,11 +25,10 @@ def test_every_recipe_has_a_golden_file():
 
 
 def test_the_specimens_and_the_golden_files_each_use_every_coding():
-    built = {coding for coding in Coding if find_spec(f"entcoder.methods.{coding.name.lower()}")}
     specimens = [recipe.blob() for recipe in SMALL.values()]
     files = [golden.stream_path(name).read_bytes() for name in MANIFEST]
     for blobs in (specimens, files):
-        assert set().union(*map(codings_in, blobs)) == built
+        assert set().union(*map(codings_in, blobs)) == set(Coding)
 
 
 @pytest.mark.parametrize("name", [name for name in RECIPES if name != "stored"])

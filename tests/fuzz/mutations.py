@@ -1,13 +1,10 @@
 """Streams that pass every check that comes before decoding, but that no encoder wrote."""
 
-from importlib.util import find_spec
-
 from entcoder.container.blocks import summarize
 from entcoder.container.reader import records_in
 from entcoder.container.writer import Framer
 from entcoder.methods.base import Coding
 
-_CODINGS = [coding for coding in Coding if find_spec(f"entcoder.methods.{coding.name.lower()}")]
 _EDGES = (0, 1, 2, 15, 16, 31, 32, 63, 64, 127, 128, 254, 255)
 
 
@@ -62,7 +59,7 @@ def _change(payload, random):
 def _new_claims(type_, size, random):
     match random.randrange(16):
         case 0:
-            return random.choice(_CODINGS), size
+            return random.choice(list(Coding)), size
         case 1 | 2:
             return type_, max(size + random.choice([-64, -8, -1, 1, 8, 64]), 1)
         case 3:
