@@ -6,8 +6,8 @@ import numpy as np
 import numpy.typing as npt
 
 from entcoder.analysis.orders import orders
-from entcoder.analysis.pairs import BytePairs, Integers, SymbolPairs
-from entcoder.analysis.sample import Sampler
+from entcoder.analysis.pairs import Census, Integers
+from entcoder.analysis.sample import Sample, Sampler
 from entcoder.analysis.structure import structure
 from entcoder.analysis.verdict import verdict
 from entcoder.buffers import Buffer, byte_view
@@ -15,7 +15,6 @@ from entcoder.codes.lengths import code_lengths
 from entcoder.results import Analysis
 from entcoder.symbols import Kind, kind_of
 from entcoder.symbols.blocks import whole_symbols
-from entcoder.symbols.spelled import Spelled
 
 _COMMONEST = 10
 _FROM_SYMBOL_SAMPLE = ("conditional_entropy_2", "held_out_conditional_entropy_2")
@@ -28,22 +27,26 @@ def analyze(data: Buffer, symbols: str = "byte", *, dtype: npt.DTypeLike | None 
 
 def analyze_stream(pieces: Iterable[memoryview], kind: Kind) -> Analysis:
     """The result depends only on the bytes, never on how they are cut into pieces."""
-    byte_pairs, byte_sample = BytePairs(), Sampler(np.uint8)
-    pairs = SymbolPairs(kind) if isinstance(kind, Spelled) else byte_pairs
-    sample = byte_sample if pairs is byte_pairs else Sampler(np.uint32)
+    census, of_bytes, of_symbols = Census(kind), Sampler(np.uint8), Sampler(np.uint32)
     for block in whole_symbols(pieces, kind):
-        byte_sample.add(byte_pairs.add(block))
-        if pairs is not byte_pairs:
-            sample.add(pairs.add(block))
+        of_bytes.add(census.bytes.add(block))
+        if census.symbols:
+            of_symbols.add(census.symbols.add(block))
+    return conclude(kind, census, of_bytes.sample(), of_symbols.sample())
 
+
+def conclude(kind: Kind, census: Census, byte_sample: Sample, symbol_sample: Sample) -> Analysis:
+    """`symbol_sample` is not used if the symbols are bytes."""
+    pairs = census.symbols or census.bytes
+    sample = symbol_sample if census.symbols else byte_sample
     # Whether a file compresses is a fact about its bytes, however the caller reads them.
-    counts, rows = byte_pairs.counts(), byte_sample.rows()
+    counts, rows = census.bytes.counts(), byte_sample.rows
     rates, shape = orders(counts, rows), structure(rows.ravel(), counts.singles)
     huffman_bits = _huffman_bits(counts.singles)
     advice = verdict(byte_sample.size, huffman_bits, rates, shape)
-    if pairs is not byte_pairs:
+    if census.symbols:
         counts = pairs.counts()
-        rates, huffman_bits = orders(counts, sample.rows()), _huffman_bits(counts.singles)
+        rates, huffman_bits = orders(counts, sample.rows), _huffman_bits(counts.singles)
 
     counted, held_out = ([*found, None, None, None] for found in rates)
     ranking = np.argsort(-counts.singles, kind="stable")[:_COMMONEST]

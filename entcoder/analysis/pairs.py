@@ -1,12 +1,14 @@
 """Exact counts of symbols and of neighbouring pairs, over a stream."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import numpy.typing as npt
 
 from entcoder.native import Kernels
-from entcoder.symbols.spelled import Spelled, TooManySymbolsError
+from entcoder.symbols import Kind
+from entcoder.symbols.lexicon import Ids
+from entcoder.symbols.spelled import Spelled, SpelledTally, TooManySymbolsError
 
 Integers = npt.NDArray[np.int64]
 
@@ -31,7 +33,7 @@ class BytePairs:
         self._recent = np.zeros(1 << 16, np.uint32)
         self._recent_size = 0
         self._earlier: Integers | int = 0
-        self._last = b""
+        self._first = self._last = b""
 
     def add(self, block: memoryview) -> npt.NDArray[np.uint8]:
         """Count a block of 1 byte to 4 GiB, and return its symbols' numbers."""
@@ -41,8 +43,14 @@ class BytePairs:
         _kernels.count_pairs(self._last + block[:1], self._recent)
         _kernels.count_pairs(block, self._recent)
         self._recent_size += len(block)
-        self._last = bytes(block[-1:])
+        self._first, self._last = self._first or bytes(block[:1]), bytes(block[-1:])
         return np.frombuffer(block, np.uint8)
+
+    def extend(self, later: Self) -> None:
+        """Add the counts of the bytes that come next, of which there must be some."""
+        self.add(memoryview(later._first))
+        self._earlier = self._earlier + later._earlier + later._recent.astype(np.int64)
+        self._last = later._last
 
     def symbol(self, number: int) -> int:
         return number
@@ -67,17 +75,36 @@ class SymbolPairs:
     def add(self, block: memoryview) -> npt.NDArray[np.uint32]:
         """Count a block of whole symbols, and return their numbers."""
         local_numbers, tally = self._kind.read(block)
-        self._tally.add(tally)
-        numbers = self._tally.lexicon.find(tally.lexicon.text, tally.lexicon.sizes)[local_numbers]
+        numbers = self._learn(tally)[local_numbers]
         chain = np.concatenate([self._last, numbers])
-        keys, counts = np.unique(chain[:-1] << 32 | chain[1:], return_counts=True)
+        self._add_pairs(*np.unique(chain[:-1] << 32 | chain[1:], return_counts=True))
+        self._last = chain[-1:].copy()
+        return numbers.view(np.uint32)
+
+    def extend(self, later: Self) -> None:
+        """Add the counts of the symbols that come next, of which there must be some."""
+        numbers = self._learn(later._tally).astype(np.int64)
+        # Symbols are numbered as they appear, so the first is number 0.
+        self._add_pairs(self._last << 32 | numbers[0], np.ones(len(self._last), np.int64))
+        for keys, counts in zip(later._keys, later._counts, strict=True):
+            self._add_pairs(numbers[keys >> 32] << 32 | numbers[keys & 0xFFFFFFFF], counts)
+        self._last = numbers[later._last]
+
+    def numbers(self, block: memoryview) -> npt.NDArray[np.uint32]:
+        """The numbers of symbols that have been counted."""
+        return self._tally.lexicon.find(block, self._kind.split(block)).view(np.uint32)
+
+    def _learn(self, tally: SpelledTally) -> Ids:
+        """Count another tally's symbols, and return the numbers that they have here."""
+        self._tally.add(tally)
+        return self._tally.lexicon.find(tally.lexicon.text, tally.lexicon.sizes)
+
+    def _add_pairs(self, keys: Integers, counts: Integers) -> None:
         self._keys.append(keys)
         self._counts.append(counts)
-        self._last = chain[-1:]
         # Merging only when the backlog outgrows the table keeps the total work linear.
         if sum(map(len, self._keys)) > 2 * len(self._keys[0]):
             self._merge()
-        return numbers.view(np.uint32)
 
     def symbol(self, number: int) -> Any:
         return self._kind.symbol(self._tally.lexicon[number])
@@ -102,3 +129,16 @@ class SymbolPairs:
             )
         self._keys = [keys[starts]]
         self._counts = [np.add.reduceat(np.concatenate(self._counts)[order], starts)]
+
+
+class Census:
+    """The counts of a stream's bytes, and of its symbols if those are something else."""
+
+    def __init__(self, kind: Kind) -> None:
+        self.bytes = BytePairs()
+        self.symbols = SymbolPairs(kind) if isinstance(kind, Spelled) else None
+
+    def extend(self, later: Self) -> None:
+        self.bytes.extend(later.bytes)
+        if self.symbols and later.symbols:
+            self.symbols.extend(later.symbols)

@@ -1,6 +1,6 @@
 """A bounded, evenly spread and repeatable sample of a stream whose length is not known."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import numpy.typing as npt
@@ -12,6 +12,26 @@ WINDOW = 1 << 14
 MOST_WINDOWS = 512
 
 
+class Sample(NamedTuple):
+    #: Runs of consecutive symbols, in order: the whole stream as one row, if it fitted.
+    rows: Symbols
+    #: How many symbols the stream has.
+    size: int
+
+    @property
+    def is_whole(self) -> bool:
+        return self.rows.size == self.size
+
+
+def sampled_rows(size: int) -> list[range]:
+    """Which symbols a `Sampler` has kept by the end of a stream of `size` of them."""
+    doublings = (max(size - 1, 0) // (WINDOW * MOST_WINDOWS)).bit_length()
+    if not doublings:
+        return [range(size)]
+    starts = (_window_start(stretch, doublings) for stretch in range(MOST_WINDOWS))
+    return [range(start, start + WINDOW) for start in starts if start + WINDOW <= size]
+
+
 class Sampler:
     """Keeps one window from each stretch of the stream, and doubles the stretches when full."""
 
@@ -20,10 +40,6 @@ class Sampler:
         self._open: Symbols = np.empty(0, dtype)  # the start of the next window
         self._doublings = 0
         self.size = 0
-
-    @property
-    def is_whole(self) -> bool:
-        return not self._doublings
 
     def add(self, symbols: Symbols) -> None:
         start, self.size = self.size, self.size + len(symbols)
@@ -38,24 +54,27 @@ class Sampler:
             self._windows.append(self._open)
             self._open = self._open[:0]
 
-    def rows(self) -> Symbols:
-        """Runs of consecutive symbols, in order: the whole stream as one row, if it fitted."""
-        if self.is_whole:
-            return np.concatenate([*self._windows, self._open])[np.newaxis]
-        return np.stack(self._windows)
+    def sample(self) -> Sample:
+        if self._doublings:
+            return Sample(np.stack(self._windows), self.size)
+        return Sample(np.concatenate([*self._windows, self._open])[np.newaxis], self.size)
 
     def _next_start(self) -> int:
         stretch = len(self._windows)
         if stretch == MOST_WINDOWS:
             return WINDOW * stretch << self._doublings
-        for doubling in range(self._doublings, 0, -1):
-            stretch = _kept_half(stretch, doubling)
-        return WINDOW * stretch
+        return _window_start(stretch, self._doublings)
 
     def _thin(self) -> None:
         self._doublings += 1
         kept = (_kept_half(stretch, self._doublings) for stretch in range(MOST_WINDOWS // 2))
         self._windows = [self._windows[half] for half in kept]
+
+
+def _window_start(stretch: int, doublings: int) -> int:
+    for doubling in range(doublings, 0, -1):
+        stretch = _kept_half(stretch, doubling)
+    return WINDOW * stretch
 
 
 def _kept_half(stretch: int, doubling: int) -> int:

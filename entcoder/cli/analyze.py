@@ -21,15 +21,20 @@ from entcoder.symbols import Kind
 @options.dtype
 @options.plot
 @options.as_json
+@options.scheduler
 def command(
-    files: tuple[str, ...], symbols: str, dtype: str | None, plot: str | None, as_json: bool
+    files: tuple[str, ...],
+    symbols: str,
+    dtype: str | None,
+    plot: str | None,
+    as_json: bool,
+    scheduler: str | None,
 ) -> None:
     """Measure each FILE's entropy and structure, and say what would compress it."""
     paths, kind = files or ("-",), chosen_kind(symbols, dtype)
     check_plot(plot, paths)
 
-    def analyze(path: str) -> None:
-        analysis = _read(path, kind)
+    def report(path: str, analysis: Analysis) -> None:
         if as_json:
             click.echo(json_line({"file": path, **fields(analysis)}))
         else:
@@ -37,7 +42,12 @@ def command(
         if plot:
             draw(analysis, name_of(path), plot)
 
-    for_each(paths, analyze)
+    if scheduler is None:
+        for_each(paths, lambda path: report(path, _read(path, kind)))
+    else:
+        from entcoder.cli import scheduled
+
+        scheduled.analyze(scheduler, paths, kind, report)
 
 
 def _read(path: str, kind: Kind) -> Analysis:

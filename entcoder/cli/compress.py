@@ -1,4 +1,5 @@
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 import click
@@ -11,6 +12,7 @@ from entcoder.display.report import in_full, one_line
 from entcoder.display.text import printable
 from entcoder.methods import METHODS, settings_for
 from entcoder.methods.base import Settings
+from entcoder.results import Report
 from entcoder.streams.encoder import Encoder
 from entcoder.streams.ledger import Ledger
 from entcoder.symbols import kind_of
@@ -33,14 +35,22 @@ _methods = options.together(
 @_methods
 @options.together(options.symbols, options.dtype, options.model)
 @options.together(options.writing, options.remove, options.reading, options.threads)
-def command(method: str | None, symbols: str, dtype: str | None, **flags: Any) -> None:
+@options.scheduler
+def command(
+    method: str | None, symbols: str, dtype: str | None, scheduler: str | None, **flags: Any
+) -> None:
     """Write FILE.entc, and report bits per symbol against the entropy."""
     batch = Conversion(reads_entc=False, **flags)
     try:
         settings = settings_for(method or "huffman", kind_of(symbols, dtype), batch.loaded_model)
     except (TypeError, ValueError) as error:
         raise click.UsageError(printable(str(error))) from None
-    batch.run(lambda path: _compress(path, batch, settings))
+    if scheduler is None:
+        batch.run(lambda path: _compress(path, batch, settings))
+    else:
+        from entcoder.cli import scheduled
+
+        scheduled.compress(scheduler, batch, settings, partial(_report, batch, settings))
 
 
 def _compress(path: str, batch: Conversion, settings: Settings) -> None:
@@ -57,9 +67,14 @@ def _compress(path: str, batch: Conversion, settings: Settings) -> None:
                 encoder.finish(memoryview(piece))
         finally:
             encoder.cancel()
-    if ledger is None:
+    _report(batch, settings, path, target, ledger.report(encoder.output_bytes) if ledger else None)
+
+
+def _report(
+    batch: Conversion, settings: Settings, path: str, target: str, report: Report | None
+) -> None:
+    if report is None:
         return
-    report = ledger.report(encoder.output_bytes)
 
     def fields() -> dict[str, Any]:
         fields = {"file": path, "output": target, **asdict(report)}

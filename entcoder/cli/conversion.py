@@ -50,46 +50,53 @@ class Conversion(Batch):
         if self.output:
             self.stdout_has_data = descriptor_named(self.output) == 1 or _is_stdout(self.output)
         else:
-            self.stdout_has_data = self.to_stdout or any(map(_is_stream, self.paths))
+            self.stdout_has_data = self.to_stdout or any(map(is_stream, self.paths))
         self.loaded_model = load_model(self.model)
 
     @contextmanager
-    def convert(self, path: str) -> Iterator[Ends]:
-        """The output is published, and the source removed if asked, when the block ends well."""
+    def convert(
+        self, path: str, *, draft: str | None = None, verified: bool = False
+    ) -> Iterator[Ends]:
+        """The output is published, and the source removed if asked, when the block ends well.
+
+        It may already lie in a `draft`. If `verified`, the caller compares it with the source.
+        """
         with self.open(path) as source:
-            target, original = self._target(path), Original.of(source.fileno())
+            target, original = self.target(path), Original.of(source.fileno())
             before = original.status
             replaceable = self._check_target(target)
             removing = self.remove and self._may_remove(path, replaceable)
 
             def verify(written: BinaryIO) -> None:
                 source.seek(0)
-                same = self._agree(*((source, written) if self.reads_entc else (written, source)))
+                packed, plain = (source, written) if self.reads_entc else (written, source)
+                same = verified or self._agree(packed, plain)
                 if _differ(before, os.fstat(source.fileno())):
                     raise ValueError(f"{_CHANGED}, so it is kept and nothing is written")
                 if not same:
                     raise ValueError("the output does not read back right, so the source is kept")
 
             # The mode of a pipe that has no name says nothing about its data.
-            like = original if stat.S_ISREG(before.st_mode) or not _is_stream(path) else None
+            like = original if stat.S_ISREG(before.st_mode) or not is_stream(path) else None
             checked = verify if removing else None
-            with publish(target, force=self.force, like=like, verify=checked) as sink:
+            with publish(target, force=self.force, like=like, verify=checked, draft=draft) as sink:
                 if not self.reads_entc and not replaceable and sink.isatty():
                     raise ValueError("compressed data is not written to a terminal")
                 yield Ends(source, sink, target)
             if removing:
                 if _differ(before, os.lstat(path)):
                     raise ValueError(f"{_CHANGED}, so it is kept")
+                source.close()  # Windows removes no open file
                 os.unlink(path)
             elif stat.S_ISREG(before.st_mode) and not self.quiet:
                 after = os.fstat(source.fileno())
                 if (before.st_size, before.st_mtime_ns) != (after.st_size, after.st_mtime_ns):
                     warn(path, _CHANGED)
 
-    def _target(self, path: str) -> str:
+    def target(self, path: str) -> str:
         if self.output:
             return self.output
-        if self.to_stdout or _is_stream(path):
+        if self.to_stdout or is_stream(path):
             return STDOUT
         return without_suffix(path) if self.reads_entc else with_suffix(path)
 
@@ -135,7 +142,7 @@ class Conversion(Batch):
             return False
 
 
-def _is_stream(path: str) -> bool:
+def is_stream(path: str) -> bool:
     return path == "-" or descriptor_named(path) is not None
 
 

@@ -17,19 +17,29 @@ if TYPE_CHECKING:
 
 @click.command("decompress")
 @options.together(options.writing, options.remove, options.reading, options.threads, options.model)
-def command(**flags: Any) -> None:
+@options.scheduler
+def command(scheduler: str | None, **flags: Any) -> None:
     """Restore FILE from FILE.entc."""
     batch = Conversion(reads_entc=True, **flags)
 
     def restore(path: str) -> None:
         with batch.convert(path) as (file, sink, target):
-            read, written = decode(path, file, sink.write, batch, batch.threads, batch.loaded_model)
+            sizes = decode(path, file, sink.write, batch, batch.threads, batch.loaded_model)
+        report(path, target, sizes)
+
+    def report(path: str, target: str, sizes: tuple[int, int]) -> None:
+        read, written = sizes
         batch.report(
             lambda: {"file": path, "output": target, "input_bytes": read, "output_bytes": written},
             lambda: f"{name_of(path)} -> {printable(target)}: {counted(written, 'byte')}",
         )
 
-    batch.run(restore)
+    if scheduler is None:
+        batch.run(restore)
+    else:
+        from entcoder.cli import scheduled
+
+        scheduled.decompress(scheduler, batch, report)
 
 
 def decode(

@@ -1,7 +1,6 @@
 """Opens inputs, and turns whatever goes wrong with one into a line and an exit status."""
 
 import errno
-import fcntl
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -36,8 +35,11 @@ def open_input(path: str) -> AbstractContextManager[BinaryIO]:
 
 def prepare_stream(descriptor: int) -> None:
     """Make an inherited descriptor wait, or a pause in its data would pass for the end."""
-    os.set_blocking(descriptor, True)
+    if sys.platform != "win32":
+        os.set_blocking(descriptor, True)
     if sys.platform == "linux":
+        import fcntl
+
         with suppress(OSError):  # if it is a pipe, let it hold a block
             fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, 1 << 20)
 

@@ -18,6 +18,9 @@ symbols = click.option(
 dtype = click.option("--dtype", help="Read the input as numbers: a NumPy type name, or bfloat16.")
 plot = click.option("--plot", type=click.Path(dir_okay=False), help="Draw to a .png, .svg or .pdf.")
 model = click.option("--model", type=click.Path(), help="A model saved by `entcoder train`.")
+scheduler = click.option(
+    "--scheduler", metavar="ADDRESS", help="Have the workers of this Dask scheduler do the work."
+)
 
 recursive = click.option("-r", "--recursive", is_flag=True, help="Take the files in folders.")
 quiet = click.option("-q", "--quiet", is_flag=True, help="Print only errors.")

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -11,7 +12,9 @@ from typing import NoReturn
 
 from entcoder.streams.publishing import remove_drafts
 
-_FATAL = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGXCPU)
+_FATAL = [signal.SIGINT, signal.SIGTERM]
+if sys.platform != "win32":
+    _FATAL += [signal.SIGHUP, signal.SIGXCPU]
 _GRACE_SECONDS = 1.5
 _SHOW_CURSOR = b"\x1b[?25h"
 
@@ -31,10 +34,11 @@ def clean_exit_on_signals() -> Iterator[None]:
         if len(received) == 1:  # a second one must not cut the cleaning short
             raise _Stopped
 
-    wakeups, notifier = os.pipe()
-    os.set_blocking(notifier, False)
-    signal.set_wakeup_fd(notifier)
-    threading.Thread(target=_watch, args=(wakeups,), daemon=True).start()
+    if sys.platform != "win32":
+        wakeups, notifier = os.pipe()
+        os.set_blocking(notifier, False)
+        signal.set_wakeup_fd(notifier)
+        threading.Thread(target=_watch, args=(wakeups,), daemon=True).start()
     try:
         for number in caught:
             signal.signal(number, stop)

@@ -34,6 +34,8 @@ class _Optional(suppress):
 
 def copy_access(original: Original, descriptor: int) -> None:
     """Where the file system refuses, the file stays private."""
+    if sys.platform == "win32":  # where a file takes its rights from its folder
+        return
     wanted, actual = original.status, os.fstat(descriptor)
     if (actual.st_uid, actual.st_gid) != (wanted.st_uid, wanted.st_gid):
         with _Optional():
@@ -59,12 +61,15 @@ def copy_access(original: Original, descriptor: int) -> None:
 
 
 def copy_times(original: Original, descriptor: int) -> None:
-    with _Optional():
-        os.utime(descriptor, ns=(original.status.st_atime_ns, original.status.st_mtime_ns))
+    if sys.platform != "win32":
+        with _Optional():
+            os.utime(descriptor, ns=(original.status.st_atime_ns, original.status.st_mtime_ns))
 
 
 def open_up(descriptor: int, unused_path: str) -> None:
     """Give the mode that any new file would get. Asking for the umask is not safe in threads."""
+    if sys.platform == "win32":
+        return
     probe = os.open(unused_path, os.O_CREAT | os.O_EXCL, 0o666)
     try:
         os.unlink(unused_path)

@@ -5,6 +5,7 @@ import io
 import os
 import re
 import stat
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO
@@ -14,6 +15,10 @@ from entcoder.streams.permissions import Original, copy_access, copy_times, open
 # The length is fixed, so that any name that is legal can be published.
 _DRAFT_NAME = re.compile(r"\.entcoder-[0-9a-f]{16}\.tmp")
 _BUFFER_SIZE = 1 << 16
+if sys.platform == "win32":
+    _AS_DATA, _NO_LINK = os.O_BINARY, 0
+else:
+    _AS_DATA, _NO_LINK = os.O_NOCTTY, os.O_NOFOLLOW
 _drafts: set[str] = set()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_drafts.clear)
@@ -67,12 +72,15 @@ def publish(
     force: bool,
     like: Original | None = None,
     verify: Callable[[BinaryIO], object] | None = None,
+    draft: str | None = None,
 ) -> Iterator[BinaryIO]:
     """A private file that takes the name `path` if the block ends well, and is removed if not.
 
     Until then other processes can write to it by its `name`. It gets the rights and times of
     `like`. With `verify`, which is given the file to read back and may raise, it is safely on
     the disk when the block ends. A device or FIFO is written to directly.
+
+    A `draft` from `reserved_draft` is published with what it holds, instead of a new file.
     """
     existing = _existing(path)
     kind = stat.S_IFMT(existing.st_mode) if existing else None
@@ -81,16 +89,16 @@ def publish(
     if kind in (stat.S_IFREG, stat.S_IFLNK, stat.S_IFBLK) and not force:
         raise _taken(path)
     if kind not in (None, stat.S_IFREG, stat.S_IFLNK):
-        flags = os.O_WRONLY | os.O_NOCTTY
-        with _Descriptor(path, flags, path) as device, writing_to(device, path) as file:
+        with _Descriptor(path, os.O_WRONLY, path) as device, writing_to(device, path) as file:
             yield file
         return
 
     folder = os.path.dirname(path)
-    draft = _draft_name(folder)
+    flags = os.O_RDWR | (_NO_LINK if draft else os.O_CREAT | os.O_EXCL)
+    draft = draft or _draft_name(folder)
     _drafts.add(draft)  # before it exists, so that no signal can come in between
     try:
-        with _Descriptor(draft, os.O_RDWR | os.O_CREAT | os.O_EXCL, path) as descriptor:
+        with _Descriptor(draft, flags, path) as descriptor:
             with writing_to(descriptor, path, draft) as file:
                 yield file
             if verify:
@@ -110,6 +118,37 @@ def publish(
         raise
     finally:
         _drafts.discard(draft)
+
+
+@contextmanager
+def reserved_draft(path: str) -> Iterator[str]:
+    """The name of an empty private file beside `path`. It is removed, unless it is published."""
+    draft = _draft_name(os.path.dirname(path))
+    _drafts.add(draft)
+    try:
+        with _Descriptor(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, path):
+            pass
+        yield draft
+    finally:
+        with suppress(OSError):
+            os.unlink(draft)
+        _drafts.discard(draft)
+
+
+@contextmanager
+def filling(draft: str, path: str, *, sync: bool) -> Iterator[BinaryIO]:
+    """Another process's draft of `path`. One that has been removed is not made again."""
+    with _Descriptor(draft, os.O_WRONLY | _NO_LINK, path) as descriptor:
+        with writing_to(descriptor, path) as file:
+            yield file
+        if sync:
+            with Naming(path):
+                _settle(descriptor)
+
+
+def is_special(path: str) -> bool:
+    """Whether `path` is a device or FIFO, which `publish` writes to without a draft."""
+    return os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
 
 
 def is_draft(name: str) -> bool:
@@ -148,7 +187,7 @@ class _Descriptor:
     def __init__(self, opened: str, flags: int, path: str) -> None:
         self._naming = Naming(path)
         with self._naming:
-            self._descriptor = os.open(opened, flags, 0o600)
+            self._descriptor = os.open(opened, flags | _AS_DATA, 0o600)
 
     def __enter__(self) -> int:
         return self._descriptor
@@ -158,12 +197,16 @@ class _Descriptor:
             os.close(self._descriptor)
 
 
+def _settle(descriptor: int) -> None:
+    """Sync, and have later reads come from the disk rather than the cache if the system allows."""
+    os.fsync(descriptor)
+    if sys.platform == "linux":
+        os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 def _read_back(descriptor: int, path: str) -> BinaryIO:
-    """From the disk rather than from the cache, where the system allows."""
     with Naming(path):
-        os.fsync(descriptor)
-        if hasattr(os, "posix_fadvise"):
-            os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_DONTNEED)
+        _settle(descriptor)
         os.lseek(descriptor, 0, os.SEEK_SET)
         return open(descriptor, "rb", closefd=False)
 
@@ -206,6 +249,8 @@ def _reserve_and_rename(draft: str, path: str) -> None:
 
 
 def _sync_folder(folder: str) -> None:
+    if sys.platform == "win32":  # where a folder cannot be opened
+        return
     descriptor = os.open(folder or os.curdir, os.O_RDONLY)
     try:
         os.fsync(descriptor)

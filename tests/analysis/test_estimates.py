@@ -130,9 +130,10 @@ def test_the_sample_is_bounded_and_even(monkeypatch, size):
         sampler = sample.Sampler(np.uint32)
         for start in range(0, size, step):
             sampler.add(np.arange(start, min(start + step, size), dtype=np.uint32))
-        found.append(sampler.rows().tolist())
+        found.append(sampler.sample().rows.tolist())
     rows = found[0]
     assert found == [rows] * 3
+    assert rows == [list(row) for row in sample.sampled_rows(size)]
     if size <= 64:
         assert rows == [list(range(size))]
     else:

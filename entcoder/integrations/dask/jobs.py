@@ -1,0 +1,88 @@
+"""What can be done to a file: on a whole cluster or, given none, by the worker that has it."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol, TypeVar
+
+from entcoder.errors import EntcoderError
+from entcoder.integrations.dask.cluster import Cluster
+from entcoder.integrations.dask.counting import analyze_here, analyze_on
+from entcoder.integrations.dask.packing import compress_here, compress_on
+from entcoder.integrations.dask.shared import Draft, Input
+from entcoder.integrations.dask.unpacking import Expected, Sizes, decompress_here, decompress_on
+from entcoder.methods.base import Settings
+from entcoder.results import Analysis, Report
+from entcoder.symbols import Kind
+
+if TYPE_CHECKING:
+    from entcoder.codes.model import Model
+
+Result = TypeVar("Result", covariant=True)
+
+
+class Job(Protocol[Result]):
+    @property
+    def indivisible(self) -> int:
+        """The size of file that gains nothing from a second worker."""
+
+    def __call__(self, cluster: Cluster | None, source: Input, draft: Draft | None) -> Result: ...
+
+
+@dataclass(frozen=True)
+class Compress:
+    settings: Settings
+    reported: bool = True
+    verified: bool = False
+
+    @property
+    def indivisible(self) -> int:
+        return self.settings.block_size
+
+    def __call__(
+        self, cluster: Cluster | None, source: Input, draft: Draft | None
+    ) -> Report | None:
+        assert draft
+        arguments = source, draft, self.settings, self.reported
+        report = compress_on(cluster, *arguments) if cluster else compress_here(*arguments)
+        if self.verified:
+            _verify(cluster, Input.at(draft.path), source, self.settings.model)
+        return report
+
+
+@dataclass(frozen=True)
+class Decompress:
+    model: "Model | None"
+    verified: bool = False
+    indivisible = 0
+
+    def __call__(self, cluster: Cluster | None, source: Input, draft: Draft | None) -> Sizes:
+        assert draft
+        sizes = _decompress(cluster, source, draft, self.model)
+        if self.verified:
+            _verify(cluster, source, Input.at(draft.path), self.model)
+        return sizes
+
+
+@dataclass(frozen=True)
+class Analyze:
+    kind: Kind
+    indivisible = 0
+
+    def __call__(self, cluster: Cluster | None, source: Input, draft: Draft | None) -> Analysis:
+        if cluster and source.size:
+            return analyze_on(cluster, source, self.kind)
+        return analyze_here(source, self.kind)
+
+
+def _decompress(
+    cluster: Cluster | None, source: Input, sink: Draft | Expected, model: "Model | None"
+) -> Sizes:
+    arguments = source, sink, model
+    return decompress_on(cluster, *arguments) if cluster else decompress_here(*arguments)
+
+
+def _verify(cluster: Cluster | None, packed: Input, plain: Input, model: "Model | None") -> None:
+    with suppress(EntcoderError):
+        if _decompress(cluster, packed, Expected(plain), model).output_bytes == plain.size:
+            return
+    raise ValueError("the output does not read back right, so the source is kept")

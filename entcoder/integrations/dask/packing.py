@@ -1,0 +1,130 @@
+"""Compresses one file on many workers.
+
+Workers code blocks into a sparse spool, each at the offset of its content, where it must fit. The
+client frames their summaries, which gives each payload its place. Workers then copy them there.
+"""
+
+import os
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple, Self
+
+from xxhash import xxh3_64_intdigest
+
+from entcoder.container.blocks import CODING_NAMES, Summary
+from entcoder.container.writer import Framer
+from entcoder.integrations.dask.cluster import Cluster
+from entcoder.integrations.dask.shared import Cuts, Draft, Input, cut, shares
+from entcoder.methods import plan
+from entcoder.methods.base import Account, Settings
+from entcoder.results import Report
+from entcoder.streams.encoder import Encoder, pack
+from entcoder.streams.ledger import Ledger
+from entcoder.streams.publishing import Naming, reserved_draft
+from entcoder.symbols import KINDS
+from entcoder.symbols.spelled import TooManySymbolsError
+
+
+class _JoinedLedger(Ledger):
+    """Takes symbol counts a task at a time, as each block's can be as large as the block."""
+
+    def count(self, account: Account) -> Account:
+        """Count the block's symbols, and return the rest of its account."""
+        if account.tally is not None:
+            self._count(account.tally)
+        return account._replace(tally=None)
+
+    def join(self, later: Self) -> None:
+        self._symbols += later._symbols
+        try:
+            if self._tally is None or later._tally is None:
+                self._tally = None
+            else:
+                self._tally.add(later._tally)
+        except TooManySymbolsError:
+            self._tally = None
+
+
+class _Part(NamedTuple):
+    start: int
+    blocks: list[tuple[Summary, Account | None]]
+    counts: _JoinedLedger | None
+
+
+class _Placing(NamedTuple):
+    spooled_at: int
+    position: int
+    blocks: list[tuple[bytes, Summary]]  # with the framing that goes before each
+
+
+def compress_here(source: Input, draft: Draft, settings: Settings, reported: bool) -> Report | None:
+    settings = _unpickled(settings)
+    ledger = Ledger(settings) if reported else None
+    with source.open() as file, draft.open() as out:
+        encoder = Encoder(out.write, settings, 1, ledger)
+        while len(piece := file.read(settings.block_size)) == settings.block_size:
+            encoder.write(memoryview(piece))
+        encoder.finish(memoryview(piece))
+        out.truncate()  # of what an earlier attempt wrote
+    return ledger.report(encoder.output_bytes) if ledger else None
+
+
+def compress_on(
+    cluster: Cluster, source: Input, draft: Draft, settings: Settings, reported: bool
+) -> Report | None:
+    ledger, framer, position = _JoinedLedger(settings) if reported else None, Framer(), 0
+
+    def framed(parts: Iterator[_Part]) -> Iterator[_Placing]:
+        nonlocal position
+        for start, blocks, counts in parts:
+            placing = _Placing(start, position, [])
+            for summary, account in blocks:
+                framing = framer.frame(summary)
+                placing.blocks.append((framing, summary))
+                position += len(framing) + summary.payload_size
+                if ledger and account:
+                    ledger.add(CODING_NAMES[summary.type], summary.size, account)
+            if ledger and counts:
+                ledger.join(counts)
+            yield placing
+
+    cuts = cut(cluster, source, settings.kind, settings.block_size)
+    with reserved_draft(draft.name) as spool_name:
+        spool = Draft(draft.name, os.path.realpath(spool_name))
+        code = partial(_code, source, spool, settings, reported)
+        parts = cluster.map(code, shares(cluster, cuts, settings.block_size))
+        for _ in cluster.map(partial(_place, spool, draft), framed(parts)):
+            pass
+    with draft.open(position) as out:
+        position += out.write(framer.finish())
+    return ledger.report(position) if ledger else None
+
+
+def _code(source: Input, spool: Draft, settings: Settings, reported: bool, cuts: Cuts) -> _Part:
+    settings = _unpickled(settings)
+    # The model stays out of the result, which only counts.
+    counts = _JoinedLedger(settings._replace(model=None)) if reported else None
+    part = _Part(int(cuts[0]), [], counts)
+    with spool.open(part.start) as out:
+        for piece in source.blocks(cuts):
+            for job in plan(piece, settings):
+                summary, payload, account = pack(settings, reported, job)
+                out.write(payload)
+                part.blocks.append((summary, counts.count(account) if counts and account else None))
+    return part
+
+
+def _place(spool: Draft, draft: Draft, placing: _Placing) -> None:
+    with draft.open(placing.position) as out, Naming(draft.name), open(spool.path, "rb") as file:
+        file.seek(placing.spooled_at)
+        for framing, summary in placing.blocks:
+            payload = file.read(summary.payload_size)
+            if xxh3_64_intdigest(payload) != summary.payload_hash:
+                raise ValueError("one worker does not read back what another has written")
+            out.write(framing)
+            out.write(payload)
+
+
+def _unpickled(settings: Settings) -> Settings:
+    """The methods tell the fixed kinds by identity, which a copy lacks."""
+    return settings._replace(kind=KINDS.get(settings.kind.name, settings.kind))

@@ -1,0 +1,151 @@
+"""Takes files in turn. Small ones are done ahead in batches, and large ones when their turn comes.
+
+Workers only ever fill drafts. The caller publishes each in its turn, so a task can be repeated,
+and a file's outcome does not depend on its batch.
+"""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from typing import BinaryIO, Generic, NamedTuple, Self, TypeVar
+
+from entcoder.integrations.dask.cluster import FILE_FAILURES, Cluster
+from entcoder.integrations.dask.jobs import Job
+from entcoder.integrations.dask.shared import Draft, Input
+from entcoder.streams.publishing import is_special, reserved_draft
+
+Result = TypeVar("Result")
+_MOST_FILES_A_TASK = 64
+
+
+class File(NamedTuple):
+    name: str
+    #: None if the job writes nothing, and empty if the file has no output name.
+    target: str | None = None
+
+
+class _Small(NamedTuple):
+    number: int
+    source: Input
+    draft: Draft | None
+
+
+class Turn(Generic[Result]):
+    """One file, whose job may be done already."""
+
+    def __init__(self, cluster: Cluster, job: Job[Result], file: File, sync: bool) -> None:
+        self._cluster, self._job, self.file, self._sync = cluster, job, file, sync
+        #: The draft to publish, if the job was done ahead.
+        self.draft: str | None = None
+        self._done: tuple[Input, Result | Exception] | None = None
+
+    def finish(self, sink: BinaryIO | None = None) -> Result:
+        """The job's result. `sink` is the file being published, for a job that writes one."""
+        name, target = self.file
+        source = Input.at(name)
+        if self._done is None:
+            draft = (
+                Draft(target, os.path.realpath(sink.name), self._sync) if target and sink else None
+            )
+            return self._job(self._cluster, source, draft)
+        seen, outcome = self._done
+        if isinstance(outcome, Exception):
+            raise outcome
+        if source != seen:
+            raise ValueError("changed while it was being read")
+        return outcome
+
+    def adopt(self, small: _Small, outcome: Result | Exception) -> None:
+        self._done = small.source, outcome
+        self.draft = small.draft.path if small.draft else None
+
+
+class Schedule(Generic[Result]):
+    def __init__(
+        self,
+        cluster: Cluster,
+        job: Job[Result],
+        files: Sequence[File],
+        *,
+        force: bool = False,
+        sync: bool = False,
+    ) -> None:
+        """With `force`, targets may exist. With `sync`, workers sync what they write."""
+        self._cluster, self._job, self._files = cluster, job, files
+        self._force, self._sync = force, sync or force
+        self._task_bytes = cluster.task_bytes(sum(map(_size, files)))
+        self._drafts: dict[int, ExitStack] = {}
+        self._outcomes = (
+            each
+            for batch in cluster.map(partial(_do_batch, job), self._batches())
+            for each in batch
+        )
+        self._ready: tuple[_Small, Result | Exception] | None = None
+        self._number = -1
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._outcomes.close()
+        for held in self._drafts.values():
+            held.close()
+
+    @contextmanager
+    def next_turn(self) -> Iterator[Turn[Result]]:
+        self._number += 1
+        turn = Turn(self._cluster, self._job, self._files[self._number], self._sync)
+        self._ready = self._ready or next(self._outcomes, None)
+        if self._ready and self._ready[0].number == self._number:
+            turn.adopt(*self._ready)
+            self._ready = None
+        with self._drafts.pop(self._number, ExitStack()):
+            name, target = turn.file
+            # Before the caller opens them, which could wait for ever.
+            if is_special(name) or (target and is_special(target)):
+                raise ValueError("workers can use only regular files, not a pipe or device")
+            yield turn
+
+    def _batches(self) -> Iterator[list[_Small]]:
+        batch, weight = [], 0
+        for number in range(len(self._files)):
+            if small := self._prepare(number):
+                batch.append(small)
+                weight += max(small.source.size, self._task_bytes // _MOST_FILES_A_TASK)
+            if weight >= self._task_bytes:
+                yield batch
+                batch, weight = [], 0
+        if batch:
+            yield batch
+
+    def _prepare(self, number: int) -> _Small | None:
+        """None if the file is large or has something wrong, which its turn will bring out."""
+        name, target = self._files[number]
+        with suppress(OSError, ValueError):
+            source = Input.at(name)
+            if source.size > max(self._task_bytes, self._job.indivisible):
+                return None
+            if target is None:
+                return _Small(number, source, None)
+            if target and not is_special(target) and (self._force or not os.path.lexists(target)):
+                self._drafts[number] = held = ExitStack()
+                draft = os.path.realpath(held.enter_context(reserved_draft(target)))
+                return _Small(number, source, Draft(target, draft, self._sync))
+        return None
+
+
+def _size(file: File) -> int:
+    with suppress(OSError, ValueError):
+        return os.path.getsize(file.name)
+    return 0
+
+
+def _do_batch(job: Job[Result], batch: list[_Small]) -> list[tuple[_Small, Result | Exception]]:
+    outcomes: list[tuple[_Small, Result | Exception]] = []
+    for small in batch:
+        try:
+            outcomes.append((small, job(None, small.source, small.draft)))
+        except FILE_FAILURES as error:
+            outcomes.append((small, error.with_traceback(None)))
+    return outcomes

@@ -1,0 +1,128 @@
+"""Files that the client names, and that workers open."""
+
+import errno
+import mmap
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+from typing import BinaryIO, Self
+
+import numpy as np
+import numpy.typing as npt
+
+from entcoder.integrations.dask.cluster import Cluster
+from entcoder.streams.publishing import Naming, filling
+from entcoder.symbols import Kind
+
+#: Offsets in a file: where each of some blocks starts, and where the last one ends.
+Cuts = npt.NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Input:
+    """A file as the client saw it. Every task checks that it reads that very content."""
+
+    name: str
+    path: str
+    size: int
+    modified: int
+
+    @classmethod
+    def at(cls, name: str) -> Self:
+        status = os.stat(name)
+        if stat.S_ISDIR(status.st_mode):
+            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), name)
+        if not stat.S_ISREG(status.st_mode):
+            raise ValueError("workers can read only a regular file, not a pipe or device")
+        with open(name, "rb") as file:  # which makes a network file system refresh its status
+            status = os.fstat(file.fileno())
+            file.seek(max(status.st_size - 1, 0))
+            if len(file.read(2)) != min(status.st_size, 1):  # as in /proc
+                raise ValueError("its size is changing or not known, so workers cannot share it")
+        return cls(name, os.path.realpath(name), status.st_size, status.st_mtime_ns)
+
+    @contextmanager
+    def open(self, offset: int = 0) -> Iterator[BinaryIO]:
+        with _seen_by_worker(self.name, self.path), Naming(self.name):
+            file = open(self.path, "rb")  # noqa: SIM115
+        with file:
+            self.check(file)
+            file.seek(offset)
+            yield file
+            self.check(file)
+
+    def check(self, file: BinaryIO) -> None:
+        status = os.fstat(file.fileno())
+        if (status.st_size, status.st_mtime_ns) != (self.size, self.modified):
+            raise ValueError("changed while it was being read, or is another file on a worker")
+
+    def blocks(self, cuts: Cuts) -> Iterator[memoryview]:
+        with self.open(int(cuts[0])) as file:
+            for start, end in pairwise(cuts.tolist()):
+                if len(block := file.read(end - start)) < end - start:
+                    raise ValueError("shrank while it was being read")
+                yield memoryview(block)
+
+
+@dataclass(frozen=True)
+class Draft:
+    """An unpublished output. Only the client makes or removes one, so a lost worker leaves none."""
+
+    name: str  # of the output
+    path: str
+    sync: bool = False
+
+    @contextmanager
+    def open(self, offset: int = 0) -> Iterator[BinaryIO]:
+        with ExitStack() as held:
+            with _seen_by_worker(self.name, os.path.dirname(self.path)):
+                file = held.enter_context(filling(self.path, self.name, sync=self.sync))
+            file.seek(offset)
+            yield file
+
+
+@contextmanager
+def _seen_by_worker(name: str, path: str) -> Iterator[None]:
+    try:
+        yield
+    except (FileNotFoundError, PermissionError) as error:
+        raise type(error)(
+            error.errno,
+            f"a worker cannot use {path} ({error.strerror}); "
+            "workers must run as the same user, with the same files at the same paths",
+            name,
+        ) from None
+
+
+def cut(cluster: Cluster, source: Input, kind: Kind, block_size: int) -> Cuts:
+    """The blocks that a `Cutter` would make of the file."""
+    return cluster.run(partial(_cuts, source, kind, block_size))
+
+
+def _cuts(source: Input, kind: Kind, block_size: int) -> Cuts:
+    cuts = [0]
+    with source.open() as file:
+        while source.size - cuts[-1] >= block_size:
+            # Mapped, since a boundary depends on few of a block's bytes, or on none.
+            lead = cuts[-1] % mmap.ALLOCATIONGRANULARITY
+            with (
+                mmap.mmap(
+                    file.fileno(),
+                    lead + block_size,
+                    access=mmap.ACCESS_READ,
+                    offset=cuts[-1] - lead,
+                ) as mapped,
+                memoryview(mapped)[lead:] as block,
+            ):
+                cuts.append(cuts[-1] + kind.boundary(block))
+    return np.unique([*cuts, source.size])
+
+
+def shares(cluster: Cluster, cuts: Cuts, block_size: int) -> list[Cuts]:
+    """The blocks, a task's worth at a time."""
+    step = max(cluster.task_bytes(int(cuts[-1])) // block_size, 1)
+    return [cuts[first : first + step + 1] for first in range(0, len(cuts) - 1, step)]

@@ -1,0 +1,128 @@
+"""Decompresses one file on many workers, which find their blocks through the index."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from operator import attrgetter
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+
+import numpy as np
+
+from entcoder.container.blocks import content_of
+from entcoder.container.index import Chart
+from entcoder.container.reader import Records
+from entcoder.container.records import HEADER_SIZE
+from entcoder.errors import DamagedError
+from entcoder.integrations.dask.cluster import Cluster
+from entcoder.integrations.dask.shared import Draft, Input
+from entcoder.streams.decoder import contents
+from entcoder.streams.source import Source
+
+if TYPE_CHECKING:
+    from entcoder.codes.model import Model
+
+#: A block's header, and where it lies in the file.
+_SIGHTING = np.dtype([("position", "<i8"), ("header", np.uint8, HEADER_SIZE)])
+
+
+class Sizes(NamedTuple):
+    input_bytes: int
+    output_bytes: int
+
+
+@dataclass(frozen=True)
+class Expected:
+    """Stands in for a draft, and compares with a file instead of writing."""
+
+    content: Input
+
+    @contextmanager
+    def open(self, offset: int = 0) -> Iterator["_Comparer"]:
+        with self.content.open(offset) as file:
+            yield _Comparer(file)
+
+
+class _Comparer(NamedTuple):
+    file: BinaryIO
+
+    def write(self, data: memoryview) -> None:
+        if self.file.read(len(data)) != bytes(data):
+            raise DamagedError("the content differs")
+
+
+def decompress_here(source: Input, sink: Draft | Expected, model: "Model | None") -> Sizes:
+    size = 0
+    with source.open() as file, sink.open() as out:
+        for content in contents(Source(file).records(), 1, model):
+            out.write(content)
+            size += len(content)
+    return Sizes(source.size, size)
+
+
+def decompress_on(
+    cluster: Cluster, source: Input, sink: Draft | Expected, model: "Model | None"
+) -> Sizes:
+    chart = cluster.submit(partial(_chart, source))  # stays with the workers
+    size: int = cluster.run(attrgetter("size"), chart)
+    step = cluster.task_bytes(size)
+    spans = [range(start, start + step) for start in range(0, size, step)]
+    sightings = b"".join(cluster.map(partial(_decode, source, sink, model), spans, chart))
+    cluster.run(partial(_audit, source, sightings))
+    return Sizes(source.size, size)
+
+
+def _chart(source: Input) -> Chart:
+    with source.open() as file:
+        chart = Source(file).chart
+    if chart.error:
+        raise chart.error
+    return chart
+
+
+def _decode(
+    source: Input, sink: Draft | Expected, model: "Model | None", span: range, chart: Chart
+) -> bytes:
+    """Decode the blocks whose content ends within `span`, and return their sightings."""
+    (first, offset), (stop, _) = chart.locate(span.start), chart.locate(span.stop)
+    sightings = bytearray()
+
+    def read_record(position: int, size: int) -> memoryview:
+        file.seek(position)
+        data = memoryview(file.read(size))
+        sightings.extend(position.to_bytes(8, "little") + data[:HEADER_SIZE])
+        return data
+
+    with source.open() as file, sink.open(offset) as out:
+        for record in islice(chart.records(read_record, first), stop - first):
+            out.write(content_of(record, model))
+    return bytes(sightings)
+
+
+def _audit(source: Input, sightings: bytes) -> None:
+    """Parse the file from its start, as the local reader does, since an index is only a claim.
+
+    The headers that were sighted are not read again, which would take a seek for each block.
+    """
+    sighted, position = np.frombuffer(sightings, _SIGHTING), 0
+    places = np.ascontiguousarray(sighted["position"])
+
+    def skip(size: int) -> int:
+        nonlocal position
+        size = min(size, source.size - position)
+        position += size
+        return size
+
+    def take(size: int) -> memoryview:
+        start, size = position, skip(size)
+        number = int(places.searchsorted(start, "right")) - 1
+        if number >= 0 and (within := start - int(places[number])) + size <= HEADER_SIZE:
+            return memoryview(sighted["header"][number, within : within + size].tobytes())
+        file.seek(start)
+        return memoryview(file.read(size))
+
+    with source.open() as file:
+        walked = (record.position for record in Records(take, skip) if record.header.size)
+        if not np.array_equal(np.fromiter(walked, np.int64), places):
+            raise DamagedError("the index does not match the blocks")

@@ -1,0 +1,77 @@
+"""The codec for arrays in Zarr's format 3."""
+
+import asyncio
+import math
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from entcoder.buffers import byte_view
+from entcoder.extras import import_extra
+from entcoder.integrations.chunks import THREADS, check_options, compress_chunk
+from entcoder.streams.oneshot import DEFAULT_MAX_SIZE, decompress
+
+import_extra("zarr", "zarr")
+from zarr.abc.buffer import Buffer  # noqa: E402
+from zarr.abc.codec import BytesBytesCodec  # noqa: E402
+from zarr.core.array_spec import ArraySpec  # noqa: E402
+from zarr.registry import register_codec  # noqa: E402
+
+_NAME = "entcoder"
+
+
+@dataclass(frozen=True)
+class EntcoderCodec(BytesBytesCodec):
+    """Codes each chunk as numbers of the array's dtype, or of `dtype` if that is given."""
+
+    is_fixed_size = False
+
+    method: str = "auto"
+    dtype: str | None = None
+
+    def __post_init__(self) -> None:
+        check_options(self.method, self.dtype)
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> Self:
+        return cls(**data.get("configuration", {}))
+
+    def to_dict(self) -> dict[str, Any]:
+        given = {option: value for option, value in asdict(self).items() if value is not None}
+        return {"name": _NAME, "configuration": given}
+
+    def compute_encoded_size(self, input_byte_length: int, chunk_spec: ArraySpec) -> int:
+        raise NotImplementedError("the size of a compressed chunk depends on its content")
+
+    def _encode_sync(self, chunk: Buffer, spec: ArraySpec) -> Buffer:
+        data, dtype = byte_view(chunk.as_numpy_array()), self.dtype or _stored_dtype(spec)
+        blob = compress_chunk(data, self.method, dtype, _max_size(spec))
+        return spec.prototype.buffer.from_bytes(blob)
+
+    def _decode_sync(self, chunk: Buffer, spec: ArraySpec) -> Buffer:
+        content = decompress(chunk.as_numpy_array(), THREADS, _max_size(spec))
+        return spec.prototype.buffer.from_bytes(content)
+
+    async def _encode_single(self, chunk_data: Buffer, chunk_spec: ArraySpec) -> Buffer:
+        return await asyncio.to_thread(self._encode_sync, chunk_data, chunk_spec)
+
+    async def _decode_single(self, chunk_data: Buffer, chunk_spec: ArraySpec) -> Buffer:
+        return await asyncio.to_thread(self._decode_sync, chunk_data, chunk_spec)
+
+
+def _stored_dtype(spec: ArraySpec) -> np.dtype[Any] | None:
+    """As Zarr's default serializer lays it out. None if the elements vary in size."""
+    dtype: np.dtype[Any] = spec.dtype.to_native_dtype()
+    return None if dtype.hasobject else dtype.newbyteorder("=")
+
+
+def _max_size(spec: ArraySpec) -> int:
+    """With room for what an earlier codec may have added, such as a checksum or a shard's index."""
+    dtype = _stored_dtype(spec)
+    if dtype is None:
+        return DEFAULT_MAX_SIZE
+    return 2 * math.prod(spec.shape) * dtype.itemsize + (1 << 20)
+
+
+register_codec(_NAME, EntcoderCodec)
