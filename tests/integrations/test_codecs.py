@@ -60,14 +60,10 @@ def test_a_chunk_cannot_decompress_to_far_more_than_its_shape(tmp_path):
         zarr.open_array(tmp_path)[...]
 
 
-def test_a_chunk_that_could_not_be_read_is_not_written(tmp_path):
-    tiny_chunks = zarr.codecs.ShardingCodec(chunk_shape=(1,))  # 16 bytes of index for each
-    shape, codec = (80_000,), EntcoderCodec()
-    array = zarr.create_array(
-        tmp_path, shape=shape, chunks=shape, dtype="u1", serializer=tiny_chunks, compressors=codec
-    )
-    with pytest.raises(ValueError, match="but the codec reads"):
-        array[0] = 1
+def test_a_chunk_that_could_not_be_read_is_not_written(monkeypatch):
+    monkeypatch.setattr("entcoder.integrations.numcodecs.DEFAULT_MAX_SIZE", 8)
+    with pytest.raises(ValueError, match="has 9 bytes, but the codec reads 8"):
+        Entcoder().encode(bytes(9))
 
 
 @pytest.mark.parametrize("codec", [Entcoder, EntcoderCodec])
