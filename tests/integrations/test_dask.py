@@ -193,18 +193,17 @@ def test_many_files_get_the_local_outputs_reports_and_status(remote, monkeypatch
 
 
 def test_the_real_command_is_quiet_and_keeps_bulk_data_away(client, python, text):
-    put(a=text * 4)
-    script = (
-        "import sys, psutil, entcoder.cli, distributed, entcoder.cli.scheduled\n"
-        "read = psutil.Process().io_counters().read_chars\n"
-        "entcoder.cli.entcoder(sys.argv[1:], standalone_mode=False)\n"
-        "print(psutil.Process().io_counters().read_chars - read)"
+    put(a=text[: 2 * MIB], b=text)
+    script = (  # the first file has it read the modules that it needs
+        "import sys, psutil, entcoder.cli\n"
+        "for name in 'ab':\n"
+        "    before = psutil.Process().io_counters().read_chars\n"
+        "    entcoder.cli.entcoder([*sys.argv[1:], name], standalone_mode=False)\n"
+        "print(psutil.Process().io_counters().read_chars - before)"
     )
-    done = python(
-        "-c", script, "compress", "-q", "--rm", "a", "--scheduler", client.scheduler.address
-    )
-    assert (done.stderr, os.listdir()) == (b"", ["a.entc"])
-    assert int(done.stdout) < len(text)
+    done = python("-c", script, "compress", "-q", "--rm", "--scheduler", client.scheduler.address)
+    assert (done.stderr, sorted(os.listdir())) == (b"", ["a.entc", "b.entc"])
+    assert int(done.stdout) < MIB
 
 
 @pytest.mark.parametrize("arguments", [["compress", "-"], ["decompress", "-c", "a"], ["analyze"]])
