@@ -4,7 +4,6 @@ They are derived from the product's own tables, so a new method or symbol kind j
 """
 
 from functools import cache
-from importlib.util import find_spec
 from typing import NamedTuple
 
 import numpy as np
@@ -144,12 +143,4 @@ LONG = {
     "trained-long": Recipe("text", 20_000, trained=True),
     "array-long": Recipe("markov", 20_000, dtype="<i4", array=True),
 }
-SMALL, LONG = (
-    {
-        name: recipe
-        for name, recipe in table.items()
-        if recipe.method != "mix" or find_spec("entcoder.methods.mix")
-    }
-    for table in (SMALL, LONG)
-)
 RECIPES = SMALL | LONG
