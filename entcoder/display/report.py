@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from entcoder.display.text import columns, counted
+from entcoder.display.text import blocks_by_coding, columns, counted
 from entcoder.results import Report
 
 _DIVERGENCE = "KL divergence"
@@ -42,6 +42,8 @@ def _terms(report: Report) -> list[tuple[str, str, str]]:
             rows.append((name, f"{round(level, 4) - reached:+.4f}", why))
         reached = round(level, 4)
     how = f"with {report.method}" if report.cross_entropy is None else "with the model"
+    if report.method == "auto":
+        how += f", which chose {blocks_by_coding(report.blocks)}"
     return [*rows, ("achieved", f"{reached:.4f}", f"{unit}, {how}")]
 
 
