@@ -35,6 +35,11 @@ def _our_array(dtype, data):
     )
 
 
+def _our_zarr(dtype, data):
+    codec = import_module("entcoder.integrations.zarr").EntcoderCodec(dtype=dtype)
+    return array_peers.zarr(codec, dtype, data)
+
+
 def _file_object(opener, piece_size):
     def compress(data):
         with opener(sink := io.BytesIO(), "wb") as file:
@@ -115,6 +120,6 @@ ARRAY_CODECS = {
     "openzl": array_peers.openzl,
     "blosc2": array_peers.blosc2,
     "pcodec": array_peers.pcodec,
-    "zarr": partial(array_peers.zarr, [{"name": "entcoder"}]),
+    "zarr": _our_zarr,
     "zarr-default": partial(array_peers.zarr, "auto"),
 }

@@ -64,7 +64,9 @@ def _anchors(data: View[u8], first: int) -> int:
 
 
 @entry
-def repeated_share(data: View[u8], start: int, words: int, seen: Span[u32]) -> float:
+def repeated_share(
+    data: View[u8], start: int, words: int, even_only: int, seen: Span[u32]
+) -> float:
     """The share of `data[start:]` that repeats, for 8 * `words` bytes, something earlier.
 
     It tests only the places that their own bytes mark, so both ends of a repeat are tested.
@@ -72,7 +74,7 @@ def repeated_share(data: View[u8], start: int, words: int, seen: Span[u32]) -> f
     """
     tested = repeated = 0
     for first in range(start, len(data) - 8 * words - 68, 64):
-        marks = _anchors(data, first) | _anchors(data, first + 1) << 32
+        marks = _anchors(data, first) | (0 if even_only else _anchors(data, first + 1) << 32)
         while marks:
             mark, marks = trailing_zeros(marks), marks & marks - 1
             following, key = recast(data[first + 2 * (mark & 31) + (mark >> 5) :], i64), 0
@@ -80,6 +82,4 @@ def repeated_share(data: View[u8], start: int, words: int, seen: Span[u32]) -> f
                 key = (key ^ shift_right(key, 29) ^ following[word]) * _SCRAMBLE
             cell, tag = shift_right(key, 40) & len(seen) - 1, key >> 16 & 0xFFFFFFFF
             tested, repeated, seen[cell] = tested + 1, repeated + (seen[cell] == tag), tag
-    # With far too few marks, the data has only a few patterns, which must then repeat.
-    expected = len(data) - start >> 12
-    return (repeated + max(expected - 4 - tested, 0)) / max(tested, expected, 1)
+    return repeated / max(tested, 1)

@@ -17,16 +17,20 @@ import numpy.typing as npt
 from entcoder.measures.neighbours import context_saving
 from entcoder.methods import coding_module, encode_block, numbers
 from entcoder.methods.base import Coded, Job, Settings
-from entcoder.methods.estimates import Sample, byte_coding, survey
+from entcoder.methods.estimates import Sample, byte_coding, lz77_cost, stretches, survey
 from entcoder.methods.layouts import PLANE_WIDTHS, Layout
 from entcoder.symbols import kind_of
+from entcoder.symbols.elements import Elements
 
 #: Judged as one. It holds whole numbers of every width, and planes of whole segments.
 CELL = 3 << 19
 _SMALL = 1 << 18  # sorting this takes only milliseconds, so no sample need rule it out
 _SPARSE_BITS = 0.5  # below this a byte, a block's tables and states matter, so cells are joined
 _REAL_GAIN = 0.004
+_SOME_CONTEXT = 0.03
+_TELLING_BITS = 64  # of information, in a repeat
 _NOISE_BITS = 7.8
+_NEAR = 1.2  # a sample understates what copies gain by about this much
 
 
 class _Choice(NamedTuple):
@@ -56,18 +60,19 @@ def _judge_cells(
     piece: memoryview, settings: Settings
 ) -> Iterator[tuple[int, int, _Choice | None]]:
     """Each cell's extent and its quick coding, or None if it should also be sorted."""
+    may_sort = settings.method == "auto"
     seen = np.zeros(1 << (len(piece) >> 8).bit_length(), np.uint32)
-    start, choice = 0, None
+    start, choice, structured = 0, None, False
     while start < len(piece):
         end = len(piece)
         if end - start >= CELL + _SMALL:
             end = start + settings.kind.boundary(piece[start : start + CELL])
-        sample = Sample(piece[start:end])
+        sample = Sample(cell := piece[start:end])
         if choice is None or not _still_suits(choice, sample):
             choice = _choose(sample, settings)
-        sort = settings.method == "auto" and _has_structure(
-            piece[:end], start, sample, choice, seen
-        )
+            unsure = len(cell) < _SMALL and not isinstance(settings.kind, Elements)
+            structured = may_sort and (unsure or _suits_sorting(cell, sample, choice))
+        sort = structured or (may_sort and _has_repeats(piece[:end], start, sample, choice, seen))
         yield start, end, None if sort else choice
         start = end
 
@@ -106,31 +111,34 @@ def _still_suits(choice: _Choice, sample: Sample) -> bool:
 
 def _choose(sample: Sample, settings: Settings) -> _Choice:
     layout, cost = sample.best_layout(settings.kind)
-    if layout is not None and layout.width in PLANE_WIDTHS and not layout.skip:
+    whole = layout is not None and layout.width in PLANE_WIDTHS and not layout.skip
+    if layout is not None and whole and not sample.has_noise_plane(layout):
         as_symbols = sample.alphabet_cost(layout.width)
         if as_symbols < 0.95 * cost:
             return _Choice(layout, cost, as_symbols)
     return _Choice(layout, cost, cost)
 
 
-def _has_structure(
+def _suits_sorting(cell: memoryview, sample: Sample, choice: _Choice) -> bool:
+    """Whether neighbouring bytes say more than the quick coding makes use of."""
+    if choice.layout is None:
+        return choice.cost < _NOISE_BITS and context_saving(cell) > _SOME_CONTEXT
+    if sample.has_noise_plane(choice.layout):
+        return False
+    long = Sample(stretches(cell))
+    quick = long.cost(choice.layout) * choice.cost / max(choice.layout_cost, 0.01)
+    return lz77_cost(long.data) < min(_NEAR * quick, (1 - _SOME_CONTEXT) * long.plain_cost)
+
+
+def _has_repeats(
     data: memoryview, start: int, sample: Sample, choice: _Choice, seen: npt.NDArray[np.uint32]
 ) -> bool:
-    """Whether sorting might gain on `data[start:]`."""
-    size = len(data) - start
-    if size < _SMALL or (choice.layout is None and choice.cost < _NOISE_BITS):
-        return True
-    # A repeat counts if it is too long to be chance, and it matters if an LZ77 coder could use
-    # such repeats to make up for what the layout gains.
-    words = min(math.ceil(6 / max(choice.cost, 0.01)), 8)
-    repeated: float = survey.repeated_share(data, start, words, seen)
-    if choice.layout is None:
-        return bool(repeated + survey.plain_bytes(data[start:]) / size > _REAL_GAIN / 2)
-    if repeated > (1 - choice.cost / max(sample.plain_cost, 0.01)) / 2:
-        return True
-    if choice.layout.channels and choice.layout.order:
-        return False
-    # Wide characters and records also have planes, but their neighbours tell far more.
-    streams, _ = sample.streams(choice.layout)
-    planes = streams.reshape(choice.layout.streams, -1)
-    return choice.cost < 5 and any(context_saving(plane.data) > 0.1 for plane in planes)
+    """Whether enough of `data[start:]` repeats something earlier, for too long to be chance."""
+    words = min(math.ceil(_TELLING_BITS / 8 / max(choice.cost, 0.01)), 128)
+    even = choice.layout is not None and choice.layout.width % 2 == 0
+    share: float = survey.repeated_share(data, start, words, even, seen)
+    if choice.layout is not None:  # then copies would have to make up for what the layout gains
+        return share > max((1 - choice.cost / max(sample.plain_cost, 0.01)) / 2, _REAL_GAIN)
+    if choice.cost >= _NOISE_BITS:  # as between the members of an archive
+        share += survey.plain_bytes(data[start:]) / (len(data) - start)
+    return share > _REAL_GAIN / 2

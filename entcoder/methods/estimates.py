@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from entcoder.measures.counts import total_information
+from entcoder.methods.copies import all_repeats
 from entcoder.methods.layouts import DIFFERENCE_WIDTHS, MAX_ORDER, PLANE_WIDTHS, Bytes, Layout
 from entcoder.native import Kernels
 from entcoder.symbols import Kind
@@ -19,6 +20,8 @@ _COMMON_PERIOD = 48  # of the usual widths and channels, so that windows join in
 #: A later candidate must be this much smaller: samples are noisy, and the earlier is the quicker.
 _CLEAR_GAIN = 0.985
 _NOISE_BITS = 7.95
+_STRETCH_BYTES = _WINDOWS * _WINDOW_BYTES // 3 // _COMMON_PERIOD * _COMMON_PERIOD
+_COPY_BITS = 16
 
 
 class Sample:
@@ -50,10 +53,17 @@ class Sample:
         noise_bits, _ = layout.spread(self.data, room)
         return room[: layout.streams * layout.count(len(self.data))], noise_bits
 
+    def has_noise_plane(self, layout: Layout) -> bool:
+        """As real floats have, and records, wide characters and small alphabets do not."""
+        if layout.channels:
+            return False
+        planes = self.streams(layout)[0].reshape(layout.streams, -1)
+        return any(survey.ideal_bits(plane, 1) > 7.9 * len(plane) for plane in planes)
+
     def alphabet_cost(self, width: int) -> float:
         """Of coding whole numbers as symbols, if the sample shows that they are few."""
         numbers = np.frombuffer(self.data, f"u{width}", len(self.data) // width)
-        counts = np.unique(numbers, return_counts=True)[1]
+        counts = np.unique(numbers.astype(np.uint64), return_counts=True)[1]
         if 8 * len(counts) > len(numbers):
             return math.inf
         return (total_information(counts) + 2 * len(counts)) / numbers.nbytes
@@ -75,31 +85,27 @@ class Sample:
     def _known(self, plain: Layout, kind: Elements) -> Iterator[tuple[Layout, float]]:
         if kind.number in ("float", "complex"):
             yield from self._planes(plain)
-            yield from self._differences(plain._replace(channels=kind.itemsize // plain.width))
+            yield from self._differences([plain._replace(channels=kind.itemsize // plain.width)])
             return
         direct = plain._replace(channels=1)
         yield direct, self.cost(direct)
         yield from self._planes(plain)
-        for channels in (1, 2, 3, 4):
-            yield from self._differences(plain._replace(channels=channels))
+        yield from self._differences([plain._replace(channels=count) for count in (1, 2, 3, 4)])
 
     def _guessed(self) -> Iterator[tuple[Layout, float]]:
-        period = self._period()
+        period, signals = self._period(), []
+        if period > 1:
+            for skip in dict.fromkeys([self._first_low_byte(period), 0]):
+                yield from self._planes(Layout(period, skip))
+                shapes = (period, 1), (period, 2), (period // 2, 2)
+                signals += [Layout(width, skip % width, channels=count) for width, count in shapes]
+            signals += [Layout(period, big_endian=True, channels=1), Layout(1, channels=4)]
         if self.plain_cost < _NOISE_BITS and self.cost(Layout(8)) > 0.93 * self.plain_cost:
             # Signals of 8 or 24 bits, whose planes hardly differ.
-            signals = [Layout(1, channels=channels) for channels in (1, 3)]
+            signals += [Layout(1, channels=count) for count in (1, 3)]
             signals += [Layout(3, skip, channels=2) for skip in range(3)]
-            for signal in signals:
-                yield from self._differences(signal)
-        if period == 1:
-            return
-        for skip in dict.fromkeys([self._first_low_byte(period), 0]):
-            yield from self._planes(Layout(period, skip))
-            for width, channels in (period, 1), (period, 2), (period // 2, 2):
-                yield from self._differences(Layout(width, skip % width, channels=channels))
-        yield from self._differences(Layout(period, big_endian=True, channels=1))
-        if period == 4:  # colour pixels with alpha
-            yield from self._differences(Layout(1, channels=4))
+        if signals:
+            yield from self._differences(signals)
 
     def _period(self) -> int:
         """The fewest planes that gain nearly all that eight do."""
@@ -119,20 +125,37 @@ class Sample:
             rotated = layout._replace(order=rotation)
             yield rotated, self.cost(rotated)
 
-    def _differences(self, layout: Layout) -> Iterator[tuple[Layout, float]]:
-        """Higher and higher orders, for as long as each gains."""
-        previous = self.plain_cost
-        for order in range(1, MAX_ORDER + 1):
-            candidate = layout._replace(order=order)
-            cost = self.cost(candidate)
-            yield candidate, cost
-            if cost > 0.97 * previous:
-                return
-            previous = cost
+    def _differences(self, signals: list[Layout]) -> Iterator[tuple[Layout, float]]:
+        """First differences of each, then higher orders of the best, for as long as each gains."""
+        firsts = [signal._replace(order=1) for signal in signals]
+        costs = [*map(self.cost, firsts)]
+        yield from zip(firsts, costs, strict=True)
+        previous, cost = self.plain_cost, min(costs)
+        layout = firsts[costs.index(cost)]
+        while cost < 0.97 * previous and layout.order < MAX_ORDER:
+            layout = layout._replace(order=layout.order + 1)
+            previous, cost = cost, self.cost(layout)
+            yield layout, cost
 
 
 def _width_of(kind: Elements) -> int:
     return {"complex": kind.itemsize // 2, "other": 0}.get(kind.number, kind.itemsize)
+
+
+def stretches(data: memoryview) -> memoryview:
+    """A sample of few, long parts, in which repeats can be seen."""
+    spacing = len(data) // 3 // _COMMON_PERIOD * _COMMON_PERIOD
+    if spacing <= 2 * _STRETCH_BYTES:
+        return data
+    middles = range(spacing // 2 // _COMMON_PERIOD * _COMMON_PERIOD, 3 * spacing, spacing)
+    return memoryview(b"".join(data[middle:][:_STRETCH_BYTES] for middle in middles))
+
+
+def lz77_cost(data: memoryview) -> float:
+    """Roughly the bits per byte that gzip would need."""
+    split = all_repeats(data)
+    bits: int = survey.ideal_bits(split.literals(), 1) + _COPY_BITS * len(split.copies)
+    return bits / len(data)
 
 
 def byte_coding(stream: memoryview, method: str, other_bits_per_byte: float = 0) -> str:

@@ -90,7 +90,7 @@ def decode_by_context(
     if (
         len(owners) < (256 << precision) + 32
         or len(entries) < 1 << 16
-        or len(rows) < len(out) + 128
+        or len(rows) < len(out) + 192
     ):
         return 0
     position = read_table(data, 8 * (2 + lanes), used)
@@ -109,7 +109,7 @@ def decode_by_context(
     words, size = _words(data, position, lanes)
     if size < 0:
         return 0
-    fill(rows[len(out) :][:128], 0)
+    fill(rows[len(out) :][:192], 0)
     copy(rows, data[2 : 2 + lanes])
     symbols, tables = rows[lanes:][: len(out)], (entries, owners, precision)
     size = pop_rows(symbols, rows, True, tables, states[:lanes], words, size)

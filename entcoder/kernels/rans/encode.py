@@ -18,8 +18,10 @@ from entcoder.kernels.rans.table import (
 )
 
 _MAX_SEGMENTS = 128
+# Rounding may waste one bit in so many. Contexts multiply the tables, so theirs are kept smaller.
+_WASTE, _CONTEXT_WASTE = 3000, 800
 _TABLE_BITS_PER_SYMBOL = 8  # roughly
-_MAX_CONTEXT_PRECISION = 13  # 256 tables of it fill 2 MiB when decoding
+_MAX_CONTEXT_PRECISION = 12  # 256 tables of it fill 1 MiB when decoding
 
 
 @entry
@@ -37,7 +39,7 @@ def encode_by_segment(
     out[1] = 0
     for table in range(tables):
         row = counts[256 * table :][:256]
-        precisions[table], cost = _choose_precision(row, MAX_PRECISION)
+        precisions[table], cost = _choose_precision(row, MAX_PRECISION, _WASTE)
         position = put_gamma(out, position, ends[table] - (ends[table - 1] if table else 0))
         position = put(out, position, precisions[table], 4)
         take_roots(row, roots)
@@ -83,8 +85,8 @@ def _share_tables(data: View[u8], counts: Span[i64], ends: Span[i64]) -> int:
 
 
 @routine
-def _choose_precision(counts: View[i64], highest: int) -> tuple[int, int]:
-    """The least that wastes under 0.03% on these rows, since small tables decode faster.
+def _choose_precision(counts: View[i64], highest: int, allowed: int) -> tuple[int, int]:
+    """The least that wastes no more than is allowed, since small tables decode faster.
 
     Also returns the rows' information in bits.
     """
@@ -105,7 +107,7 @@ def _choose_precision(counts: View[i64], highest: int) -> tuple[int, int]:
         waste = 0
         for rarity in range(32):
             waste += by_rarity[rarity] * _slot_waste(rarity - precision)
-        if waste >> precision <= bits // 13:
+        if waste >> precision <= 256 * bits // allowed:
             return precision, bits
     return highest, bits
 
@@ -127,8 +129,8 @@ def encode_by_context(
 ) -> int:
     """Like `encode_by_segment`, with 256 tables. `rows` is scratch, 64 bytes longer than `data`."""
     _count_pairs(data, entries, counts)
-    precision, bits = _choose_precision(counts, _MAX_CONTEXT_PRECISION)
-    lanes = min(lanes_for(bits), 32)
+    precision, bits = _choose_precision(counts, _MAX_CONTEXT_PRECISION, _CONTEXT_WASTE)
+    lanes = lanes_for(bits >> 2)  # here a lane also costs its first context
     out[0], out[1] = lanes, precision
     for lane in range(lanes):
         start = stripe_start(lane, len(data), lanes)

@@ -19,6 +19,7 @@ from entcoder.kernels.base.spans import (
     u32,
 )
 from entcoder.kernels.base.vectors import (
+    Vector,
     astype,
     load,
     reinterpret,
@@ -35,6 +36,9 @@ GROUP = 16  # the lanes of one vector
 MAX_LANES = 64
 SEGMENT = 1 << 17  # bytes; tables by position change only between these
 
+#: Entries by symbol, symbols by slot, and the precision.
+Tables = tuple[View[u32], View[u8], int]
+
 
 @inline
 def lanes_for(payload_bits: int) -> int:
@@ -43,25 +47,20 @@ def lanes_for(payload_bits: int) -> int:
 
 
 @inline
-def _push(
-    symbols: View[u8],
-    contexts: View[u8],
-    by_context: bool,
-    active: int,
-    entries: View[u32],
-    precision: int,
-    states: Span[u32],
-    words: Span[u16],
-) -> int:
-    """Encode a group's first `active` symbols. Returns the number of words written."""
+def _find_entries(
+    symbols: View[u8], contexts: View[u8], by_context: bool, entries: View[u32]
+) -> Vector:
     found = splat(0, u32, GROUP)
-    for lane in range(GROUP):
+    for lane in range(GROUP):  # plain loads beat the gather instructions
         table = contexts[lane] if by_context else 0
         found = with_lane(found, lane, entries[table << 8 | symbols[lane]])
-    if active < GROUP:  # a certain symbol leaves a state as it is
-        found = where(to_mask((1 << active) - 1, GROUP), found, 1 << precision)
-    frequency, start, state = found & 0xFFFF, found >> 16, load(states, 0, GROUP)
+    return found
 
+
+@inline
+def _push(found: Vector, precision: int, states: Span[u32], words: Span[u16]) -> int:
+    """Encode a group whose entries have been found. Returns the number of words written."""
+    frequency, start, state = found & 0xFFFF, found >> 16, load(states, 0, GROUP)
     full = reinterpret(state >> 32 - precision, i32) >= reinterpret(frequency, i32)
     compress_words(to_bits(full), astype(state, u16), words)
     state = where(full, state >> 16, state)
@@ -86,20 +85,14 @@ def push_rows(
     words: Span[u16],
 ) -> int:
     """Encode from the last symbol to the first. Returns the number of words written."""
-    whole, lane_mask, size = len(symbols) & -GROUP, len(states) - 1, 0
-    if whole < len(symbols):
-        last, above, active = stack(u8, GROUP), stack(u8, GROUP), len(symbols) - whole
-        fill(last, 0)
-        fill(above, 0)
-        copy(last, symbols[whole:])
-        copy(above, contexts[whole:][:active])
-        lanes = states[whole & lane_mask :]
-        size = _push(last, above, by_context, active, entries, precision, lanes, words)
+    whole, lane_mask, last = len(symbols) & -GROUP, len(states) - 1, stack(u32, GROUP)
+    fill(last, 1 << precision)  # a certain symbol leaves a state as it is
+    for at in range(whole, len(symbols)):
+        last[at - whole] = entries[(contexts[at] if by_context else 0) << 8 | symbols[at]]
+    size = _push(load(last, 0, GROUP), precision, states[whole & lane_mask :], words)
     for at in range(whole - GROUP, -1, -GROUP):
-        lanes, out = states[at & lane_mask :], words[size:]
-        size += _push(
-            symbols[at:], contexts[at:], by_context, GROUP, entries, precision, lanes, out
-        )
+        found = _find_entries(symbols[at:], contexts[at:], by_context, entries)
+        size += _push(found, precision, states[at & lane_mask :], words[size:])
     return size
 
 
@@ -114,37 +107,43 @@ def list_slots(entries: View[u32], owners: Span[u8]) -> None:
 
 @inline
 def _pop(
-    symbols: Span[u8],
-    contexts: View[u8],
-    by_context: bool,
-    active: int,
-    tables: tuple[View[u32], View[u8], int],
-    states: Span[u32],
-    slots: Span[u32],
-    words: View[u16],
-    size: int,
-) -> int:
-    """Decode a group's symbols. Returns how many words remain, which is negative if too few did."""
+    symbols: Span[u8], by_context: bool, tables: Tables, states: View[u32], cells: View[u32]
+) -> Vector:
+    """Decode a group's symbols. Returns its states, which may be too low."""
     entries, owners, precision = tables
     found = splat(0, u32, GROUP)
-    for lane in range(GROUP):  # plain loads beat the gather instructions
-        table = contexts[lane] if by_context else 0
-        symbol = symbols[lane] = owners[(table << precision) + slots[lane]]
-        found = with_lane(found, lane, entries[table << 8 | symbol])
-    before = load(states, 0, GROUP)
-    state = (found & 0xFFFF) * (before >> precision) + (load(slots, 0, GROUP) - (found >> 16))
-    if active < GROUP:
-        state = where(to_mask((1 << active) - 1, GROUP), state, before)
+    for lane in range(GROUP):
+        symbol = symbols[lane] = owners[cells[lane]]
+        first = cells[MAX_LANES + lane] if by_context else 0
+        found = with_lane(found, lane, entries[first + symbol])
+    state = load(states, 0, GROUP)
+    slots = state & (1 << precision) - 1
+    return (found & 0xFFFF) * (state >> precision) + (slots - (found >> 16))
 
+
+@inline
+def _locate(
+    state: Vector, contexts: View[u8], by_context: bool, precision: int, cells: Span[u32]
+) -> None:
+    """Note where a group's next symbols are listed, and then where their entries start."""
+    slots = state & (1 << precision) - 1
+    if by_context:
+        context = astype(load(contexts, 0, GROUP), u32)
+        slots |= context << precision
+        store(cells, MAX_LANES, context << 8)
+    store(cells, 0, slots)
+
+
+@inline
+def _refill(states: Span[u32], words: View[u16], size: int) -> tuple[Vector, int]:
+    state = load(states, 0, GROUP)
     low = state < LOWEST_STATE
     size -= popcount(to_bits(low))
     if size >= 0:
-        state = where(
-            low, state << 16 | astype(expand_words(to_bits(low), words[size:]), u32), state
-        )
+        fresh = astype(expand_words(to_bits(low), words[size:]), u32)
+        state = where(low, state << 16 | fresh, state)
         store(states, 0, state)
-        store(slots, 0, state & (1 << precision) - 1)
-    return size
+    return state, size
 
 
 @inline
@@ -152,23 +151,31 @@ def pop_rows(
     symbols: Span[u8],
     contexts: View[u8],
     by_context: bool,
-    tables: tuple[View[u32], View[u8], int],
+    tables: Tables,
     states: Span[u32],
     words: View[u16],
     size: int,
 ) -> int:
-    """Fill `symbols` from the first `size` words, which 16 more must follow. Returns as `_pop`."""
-    whole, lane_mask, slots = len(symbols) & -GROUP, len(states) - 1, stack(u32, MAX_LANES)
-    for lane in range(len(states)):
-        slots[lane] = states[lane] & (1 << tables[2]) - 1
+    """Fill `symbols` from the first `size` words, which 16 more must follow.
+
+    Returns how many words remain, which is negative if there were too few.
+    """
+    lanes, precision, cells = len(states), tables[2], stack(u32, 128)
+    # With contexts, a group is refilled half a row late: a vector load of the symbols that were
+    # just stored one by one would stall.
+    whole, lag = len(symbols) & -GROUP, lanes // 2 & -GROUP if by_context else 0
+    for group in range(0, lanes, GROUP):
+        _locate(load(states, group, GROUP), contexts[group:], by_context, precision, cells[group:])
     for at in range(0, whole, GROUP):
-        lanes, own = states[at & lane_mask :], slots[at & lane_mask :]
-        size = _pop(symbols[at:], contexts[at:], by_context, GROUP, tables, lanes, own, words, size)
-        if size < 0:
-            return size
-    if whole < len(symbols):
-        last, active = stack(u8, GROUP), len(symbols) - whole
-        lanes, own = states[whole & lane_mask :], slots[whole & lane_mask :]
-        size = _pop(last, contexts[whole:], by_context, active, tables, lanes, own, words, size)
-        copy(symbols[whole:], last[:active])
+        own, other = at & lanes - 1, at - lag & lanes - 1
+        store(states, own, _pop(symbols[at:], by_context, tables, states[own:], cells[own:]))
+        state, size = _refill(states[other:], words, size)
+        _locate(state, contexts[at - lag + lanes :], by_context, precision, cells[other:])
+
+    last, active, own = stack(u8, GROUP), len(symbols) - whole, whole & lanes - 1
+    popped = _pop(last, by_context, tables, states[own:], cells[own:])
+    store(states, own, where(to_mask((1 << active) - 1, GROUP), popped, load(states, own, GROUP)))
+    copy(symbols[whole:], last[:active])
+    for at in range(whole - lag, whole + GROUP, GROUP):
+        _, size = _refill(states[at & lanes - 1 :], words, size)
     return size

@@ -4,7 +4,14 @@ from entcoder.kernels.base.jit import inline, routine
 from entcoder.kernels.base.spans import Span, View, i64, recast, stack, u8
 from entcoder.kernels.base.vectors import join, load, permutation, store
 
-_zip = permutation(lane + half for lane in range(16) for half in (0, 16))
+# Two vectors of four 16-byte quarters become two more: their low halves zipped, then their high.
+_zip = permutation(
+    quarter + half + lane + vector
+    for half in (0, 8)
+    for quarter in range(0, 64, 16)
+    for lane in range(8)
+    for vector in (0, 64)
+)
 
 
 @inline
@@ -15,33 +22,40 @@ def stripe_start(lane: int, size: int, lanes: int) -> int:
 
 @inline
 def _transpose(tile: Span[u8]) -> None:
-    """Turn 16 rows of 16 bytes. Each round of zipping rotates a byte's address by one bit."""
-    other = stack(u8, 256)
+    """Turn each of four squares that lie side by side in 16 lines of 64 bytes.
+
+    Each round of zipping rotates a byte's address within its square by one bit.
+    """
+    other = stack(u8, 1024)
     for _ in range(4):
-        for row in range(0, 128, 16):
-            store(other, 2 * row, _zip(join(load(tile, row, 16), load(tile, row + 128, 16))))
+        for line in range(0, 512, 64):
+            store(other, 2 * line, _zip(join(load(tile, line, 64), load(tile, line + 512, 64))))
         tile, other = other, tile
 
 
 @inline
 def _restripe(block: Span[u8], rows: Span[u8], lanes: int, to_rows: bool) -> None:
-    tile, starts = stack(u8, 256), stack(i64, 65)
+    tile, starts = stack(u8, 1024), stack(i64, 65)
     for lane in range(lanes + 1):
         starts[lane] = stripe_start(lane, len(block), lanes)
-    tiled = len(block) // lanes & -16
-    for group in range(0, lanes, 16):
-        for top in range(0, tiled, 16):
-            for line in range(16):
-                across, down = starts[group + line] + top, (top + line) * lanes + group
-                store(tile, 16 * line, load(block, across, 16) if to_rows else load(rows, down, 16))
-            _transpose(tile)
-            for line in range(16):
-                across, down = starts[group + line] + top, (top + line) * lanes + group
-                store(
-                    rows if to_rows else block,
-                    down if to_rows else across,
-                    load(tile, 16 * line, 16),
-                )
+    # Whole cache lines of each stripe, since stripes a power of two apart evict one another.
+    tiled = len(block) // lanes & -64
+    for top in range(0, tiled, 64):
+        for group in range(0, lanes, 16):
+            if to_rows:
+                for line in range(16):
+                    store(tile, 64 * line, load(block, starts[group + line] + top, 64))
+                _transpose(tile)
+            for row in range(64):
+                there, here = (top + row) * lanes + group, (row & 15) * 64 + (row & 48)
+                if to_rows:
+                    store(rows, there, load(tile, here, 16))
+                else:
+                    store(tile, here, load(rows, there, 16))
+            if not to_rows:
+                _transpose(tile)
+                for line in range(16):
+                    store(block, starts[group + line] + top, load(tile, 64 * line, 64))
     for lane in range(lanes):
         for row in range(tiled, starts[lane + 1] - starts[lane]):
             if to_rows:
