@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -34,7 +35,7 @@ def _run(command):
 
 
 def _prepare(big):
-    Path("big").symlink_to(big)
+    shutil.copyfile(big, "big")
     with big.open("rb") as file:
         Path("medium").write_bytes(file.read(150_000))
         pieces = [file.read(4096) for _ in range(2000)]

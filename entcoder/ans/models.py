@@ -1,4 +1,4 @@
-"""Distributions over a range of integers. Each checks and copies what it is given."""
+"""Distributions over a range of integers. Each checks what it is given."""
 
 import operator
 from abc import ABC, abstractmethod
@@ -115,7 +115,7 @@ def integers(name: str, values: npt.ArrayLike, low: int, high: int) -> Array:
 
 
 def _parameter(name: str, values: npt.ArrayLike, shape: tuple[int, ...], least: float) -> Array:
-    array = np.array(values, np.float64, order="C")
+    array = np.asarray(values, np.float64, order="C")
     _require_within(name, array, least, 1e100)  # so that no step in the kernel overflows
     return array if array.size == 1 else np.ascontiguousarray(np.broadcast_to(array, shape))
 

@@ -16,6 +16,8 @@ from entcoder.native import Kernels
 _MAGIC, _VERSION = 0xA5, 1
 _CHECKED = 0x80  # in the byte that holds the number of dimensions
 _LOWEST_STATE = 1 << 31
+_EMPTY = (_LOWEST_STATE, _LOWEST_STATE, 0)  # a coder: two states, and the size of its stack
+_STATES = struct.Struct("<QQ")
 _CHECKS = struct.Struct("<II")  # of the symbols, and of all the bytes before
 _coder = Kernels("intervals.coder")
 
@@ -61,13 +63,13 @@ class Encoder:
         shape = (count,) if shape is None else shape
         if math.prod(shape) != count:
             raise ValueError(f"{count} symbols do not have the shape {shape}")
-        cursor, words = np.array([_LOWEST_STATE, 0], np.int64), np.empty(count + 1, np.uint32)
+        cursor, words = np.array(_EMPTY, np.int64), np.empty(count + 1, np.uint32)
         for starts, ends in reversed(self._intervals):  # a stack gives back the last push first
             _coder.push(starts, ends, cursor, words)
-        state, size = map(int, cursor)
+        *states, size = cursor.tolist()
         header = bytes([_MAGIC, _VERSION, len(shape) | _CHECKED * self._checked])
         sizes = map(_varint, (*shape, size))
-        stream = b"".join([header, *sizes, state.to_bytes(8, "little"), words[:size].data])
+        stream = b"".join([header, *sizes, _STATES.pack(*states), words[:size].data])
         return stream + _checks(stream, self._hash.intdigest()) if self._checked else stream
 
 
@@ -85,12 +87,15 @@ class Decoder:
             size, position = _read_varint(data, position)
             sizes.append(size)
         *shape, size = sizes
-        end = position + 8 + 4 * size
+        end = position + _STATES.size + 4 * size
         self._symbols_check = _verify(data, end)
-        state = int.from_bytes(data[position : position + 8], "little")
-        if not _LOWEST_STATE <= state < 2**63 or math.prod(filter(None, shape)) >= 2**60:
+        states = _STATES.unpack_from(data, position)
+        if (
+            not _LOWEST_STATE <= min(states) <= max(states) < 2**63
+            or math.prod(filter(None, shape)) >= 2**60
+        ):
             raise DamagedError("the stream is damaged: its header is impossible")
-        self._cursor, self._words = np.array([state, size], np.int64), data[position + 8 : end]
+        self._cursor, self._words = np.array([*states, size], np.int64), data[end - 4 * size : end]
         self._hash = xxh3_64()
         self.shape = tuple(shape)
         #: How many symbols are still to come.
@@ -106,14 +111,14 @@ class Decoder:
         model.kernels.decode(symbols, *model.parameters(), self._cursor, self._words)
         self._hash.update(symbols.reshape(-1).data)
         self.remaining -= symbols.size
-        if self._cursor[1] < 0 or not (self.remaining or self._ends_well()):
+        if self._cursor[2] < 0 or not (self.remaining or self._ends_well()):
             if self._symbols_check is None:
                 raise ModelError("the stream is damaged, or was encoded with another model")
             raise ModelError("the stream was encoded with another model")
         return symbols
 
     def _ends_well(self) -> bool:
-        restored = self._cursor.tolist() == [_LOWEST_STATE, 0]
+        restored = tuple(self._cursor) == _EMPTY
         return restored and self._symbols_check in (None, self._hash.intdigest() & 0xFFFFFFFF)
 
 

@@ -1,5 +1,6 @@
 """The command line. Each command is a module here, imported only when it is run."""
 
+import gc
 import importlib
 import io
 import os
@@ -8,7 +9,7 @@ from typing import Any
 
 import click
 
-from entcoder import __version__
+from entcoder import __version__, native
 from entcoder.cli.signals import clean_exit_on_signals
 
 COMMANDS = (
@@ -76,6 +77,9 @@ def entcoder() -> None:
 def main() -> None:
     # NumPy would start a thread a core for linear algebra, which no command uses.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)  # imports make many objects and no garbage
+    if sys.stderr and sys.stderr.isatty():
+        native.listeners.append(lambda note: click.echo(f"entcoder: {note}", err=True))
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name need not fit the terminal's encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     _reserve_standard_descriptors()
@@ -86,6 +90,7 @@ def main() -> None:
             sys.exit(f"entcoder: {error}")
         finally:
             _flush_or_forget()
+            gc.freeze()  # or Python would go through them all again as it exits
 
 
 def _reserve_standard_descriptors() -> None:

@@ -45,6 +45,8 @@ def command(
         settings = settings_for(method or "huffman", kind_of(symbols, dtype), batch.loaded_model)
     except (TypeError, ValueError) as error:
         raise click.UsageError(printable(str(error))) from None
+    if not (batch.as_json or _in_full(batch)):
+        settings = settings._replace(hinted=False)
     if scheduler is None:
         batch.run(lambda path: _compress(path, batch, settings))
     else:
@@ -70,6 +72,10 @@ def _compress(path: str, batch: Conversion, settings: Settings) -> None:
     _report(batch, settings, path, target, ledger.report(encoder.output_bytes) if ledger else None)
 
 
+def _in_full(batch: Conversion) -> bool:
+    return batch.verbose or len(batch.paths) == 1
+
+
 def _report(
     batch: Conversion, settings: Settings, path: str, target: str, report: Report | None
 ) -> None:
@@ -82,5 +88,5 @@ def _report(
             del fields["cross_entropy"], fields["kl_divergence"]
         return fields
 
-    layout = in_full if batch.verbose or len(batch.paths) == 1 else one_line
+    layout = in_full if _in_full(batch) else one_line
     batch.report(fields, lambda: layout(report, name_of(path), printable(target)))

@@ -82,15 +82,21 @@ class Decoder:
             return
         search, shares = book.search(units), 0.5 ** np.minimum(book.lengths, 999)
         self._typical_length = float(np.average(book.lengths, weights=shares))
+        runs, bases = np.empty(0, np.uint8), np.empty(0, np.int32)
         # A codeword that the table of runs lacks costs about ten times one that it has.
         if shares[book.lengths > _RUN_BITS].sum() < 0.06 * shares.sum():
             lengths = np.empty(1 << _RUN_BITS, np.uint8)
             runs = np.zeros(_RUN_BYTES << _RUN_BITS, np.uint8)
             _decoder.tabulate_runs(*search, dtype.itemsize, lengths, runs)
         else:
-            lengths, runs = np.empty(len(search.firsts) - 1, np.uint8), np.empty(0, np.uint8)
-            _decoder.tabulate_lengths(search.pieces[: search.groups[1]], search.firsts, lengths)
-        self._tables = *search, dtype.itemsize, lengths, runs
+            # A table that fits the first-level cache settles nearly all of a canonical code.
+            for size in 1 << 11, len(search.firsts) - 1:
+                lengths, bases = np.empty(size, np.uint8), np.empty(size, np.int32)
+                pieces = search.pieces[: search.groups[1]]
+                _decoder.tabulate_lengths(pieces, search.firsts, lengths, bases)
+                if np.count_nonzero(lengths) > 0.99 * size:
+                    break
+        self._tables = *search, dtype.itemsize, lengths, runs, bases
 
     def decode(self, bits: bitarray) -> npt.NDArray[Any]:
         """`bits` is big-endian."""

@@ -52,7 +52,7 @@ def settings_for(
     if kind is not BYTES and method in _ANY_SYMBOLS:
         numeric = isinstance(kind, Elements) and kind.number != "other"
         row = METHODS["auto"] if numeric else _WITH_ALPHABET
-    return Settings(method, kind, None, *row)
+    return Settings(method, kind, None, *row, hinted=row.coding in _ANY_SYMBOLS)
 
 
 @cache

@@ -41,6 +41,7 @@ class Settings(NamedTuple):
     model: "Model | None"
     coding: str  # the module whose `encode` takes each block, or "auto" to choose for each
     block_size: int
+    hinted: bool = False  # whether a report estimates what context would save
 
 
 class Account(NamedTuple):

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from entcoder.measures.counts import total_information
+from entcoder.methods import repeat
 from entcoder.methods.copies import all_repeats
 from entcoder.methods.layouts import DIFFERENCE_WIDTHS, MAX_ORDER, PLANE_WIDTHS, Bytes, Layout
 from entcoder.native import Kernels
@@ -148,7 +149,9 @@ def stretches(data: memoryview) -> memoryview:
     if spacing <= 2 * _STRETCH_BYTES:
         return data
     middles = range(spacing // 2 // _COMMON_PERIOD * _COMMON_PERIOD, 3 * spacing, spacing)
-    return memoryview(b"".join(data[middle:][:_STRETCH_BYTES] for middle in middles))
+    parts = [data[middle:][:_STRETCH_BYTES] for middle in middles]
+    # Padding says nothing of the rest, and costs little however it is coded.
+    return memoryview(b"".join([part for part in parts if not repeat.fits(part)] or parts))
 
 
 def lz77_cost(data: memoryview) -> float:

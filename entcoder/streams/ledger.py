@@ -1,6 +1,7 @@
 """Adds up the blocks' accounts into a report."""
 
 from collections import Counter
+from typing import Self
 
 from entcoder.measures.counts import total_information
 from entcoder.measures.neighbours import context_saving
@@ -9,14 +10,13 @@ from entcoder.results import Report
 from entcoder.symbols import Tally
 from entcoder.symbols.spelled import TooManySymbolsError
 
-_CONTEXT_FREE = ("huffman", "ans")
 _WORTH_A_HINT = 2048
 
 
 def full_account(block: memoryview, coded: Coded, settings: Settings) -> Account:
     """The block's account, with its symbols counted if its coding had no need to."""
     account = coded.account()
-    if settings.coding in _CONTEXT_FREE and len(block) >= _WORTH_A_HINT:
+    if settings.hinted and len(block) >= _WORTH_A_HINT:
         account = account._replace(context_bits=context_saving(block) * account.payload_bits)
     if account.tally is None:
         return account._replace(tally=settings.kind.count(block))
@@ -43,14 +43,26 @@ class Ledger:
         else:
             # Stored words can cost less than their entropy: letters and separators take turns.
             self._bound_bits += min(account.bound_bits, account.payload_bits)
-        if account.tally is not None:
-            self._count(account.tally)
+        self.count(account)
 
-    def _count(self, tally: Tally) -> None:
-        self._symbols += int(tally.counts().sum())
+    def count(self, account: Account) -> Account:
+        """Count a block's symbols, and return the rest of its account, which is small."""
+        if account.tally is None:
+            return account
+        self._add_symbols(int(account.tally.counts().sum()), account.tally)
+        return account._replace(tally=None)
+
+    def join(self, other: Self) -> None:
+        """Take over the symbols that another ledger has counted."""
+        self._add_symbols(other._symbols, other._tally)
+
+    def _add_symbols(self, symbols: int, tally: Tally | None) -> None:
+        self._symbols += symbols
+        if self._tally is None or tally is None:
+            self._tally = None
+            return
         try:
-            if self._tally is not None:
-                self._tally.add(tally)
+            self._tally.add(tally)
         except TooManySymbolsError:
             self._tally = None
 
@@ -61,7 +73,6 @@ class Ledger:
             return bits / symbols if symbols and bits is not None else None
 
         information = None if self._tally is None else total_information(self._tally.counts())
-        hinted = self._settings.coding in _CONTEXT_FREE
         modelled = self._settings.model is not None
         # One code for the whole input cannot beat its entropy. A model and stored blocks are two
         # codes, which can, so then the divergence is measured from each block's own entropy.
@@ -81,5 +92,7 @@ class Ledger:
             blocks=dict(self._blocks),
             cross_entropy=rate(payload) if modelled else None,
             kl_divergence=rate(payload - (bound or 0)) if modelled else None,
-            context_saving=self._context_bits / payload if hinted and payload else None,
+            context_saving=self._context_bits / payload
+            if self._settings.hinted and payload
+            else None,
         )

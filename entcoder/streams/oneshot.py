@@ -15,7 +15,7 @@ from entcoder.methods.base import Settings
 from entcoder.results import Report
 from entcoder.streams.encoder import Encoder
 from entcoder.streams.ledger import Ledger
-from entcoder.streams.pool import in_order
+from entcoder.streams.pool import in_order, thread_count
 from entcoder.symbols import kind_of
 
 if TYPE_CHECKING:
@@ -111,14 +111,14 @@ def content_size(records: list[Record], max_size: int | None) -> int:
 def decode_all(
     records: list[Record], out: memoryview, threads: int | None, model: "Model | None"
 ) -> None:
-    def decode(job: tuple[Record, int]) -> None:
-        record, start = job
-        decode_block(record, out[start : start + record.header.size], model)
-
     jobs, start = [], 0
     for record in records:
-        if record.header.size:
-            jobs.append((record, start))
-            start += record.header.size
-    for _ in in_order(decode, jobs, threads):
-        pass
+        if size := record.header.size:
+            jobs.append((record, out[start : start + size], model))
+            start += size
+    if min(thread_count(threads), len(jobs)) == 1:  # a small call would feel the pipeline's cost
+        for job in jobs:
+            decode_block(*job)
+    else:
+        for _ in in_order(lambda job: decode_block(*job), jobs, threads):
+            pass

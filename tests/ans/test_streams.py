@@ -19,7 +19,7 @@ def test_curves_cost_what_scipy_says(curve, oracle):
     ideal = -np.log2(truth.cdf(symbols + 0.5) - truth.cdf(symbols - 0.5)).sum() / 8
     model = curve(MEAN, SCALE, -300, 300)
     stream = ans.encode(symbols, model)
-    assert ideal < len(stream) < 1.0005 * ideal + 30
+    assert ideal < len(stream) < 1.0005 * ideal + 36
     assert np.array_equal(ans.decode(stream, model), symbols)
 
 
@@ -51,7 +51,7 @@ def test_indexed_tables_may_be_ragged_and_equal_a_row_for_each_symbol():
     symbols = np.where(index, 1, -1)
     model = ans.Indexed([[1], [0, 1, 1]], index, low=-1)
     stream = ans.encode(symbols, model)
-    assert 1500 / 8 < len(stream) < 1500 / 8 + 26
+    assert 1500 / 8 < len(stream) < 1500 / 8 + 34
     assert np.array_equal(ans.decode(stream, model), symbols)
     rows = np.array([[1, 0, 0], [0, 0.5, 0.5]])[index]
     assert ans.encode(symbols, ans.Categorical(rows, low=-1)) == stream
@@ -76,6 +76,13 @@ def test_step_by_step_with_a_model_that_follows_the_symbols():
     assert encoder.finish() == whole
     with pytest.raises(ValueError, match="0 remain"):
         decoder.decode(model)
+
+
+def test_arrays_that_change_under_a_model_do_no_harm():
+    mean, std = np.zeros(4), np.ones(4)
+    model = ans.Gaussian(mean, std)
+    mean[:], std[:] = [np.nan, np.inf, 0.5, 0], [1, np.inf, 0, -2]
+    assert ans.decode(ans.encode([5, -7, 1, 3], model), model).tolist() == [5, -7, 1, 3]
 
 
 def test_every_flip_cut_and_addition_is_an_error():
@@ -110,7 +117,7 @@ def test_the_wrong_model_is_an_error(other):
 def test_a_short_stream_of_certain_symbols_is_held_to_max_size():
     model = ans.Categorical([1])
     stream = ans.encode(np.zeros(10**5, int), model)
-    assert len(stream) < 30
+    assert len(stream) < 40
     with pytest.raises(entcoder.SizeLimitError, match="max_size=None"):
         ans.decode(stream, model, max_size=1000)
 

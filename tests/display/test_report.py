@@ -16,9 +16,8 @@ NOISE = rng.bytes(3000)
 def explained(report):
     """The report's text, once its terms are seen to add up."""
     text = in_full(report, "in", "out")
-    *terms, total = (
-        Decimal(re.search(r"[-+]?\d+\.\d{4}", line)[0]) for line in text.splitlines()[1:]
-    )
+    rows = [line for line in text.splitlines()[1:] if not line.startswith("  Context would")]
+    *terms, total = (Decimal(re.search(r"[-+]?\d+\.\d{4}", row)[0]) for row in rows)
     assert sum(terms) == total == Decimal(f"{report.bits_per_symbol:.4f}")
     return text
 
@@ -71,3 +70,17 @@ def test_other_bounds_are_explained(change, reason, english):
 
 def test_empty_input_has_only_a_headline():
     assert in_full(entcoder.compress_with_report(b"")[1], "a", "b") == "a -> b: 0 -> 15 bytes"
+
+
+def test_the_default_report_points_to_auto_only_where_context_would_save(english):
+    def hints(data, method="huffman"):
+        return "try -m auto" in explained(entcoder.compress_with_report(data, method)[1])
+
+    assert hints(english * 9)
+    assert not hints(english * 9, "auto")
+    assert not hints(rng.permutation(bytearray(english * 9)))
+    assert not hints(NOISE)
+
+
+def test_auto_says_what_it_chose(english):
+    assert "chose 1 sort block" in explained(entcoder.compress_with_report(english, "auto")[1])

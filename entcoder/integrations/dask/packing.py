@@ -7,7 +7,7 @@ client frames their summaries, which gives each payload its place. Workers then 
 import os
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
 
@@ -22,33 +22,12 @@ from entcoder.streams.encoder import Encoder, pack
 from entcoder.streams.ledger import Ledger
 from entcoder.streams.publishing import Naming, reserved_draft
 from entcoder.symbols import KINDS
-from entcoder.symbols.spelled import TooManySymbolsError
-
-
-class _JoinedLedger(Ledger):
-    """Takes symbol counts a task at a time, as each block's can be as large as the block."""
-
-    def count(self, account: Account) -> Account:
-        """Count the block's symbols, and return the rest of its account."""
-        if account.tally is not None:
-            self._count(account.tally)
-        return account._replace(tally=None)
-
-    def join(self, later: Self) -> None:
-        self._symbols += later._symbols
-        try:
-            if self._tally is None or later._tally is None:
-                self._tally = None
-            else:
-                self._tally.add(later._tally)
-        except TooManySymbolsError:
-            self._tally = None
 
 
 class _Part(NamedTuple):
     start: int
     blocks: list[tuple[Summary, Account | None]]
-    counts: _JoinedLedger | None
+    counts: Ledger | None
 
 
 class _Placing(NamedTuple):
@@ -72,7 +51,7 @@ def compress_here(source: Input, draft: Draft, settings: Settings, reported: boo
 def compress_on(
     cluster: Cluster, source: Input, draft: Draft, settings: Settings, reported: bool
 ) -> Report | None:
-    ledger, framer, position = _JoinedLedger(settings) if reported else None, Framer(), 0
+    ledger, framer, position = Ledger(settings) if reported else None, Framer(), 0
 
     def framed(parts: Iterator[_Part]) -> Iterator[_Placing]:
         nonlocal position
@@ -103,7 +82,7 @@ def compress_on(
 def _code(source: Input, spool: Draft, settings: Settings, reported: bool, cuts: Cuts) -> _Part:
     settings = _unpickled(settings)
     # The model stays out of the result, which only counts.
-    counts = _JoinedLedger(settings._replace(model=None)) if reported else None
+    counts = Ledger(settings._replace(model=None)) if reported else None
     part = _Part(int(cuts[0]), [], counts)
     with spool.open(part.start) as out:
         for piece in source.blocks(cuts):

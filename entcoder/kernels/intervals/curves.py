@@ -16,9 +16,10 @@ from entcoder.kernels.base.spans import Span, View, constant, f64, i32, i64, u32
 from entcoder.kernels.intervals.coder import PRECISION, SLOTS, pop
 
 _CELLS = 2048
-_FINE = 1 << 20  # steps within a cell
+_FINE = 1 << 19  # steps within a cell
 _REACH = (8, 16)  # a table covers so many scales on each side: Gaussian, Laplace
 _QUANTILE_BITS = 10
+_CHUNK = 1024
 
 
 def _tabulate(reach: int, log_density: Callable[[Decimal], Decimal]) -> list[int]:
@@ -46,17 +47,33 @@ _QUANTILES = constant(
 
 
 @inline
-def _steps_per_unit(curve: int, scale: float) -> float:
-    return (_CELLS * _FINE // 2 // _REACH[0] >> curve) / scale
+def _within(number: float, highest: float) -> int:
+    """Safe even for NaN, since a caller can change a model's arrays after they were checked."""
+    number = number if number > 0.0 else 0.0
+    return int(i32(number if number < highest else highest))
 
 
 @inline
-def _edge(symbol: int, curve: int, mean: float, steps: float, low: int, high: int) -> int:
+def _own(values: View[f64], place: int) -> float:
+    return values[place] if len(values) > 1 else values[0]
+
+
+@inline
+def _steps_per_unit(curve: int, scale: float) -> float:
+    return (_CELLS * _FINE // 2 // _REACH[0] >> curve) / abs(scale)
+
+
+@inline
+def _position(symbol: float, mean: float, steps: float) -> int:
+    """Where in the table the symbol's lower boundary falls, in fine steps."""
+    return _within((symbol - 0.5 - mean) * steps + _CELLS * _FINE // 2, _CELLS * _FINE)
+
+
+@inline
+def _edge(symbol: int, fixed: int, curve: int, low: int, high: int) -> int:
     """Where the symbol's interval starts. Each has a slot of its own; the ends take the tails."""
-    position = (symbol - 0.5 - mean) * steps + _CELLS * _FINE // 2
-    fixed = int(min(max(position, 0.0), _CELLS * _FINE))
-    levels: View[i64] = _DISTRIBUTIONS()[curve * (_CELLS + 2) + (fixed >> 20) :]
-    level = levels[0] + ((levels[1] - levels[0]) * (fixed & _FINE - 1) >> 20)
+    levels: View[i64] = _DISTRIBUTIONS()[curve * (_CELLS + 2) + (fixed >> 19) :]
+    level = levels[0] + ((levels[1] - levels[0]) * (fixed & _FINE - 1) >> 19)
     edge = symbol - low + (level * (SLOTS - (high - low + 1)) >> 32)
     return 0 if symbol <= low else SLOTS if symbol > high else edge
 
@@ -72,11 +89,16 @@ def find_intervals(
     starts: Span[i32],
     ends: Span[i32],
 ) -> None:
-    for place in range(len(symbols)):
-        mean = means[min(place, len(means) - 1)]
-        steps = _steps_per_unit(curve, scales[min(place, len(scales) - 1)])
-        starts[place] = _edge(symbols[place], curve, mean, steps, low, high)
-        ends[place] = _edge(symbols[place] + 1, curve, mean, steps, low, high)
+    for first in range(0, len(symbols), _CHUNK):
+        chunk = range(first, min(first + _CHUNK, len(symbols)))
+        for place in chunk:  # apart from the table's loads, so that it runs on vectors
+            mean, steps = _own(means, place), _steps_per_unit(curve, _own(scales, place))
+            symbol = float(symbols[place])
+            starts[place] = _position(symbol, mean, steps)
+            ends[place] = _position(symbol + 1, mean, steps)
+        for place in chunk:
+            starts[place] = _edge(symbols[place], starts[place], curve, low, high)
+            ends[place] = _edge(symbols[place] + 1, ends[place], curve, low, high)
 
 
 @inline
@@ -84,7 +106,7 @@ def _guess(slot: int, curve: int, mean: float, scale: float, low: int, high: int
     spare = PRECISION - _QUANTILE_BITS
     quantiles: View[f64] = _QUANTILES()[curve * (2**_QUANTILE_BITS + 1) + (slot >> spare) :]
     z = quantiles[0] + (quantiles[1] - quantiles[0]) * (1 / 2**spare) * (slot & 2**spare - 1)
-    return low + int(min(max(z * scale + (mean + 0.5 - low), 0.0), high - low))
+    return low + _within(z * scale + (mean + 0.5 - low), high - low)
 
 
 @entry
@@ -98,15 +120,15 @@ def decode(
     cursor: Span[i64],
     words: View[u32],
 ) -> None:
-    state, size = cursor[0], cursor[1]
+    state, other, size = cursor[0], cursor[1], cursor[2]
     for place in range(len(symbols)):
-        mean, scale = means[min(place, len(means) - 1)], scales[min(place, len(scales) - 1)]
+        mean, scale = _own(means, place), _own(scales, place)
         slot, steps = state & SLOTS - 1, _steps_per_unit(curve, scale)
         # The guess is nearly always right. If not, stride away from it, then bisect.
         symbol, first, last, stride = _guess(slot, curve, mean, scale, low, high), low, high, 1
         while True:
-            start = _edge(symbol, curve, mean, steps, low, high)
-            end = _edge(symbol + 1, curve, mean, steps, low, high)
+            start = _edge(symbol, _position(symbol, mean, steps), curve, low, high)
+            end = _edge(symbol + 1, _position(symbol + 1, mean, steps), curve, low, high)
             if slot < start:
                 last = symbol - 1
                 symbol = max(symbol - stride, first + last >> 1)
@@ -118,4 +140,5 @@ def decode(
             stride = min(2 * stride, SLOTS)
         symbols[place] = symbol
         state, size = pop(state, size, start, end, words)
-    cursor[0], cursor[1] = state, size
+        state, other = other, state
+    cursor[0], cursor[1], cursor[2] = state, other, size

@@ -33,7 +33,7 @@ def decode(
     cursor: Span[i64],
     words: View[u32],
 ) -> None:
-    state, size = cursor[0], cursor[1]
+    state, other, size = cursor[0], cursor[1], cursor[2]
     for place in range(len(symbols)):
         row = edges[index[place] * (alphabet + 1) if len(index) else 0 :]
         slot, symbol, span = state & SLOTS - 1, 0, alphabet
@@ -42,4 +42,5 @@ def decode(
             symbol, span = symbol + (half & row[symbol + half] - slot - 1 >> 63), span - half
         symbols[place] = low + symbol
         state, size = pop(state, size, row[symbol], row[symbol + 1], words)
-    cursor[0], cursor[1] = state, size
+        state, other = other, state
+    cursor[0], cursor[1], cursor[2] = state, other, size

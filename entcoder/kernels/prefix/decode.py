@@ -5,7 +5,7 @@ table load and another shift. Short codes take several codewords with each load.
 only the length, and fetch the output off the chain. What neither table settles is searched for.
 """
 
-from entcoder.kernels.base.integers import shift_right, swap_bytes
+from entcoder.kernels.base.integers import bit_length, shift_right, swap_bytes
 from entcoder.kernels.base.jit import entry, inline
 from entcoder.kernels.base.spans import Span, View, i32, i64, recast, stack, u8
 from entcoder.kernels.base.vectors import load, store
@@ -43,22 +43,26 @@ def tabulate_runs(
 
 
 @entry
-def tabulate_lengths(pieces: View[i64], firsts: View[i32], lengths: Span[u8]) -> None:
-    """For each value of the next 15 bits: the codeword's length, if they settle it, or else 0.
+def tabulate_lengths(
+    pieces: View[i64], firsts: View[i32], lengths: Span[u8], bases: Span[i32]
+) -> None:
+    """For each value of the next few bits: the codeword's length, if they settle it, or else 0.
 
-    `pieces` is group 0 alone.
+    Its number is then the base plus its bits. `pieces` is group 0 alone.
     """
-    for window in range(1 << WINDOW_BITS):
-        first = firsts[window]
+    bits = bit_length(len(lengths) - 1)
+    for window in range(len(lengths)):
+        first = firsts[window << WINDOW_BITS - bits]
         length = pieces[first] & 63
-        count, known = 1 << max(length - WINDOW_BITS, 0), min(length, WINDOW_BITS)
+        count, known = 1 << max(length - bits, 0), min(length, bits)
         settled = 2 * length <= PIECE_BITS and first + count <= len(pieces)
         place = first
         while settled and place < first + count:
             start = pieces[place] >> 6 + PIECE_BITS - known
-            settled = pieces[place] & 63 == length and start == window >> WINDOW_BITS - known
+            settled = pieces[place] & 63 == length and start == window >> bits - known
             place += 1
         lengths[window] = length if settled else 0
+        bases[window] = first - (pieces[first] >> 6 + PIECE_BITS - length) if settled else 0
 
 
 @entry
@@ -72,6 +76,7 @@ def decode(
     width: int,
     lengths: View[u8],
     runs: View[u8],
+    bases: View[i32],
     out: Span[u8],
     cursor: Span[i64],
 ) -> int:
@@ -80,8 +85,9 @@ def decode(
     Stops at bit `end`, at bits that are no codeword, or with fewer than 8 bytes left in `out`.
     """
     search, position, written = Search(pieces, outputs, groups, firsts), cursor[0], 0
+    tables = lengths, runs, bases
     while True:
-        position, written = _by_table(data, position, search, width, lengths, runs, out, written)
+        position, written = _by_table(data, position, outputs, width, tables, out, written)
         output, length = find(search, data, position)
         if length == 0 or position + length > end or written + 8 > len(out):
             cursor[0] = position
@@ -94,14 +100,15 @@ def decode(
 def _by_table(
     data: View[u8],
     position: int,
-    search: Search,
+    outputs: View[i64],
     width: int,
-    lengths: View[u8],
-    runs: View[u8],
+    tables: tuple[View[u8], View[u8], View[i32]],
     out: Span[u8],
     written: int,
 ) -> tuple[int, int]:
     """Decode until a table gives a length of 0. It never takes the last byte, with its padding."""
+    lengths, runs, bases = tables
+    spare = 64 - bit_length(len(lengths) - 1)
     # `count` bits at the top of `bits` are unread, and byte `ahead` follows them.
     bits = swap_bytes(word_at(data, position >> 3)) << (position & 7)
     ahead, count, length = (position >> 3) + 7, 56 - (position & 7), 1
@@ -117,10 +124,10 @@ def _by_table(
                 bits, count = bits << length, count - length
         else:
             for _ in range(2):
-                window = shift_right(bits, 64 - WINDOW_BITS)
+                window = shift_right(bits, spare)
                 length = lengths[window]
-                rest = shift_right(bits, 1) >> 63 - length & (1 << length) - 1 >> WINDOW_BITS
-                recast(out[written:], i64)[0] = search.outputs[search.firsts[window] + rest]
+                codeword = shift_right(bits, 1) >> 63 - length
+                recast(out[written:], i64)[0] = outputs[bases[window] + codeword]
                 written += width if length else 0
                 bits, count = bits << length, count - length
     return 8 * ahead - count, written
