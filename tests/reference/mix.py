@@ -214,26 +214,43 @@ class Mixer:
         return bit
 
 
+def decode_byte(history, slots, mixer, trust):
+    contexts, expected, partial = history.contexts(), history.expected(), 1
+    for places in ((7, 6, 5, 4), (3, 2, 1, 0)):
+        found = [slots.find(context, lane, partial) for lane, context in enumerate(contexts)]
+        node = 1
+        for place in places:
+            agrees = expected >> place + 1 == partial
+            match = 2 * trust + (expected >> place) % 2 if agrees else 0
+            nodes = [slot[node] for _, slot in found]
+            bit = mixer.bit(nodes, partial, history.back(1), match, len(history.content))
+            for _, slot in found:
+                slot[node] = updated(slot[node], bit)
+            partial, node = 2 * partial + bit, 2 * node + bit
+        slots.table.update(found)
+    return partial - 256
+
+
 def decode(payload, size, _model):
     source = Bytes(payload)
     filtered = source.number(1)
     assert filtered < 2
-    history, slots, mixer = History(size), Slots(size), Mixer(Decoder(source))
-    for at in range(size):
-        contexts, expected, partial = history.contexts(), history.expected(), 1
-        for places in ((7, 6, 5, 4), (3, 2, 1, 0)):
-            found = [slots.find(context, lane, partial) for lane, context in enumerate(contexts)]
-            node = 1
-            for place in places:
-                agrees = expected >> place + 1 == partial
-                match = 2 * history.trust() + (expected >> place) % 2 if agrees else 0
-                nodes = [slot[node] for _, slot in found]
-                bit = mixer.bit(nodes, partial, history.back(1), match, at)
-                for _, slot in found:
-                    slot[node] = updated(slot[node], bit)
-                partial, node = 2 * partial + bit, 2 * node + bit
-            slots.table.update(found)
-        history.add(partial - 256)
+    history, slots, mixer, records = History(size), Slots(size), Mixer(Decoder(source)), [0] * 2**16
+    for _ in range(size):
+        expected, trust = history.expected(), history.trust()
+        kind = 65536 * (trust >> 2) + 256 * history.back(1) + expected % 256
+        number = (kind * 0x9E3779B1 >> 16) % 2**16
+        reliable = expected and records[number] >= 64000
+        if reliable and mixer.coder.bit(records[number]):
+            byte = expected - 256
+        else:
+            byte = decode_byte(history, slots, mixer, 44 if reliable else trust)
+        pace = 2**6 if reliable else 2**3
+        if byte == expected - 256:
+            records[number] += -((records[number] - 65535) // pace)
+        elif expected:
+            records[number] -= records[number] // pace
+        history.add(byte)
     assert source.at_end()
     assert mixer.coder.offset == 0
     if filtered:

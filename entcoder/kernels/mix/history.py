@@ -30,6 +30,7 @@ _WIDTHS = 512
 _TALLIES = _SCORES + _WIDTHS
 HISTORY_CELLS = _TALLIES + _WIDTHS // 8
 
+RECORDS = 1 << 16
 _COMPARED = 32  # bytes before a candidate match
 _MOST_MISSES = 8
 
@@ -52,6 +53,13 @@ def forecast(history: View[i64], content: View[u8]) -> tuple[int, int]:
     length = history[_MATCH_LENGTH]
     grade = length >> 1 if length < 8 else min(bit_length(length), 9)
     return 256 | content[history[_MATCH]], 4 * (grade + 1) + min(history[_MISSES], 3)
+
+
+@inline
+def record_of(history: View[i64], expected: int, trust: int) -> int:
+    """Which record says how often a match like this one has been right."""
+    kind = trust >> 2 << 16 | (history[_LAST_EIGHT] & 255) << 8 | expected & 255
+    return kind * 0x9E3779B1 >> 16 & RECORDS - 1
 
 
 @inline

@@ -1,6 +1,6 @@
 """The loop over bytes and bits, for both directions."""
 
-from entcoder.kernels.arithmetic import resume, suspend
+from entcoder.kernels.arithmetic import Coder, code_bit, resume, suspend
 from entcoder.kernels.base.integers import bit_length
 from entcoder.kernels.base.jit import entry, inline
 from entcoder.kernels.base.spans import (
@@ -15,18 +15,26 @@ from entcoder.kernels.base.spans import (
     u16,
     u32,
 )
-from entcoder.kernels.base.vectors import load
 from entcoder.kernels.mix import nodes
-from entcoder.kernels.mix.history import HISTORY_CELLS, forecast, list_contexts, observe
+from entcoder.kernels.mix.history import (
+    HISTORY_CELLS,
+    RECORDS,
+    forecast,
+    list_contexts,
+    observe,
+    record_of,
+)
 from entcoder.kernels.mix.mixer import PARAMETERS, code_mixed, initialise
 
 _MOST_LINES_LOG = 20
 _MOST_PLACES_LOG = 22
+_RELIABLE = 64000  # of 2^16
+_BELIED = 44  # the trust in a match that is known to be wrong
 
 
 @inline
 def _ends(size: int) -> tuple[int, int, int, int]:
-    """Where the nodes, the match's places, the parameters and the history end, in bytes."""
+    """Where the nodes, the match's places, the parameters and the history end; then records."""
     table = 64 << min(bit_length(size) + 1, _MOST_LINES_LOG)
     places = table + (4 << min(bit_length(size) + 1, _MOST_PLACES_LOG))
     parameters = places + 4 * PARAMETERS
@@ -35,7 +43,36 @@ def _ends(size: int) -> tuple[int, int, int, int]:
 
 @entry
 def memory_size(size: int) -> int:
-    return _ends(size)[3] + 64
+    return _ends(size)[3] + 2 * RECORDS + 64
+
+
+@inline
+def _code_byte(
+    coder: Coder,
+    byte: int,
+    table: Span[u16],
+    parameters: Span[i32],
+    contexts: View[u32],
+    match: tuple[int, int],
+    rate: int,
+) -> int:
+    slots, sheet = stack(u32, 16), stack(u16, 256)
+    (expected, trust), partial = match, 1
+    for top in range(7, 0, -4):
+        nodes.fetch(table, contexts, partial, slots, sheet)
+        node = 1
+        for place in range(top, top - 4, -1):
+            if coder[2] and place == 4:  # a decoder can at least look one bit ahead
+                nodes.foresee(table, contexts, 2 * partial)
+                nodes.foresee(table, contexts, 2 * partial + 1)
+            agrees = expected >> place + 1 == partial
+            state = 2 * trust + (expected >> place & 1) if agrees else 0
+            seen, situation = sheet[16 * node :], (partial, contexts[1], state, place)
+            bit = code_mixed(coder, byte >> place & 1, parameters, seen, situation, rate)
+            nodes.update(seen, bit)
+            partial, node = 2 * partial + bit, 2 * node + bit
+        nodes.put_back(table, slots, sheet)
+    return partial & 255
 
 
 @inline
@@ -52,29 +89,38 @@ def _code(
     memory, ends = memory[misalignment(memory) :], _ends(len(content))
     table, places = recast(memory[: ends[0]], u16), recast(memory[ends[0] : ends[1]], u32)
     parameters, history = recast(memory[ends[1] :], i32), recast(memory[ends[2] :], i64)
-    contexts, slots, sheet = stack(u32, 16), stack(u32, 16), stack(u16, 256)
+    records = recast(memory[ends[3] :], u16)
+    contexts, following = stack(u32, 16), stack(u32, 16)
     if not start:
         initialise(parameters)
     for at in range(start, stop):
-        list_contexts(history, content, at, contexts)
         expected, trust = forecast(history, content)
-        last, byte = contexts[1], content[at]
-        rate = 4 + (40 << 12) // (at + 4096)  # quick at first
-        partial = 1
-        for top in range(7, 0, -4):
-            nodes.fetch(table, load(contexts, 0, 16), partial, slots, sheet)
-            node = 1
-            for place in range(top, top - 4, -1):
-                agrees = expected >> place + 1 == partial
-                match = 2 * trust + (expected >> place & 1) if agrees else 0
-                seen, situation = sheet[16 * node :], (partial, last, match, place)
-                bit = code_mixed(coder, byte >> place & 1, parameters, seen, situation, rate)
-                nodes.update(seen, bit)
-                partial, node = 2 * partial + bit, 2 * node + bit
-            nodes.put_back(table, slots, sheet)
+        byte, record = content[at], records[record_of(history, expected, trust) :]
+        # A match with a good enough record is simply taken at its word, which is far quicker.
+        reliable = expected != 0 and record[0] >= _RELIABLE
+        taken = reliable and code_bit(coder, int(byte == expected & 255), record[0]) == 1
+        if not taken:
+            list_contexts(history, content, at, contexts)
+        if not decoding:  # an encoder can look ahead, and so need not wait for memory
+            observe(history, places, content, at + 1)
+            if not taken:
+                nodes.foresee(table, contexts, 16 | byte >> 4)
+                list_contexts(history, content, at + 1, following)
+                nodes.foresee(table, following, 1)
+        if taken:
+            byte = expected & 255
+        else:
+            match = expected, _BELIED if reliable else trust
+            rate = 4 + (40 << 12) // (at + 4096)  # quick at first
+            byte = _code_byte(coder, byte, table, parameters, contexts, match, rate)
+        pace = 6 if reliable else 3
+        if 256 | byte == expected:
+            record[0] += 65535 - record[0] + (1 << pace) - 1 >> pace
+        elif expected:
+            record[0] -= record[0] >> pace
         if decoding:
-            content[at] = partial
-        observe(history, places, content, at + 1)
+            content[at] = byte
+            observe(history, places, content, at + 1)
     suspend(coder, saved)
     return stop
 

@@ -11,7 +11,7 @@ bits, signed). So zeros are a new node.
 import numpy as np
 
 from entcoder.kernels.base.jit import inline
-from entcoder.kernels.base.spans import Span, View, constant, i32, recast, stack, u16, u32
+from entcoder.kernels.base.spans import Span, View, constant, i32, prefetch, recast, stack, u16, u32
 from entcoder.kernels.base.vectors import (
     Vector,
     astype,
@@ -49,13 +49,28 @@ def _transpose(rows: Span[u16], columns: Span[u16]) -> None:
 
 
 @inline
-def fetch(
-    table: View[u16], contexts: Vector, partial: int, slots: Span[u32], sheet: Span[u16]
-) -> None:
-    """`partial` is the byte's bits so far, below a 1 bit. `table` is a power of two of lines."""
-    key = contexts * 0x2545F491 + (load(_lanes(), 0, 16) + 16 * partial) * 0x9E3779B1
+def _locate(table: View[u16], contexts: View[u32], partial: int) -> tuple[Vector, Vector]:
+    """Checks and lines. `partial` is the byte's bits so far, below a 1 bit."""
+    key = load(contexts, 0, 16) * 0x2545F491 + (load(_lanes(), 0, 16) + 16 * partial) * 0x9E3779B1
     key = (key ^ key >> 15) * 0x2C1B3C6D
-    check, line = key >> 16, (key ^ key >> 12) & len(table) // 32 - 1
+    return key >> 16, (key ^ key >> 12) & len(table) // 32 - 1
+
+
+@inline
+def foresee(table: View[u16], contexts: View[u32], partial: int) -> None:
+    """Start bringing into the cache what `fetch` will need."""
+    starts = stack(u32, 16)
+    store(starts, 0, _locate(table, contexts, partial)[1] * 32)
+    for lane in range(2, 16):  # the lowest orders are there already
+        prefetch(table, starts[lane])
+
+
+@inline
+def fetch(
+    table: View[u16], contexts: View[u32], partial: int, slots: Span[u32], sheet: Span[u16]
+) -> None:
+    """`table` is a power of two of lines."""
+    check, line = _locate(table, contexts, partial)
     heads = recast(table, u32)  # a check and the first node
     first, second = gather(heads, line * 16), gather(heads[8:], line * 16)
     in_first, in_second = first & 0xFFFF == check, second & 0xFFFF == check
