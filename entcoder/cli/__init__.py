@@ -36,6 +36,11 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return load(cmd_name) if cmd_name in COMMANDS else None
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Wrap each summary, where click would cut it short."""
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, load(name).get_short_help_str(200)) for name in COMMANDS])
+
     def make_context(
         self,
         info_name: str | None,

@@ -15,9 +15,7 @@ from entcoder.cli.batch import Batch
 from entcoder.cli.inputs import load_model, pieces, warn
 from entcoder.cli.outputs import STDOUT, descriptor_named, publish, with_suffix, without_suffix
 from entcoder.errors import EntcoderError
-from entcoder.streams.decoder import contents
 from entcoder.streams.permissions import Original
-from entcoder.streams.source import Source
 
 _CHANGED = "changed while it was being read"
 
@@ -135,6 +133,9 @@ class Conversion(Batch):
         return False
 
     def _agree(self, packed: BinaryIO, plain: BinaryIO) -> bool:
+        from entcoder.streams.decoder import contents  # which compressing needs only for --rm
+        from entcoder.streams.source import Source
+
         try:
             content = contents(Source(packed).records(), self.threads, self.loaded_model)
             return _digest(content) == _digest(pieces(plain))

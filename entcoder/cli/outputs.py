@@ -27,13 +27,16 @@ def publish(
     *,
     force: bool,
     like: Original | None = None,
+    private: bool = False,
     verify: Callable[[BinaryIO], object] | None = None,
     draft: str | None = None,
 ) -> AbstractContextManager[BinaryIO]:
     """`publishing.publish`, for a path that may also be a name such as /dev/stdout."""
     descriptor = descriptor_named(path)
     if descriptor is None:
-        return publishing.publish(path, force=force, like=like, verify=verify, draft=draft)
+        return publishing.publish(
+            path, force=force, like=like, private=private, verify=verify, draft=draft
+        )
     with publishing.Naming(path):
         prepare_stream(descriptor)
     return publishing.writing_to(descriptor, path)

@@ -12,11 +12,7 @@ from entcoder.cli.outputs import STDOUT, descriptor_named, publish
 from entcoder.cli.usage import chosen_kind
 from entcoder.codes.model import Model
 from entcoder.display.text import counted
-from entcoder.streams.permissions import Original
 from entcoder.symbols.blocks import tally
-
-# `publish` leaves private what came from a stream that others cannot read.
-_PRIVATE = Original(os.stat_result((stat.S_IFIFO, *[0] * 9)), None)
 
 
 @click.command("train")
@@ -44,7 +40,7 @@ def command(output: str, force: bool, symbols: str, dtype: str | None, **shared:
         model, total = Model.fit(seen, kind), int(seen.counts().sum())
         # A model lists the words of its samples, so it is as secret as they are.
         secret = any(stat.S_ISREG(s.st_mode) and not s.st_mode & stat.S_IROTH for s in samples)
-        with publish(path, force=force, like=_PRIVATE if secret else None) as sink:
+        with publish(path, force=force, private=secret) as sink:
             sink.write(f"{model.to_json()}\n".encode())
         batch.report(
             lambda: {

@@ -32,9 +32,11 @@ class Stream:
         return 4 * int(self.state[2])
 
     def run(self, kernel: Callable[..., int], size: int, step: int, *arguments: object) -> None:
-        """Code `size` bytes. Between steps, progress is shown and signals are handled."""
+        """Code `size` bytes. Between steps, progress is shown and the work can be stopped."""
         with progress.counter() as done:
             while (at := int(done[0])) < size and self.size <= len(self.words):
+                if not progress.wanted.get()():
+                    raise InterruptedError("the block is no longer wanted")
                 done[0] = kernel(self.state, self.words, at, min(at + step, size), *arguments)
                 require(done[0] > at, self._coding)
 

@@ -1,12 +1,15 @@
-"""How far the slow codings are into their current blocks, for a progress bar to poll."""
+"""How far the slow codings are into their current blocks, and whether they should go on."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 import numpy as np
 import numpy.typing as npt
 
 _counters: dict[int, npt.NDArray[np.int64]] = {}
+#: Says whether anyone still waits for the block that this thread is coding.
+wanted: ContextVar[Callable[[], bool]] = ContextVar("wanted", default=lambda: True)
 
 
 @contextmanager

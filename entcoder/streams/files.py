@@ -83,7 +83,7 @@ class EntcFile(io.BufferedIOBase):
             self._reader = io.BufferedReader(Reader(Source(file), threads, model), _BUFFER_SIZE)
             self._owned.enter_context(self._reader)
         else:
-            self._sink = _Sink(file, appends=access == "a" and file is not filename)
+            self._sink = _Sink(file, appends=access == "a", owned=file is not filename)
             self._writer = Writer(self._sink.write, settings, threads)
             _writers[self] = None
 
@@ -174,10 +174,12 @@ class EntcFile(io.BufferedIOBase):
 class _Sink:
     """Writes all that it is given, even to a raw file, which may take only part."""
 
-    def __init__(self, file: IO[bytes], *, appends: bool) -> None:
+    def __init__(self, file: IO[bytes], *, appends: bool, owned: bool) -> None:
         self._file = file
-        self._earlier_size = file.tell() if appends and file.seekable() else None
-        if isinstance(file, io.BufferedWriter) and self._earlier_size is not None:
+        follows = appends and hasattr(file, "seekable") and file.seekable()
+        self.earlier_size = file.tell() if follows else 0
+        self._undoable = follows and owned
+        if isinstance(file, io.BufferedWriter) and self._undoable:
             self._file = file.raw
         self._written = 0
 
@@ -193,15 +195,28 @@ class _Sink:
 
     def take_back(self) -> None:
         """Undo an unfinished append, whose stump would spoil the streams before and after it."""
-        if self._earlier_size is not None:
+        if self._undoable:
             with suppress(OSError):
                 # The size differs if someone else has appended meanwhile.
-                if os.fstat(self._file.fileno()).st_size == self._earlier_size + self._written:
-                    self._file.truncate(self._earlier_size)
+                if os.fstat(self._file.fileno()).st_size == self.earlier_size + self._written:
+                    self._file.truncate(self.earlier_size)
+
+
+class _UnderText(EntcFile):
+    """`TextIOWrapper` places a byte order mark rightly only in a file that says it can seek."""
+
+    def seekable(self) -> bool:
+        return self.writable() or super().seekable()
+
+    def tell(self) -> int:
+        return super().tell() + (self._sink.earlier_size if self._writer else 0)
 
 
 class _TextFile(io.TextIOWrapper):
     buffer: EntcFile
+
+    def seekable(self) -> bool:
+        return self.readable() and super().seekable()
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         if kind is not None:
@@ -236,7 +251,8 @@ def open(
         raise ValueError(f"mode is {mode!r}; it cannot be both text and binary")
     text = io.text_encoding(encoding), errors, newline
     io.TextIOWrapper(io.BytesIO(), *text)  # refuses wrong arguments while the file is untouched
-    file = _TextFile(EntcFile(filename, mode.replace("t", "", 1), **options), *text)
+    file = _TextFile(_UnderText(filename, mode.replace("t", "", 1), **options), *text)
     if file.writable():
         _writers[file] = None
+        file.write("")  # any byte order mark, on which a later append will count
     return file

@@ -91,7 +91,12 @@ def encode_all(
     array_header: bytes | None = None,
 ) -> bytes:
     room = reserve(len(data) + most_framing(len(data) // settings.block_size + 2))
-    Encoder(room.write, settings, threads, ledger).finish(data, array_header)
+    encoder = Encoder(room.write, settings, threads, ledger)
+    try:
+        encoder.finish(data, array_header)
+    except BaseException:
+        encoder.cancel()
+        raise
     room.truncate()
     return room.getvalue()
 

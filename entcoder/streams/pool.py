@@ -16,6 +16,8 @@ from functools import cache, partial
 from queue import SimpleQueue
 from typing import Any, Generic, TypeVar
 
+from entcoder.methods import progress
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 _MOST_BY_DEFAULT = 16  # each thread holds blocks, and more would only wait for memory
@@ -114,7 +116,7 @@ class Pipeline(Generic[Item, Result]):
     def __init__(self, job: Callable[[Item], Result], threads: int | None) -> None:
         self._job, self._threads = job, thread_count(threads)
         self._tasks: deque[_Task[Result]] = deque()
-        self._shared = False
+        self._shared = self._cancelled = False
         _recycle_blocks()
 
     def push(self, item: Item) -> Iterator[Result]:
@@ -123,7 +125,7 @@ class Pipeline(Generic[Item, Result]):
             yield self._job(item)
             return
         tasks = self._tasks
-        tasks.append(_Task(partial(self._job, item)))
+        tasks.append(_Task(partial(self._while_wanted, item)))
         if self._shared or len(tasks) > 1:  # a lone item starts no thread
             for task in (tasks[-1],) if self._shared else tasks:
                 _pool(self._threads - 1).put(task)
@@ -137,16 +139,26 @@ class Pipeline(Generic[Item, Result]):
             yield self._next()
 
     def cancel(self) -> None:
-        """Drop what has not started and wait for what has, so that no job outlives its buffers."""
+        """Drop what has not started and stop what has, so that no job outlives its buffers."""
+        self._cancelled = True
         while self._tasks:
             self._tasks.pop().cancel()
+
+    def _while_wanted(self, item: Item) -> Result:
+        before = progress.wanted.set(lambda: not self._cancelled)
+        try:
+            return self._job(item)
+        finally:
+            progress.wanted.reset(before)
 
     def _next(self) -> Result:
         for task in self._tasks:
             if self._tasks[0].done:
                 break
             task.attempt()
-        return self._tasks.popleft().result()
+        result = self._tasks[0].result()  # if the wait is interrupted, `cancel` must find the task
+        self._tasks.popleft()
+        return result
 
 
 def in_order(

@@ -71,14 +71,15 @@ def publish(
     *,
     force: bool,
     like: Original | None = None,
+    private: bool = False,
     verify: Callable[[BinaryIO], object] | None = None,
     draft: str | None = None,
 ) -> Iterator[BinaryIO]:
     """A private file that takes the name `path` if the block ends well, and is removed if not.
 
     Until then other processes can write to it by its `name`. It gets the rights and times of
-    `like`. With `verify`, which is given the file to read back and may raise, it is safely on
-    the disk when the block ends. A device or FIFO is written to directly.
+    `like`, unless it is to stay `private`. With `verify`, which is given the file to read back and
+    may raise, it is safely on the disk when the block ends. A device or FIFO is written directly.
 
     A `draft` from `reserved_draft` is published with what it holds, instead of a new file.
     """
@@ -105,7 +106,8 @@ def publish(
                 with _read_back(descriptor, path) as written:
                     verify(written)
             with Naming(path):
-                _give_rights(descriptor, like, path if kind == stat.S_IFREG else None, folder)
+                if not private:
+                    _give_rights(descriptor, like, path if kind == stat.S_IFREG else None, folder)
                 if existing or verify:  # or a crash could leave neither the old data nor the new
                     os.fsync(descriptor)
         with Naming(path):

@@ -244,3 +244,7 @@ def test_nothing_heavy_is_imported(python):
     imports = python("-X", "importtime", "-m", "entcoder", "compress", "f").stderr.decode().split()
     assert "xxhash" in imports
     assert not {"rich", "numba", "bitarray", "concurrent.futures"} & set(imports)
+
+
+def test_help_cuts_no_summary_short(cli):
+    assert b"..." not in cli("--help").stdout.split(b"Commands:")[1]

@@ -1,3 +1,5 @@
+import gzip
+
 import fsspec
 import pandas as pd
 import pytest
@@ -45,3 +47,28 @@ def test_reading_can_seek(english):
     with fsspec.open("memory://e.entc", compression="infer") as file:
         file.seek(700)
         assert file.read(20) == english[700:720]
+
+
+def write_and_fail(path, mode, compression):
+    with fsspec.open(path, mode, compression=compression) as file:
+        file.write(b"abc" * 500_000 if "b" in mode else "abc" * 500_000)
+        raise KeyError
+
+
+@pytest.mark.parametrize("mode", ["wb", "wt"])
+def test_an_exception_leaves_the_stream_unfinished(tmp_path, mode):
+    register(threads=1)
+    with pytest.raises(KeyError):
+        write_and_fail(tmp_path / "f", mode, "entcoder")
+    with pytest.raises(entcoder.TruncatedError):
+        entcoder.decompress((tmp_path / "f").read_bytes())
+
+
+@pytest.mark.parametrize(
+    ("mode", "compression", "decompress"),
+    [("ab", "entcoder", entcoder.decompress), ("wb", "gzip", gzip.decompress)],
+)
+def test_appends_and_other_compressions_are_still_ended(tmp_path, mode, compression, decompress):
+    with pytest.raises(KeyError):
+        write_and_fail(tmp_path / "f", mode, compression)
+    assert decompress((tmp_path / "f").read_bytes()) == b"abc" * 500_000

@@ -280,3 +280,20 @@ def test_a_file_left_open_is_finished_when_python_exits(python, tmp_path):
     assert python("-c", script).stderr == b""
     content = entcoder.decompress((tmp_path / "left.entc").read_bytes())
     assert content == b"abcdefgh" * 700_000 + b"!"
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-32", "utf-8-sig", "utf-8"])
+@pytest.mark.parametrize("parts", [["가\n"], ["a", "b"], ["", "b"]])
+@pytest.mark.parametrize("by_path", [True, False])
+def test_text_has_one_byte_order_mark(tmp_path, encoding, parts, by_path):
+    path = tmp_path / "text.entc"
+    for part in parts:
+        with (
+            path.open("ab") as raw,
+            entcoder.open(path if by_path else raw, "at", encoding=encoding) as file,
+        ):
+            assert not file.seekable()
+            file.writelines(part)
+    assert entcoder.decompress(path.read_bytes()) == "".join(parts).encode(encoding)
+    with entcoder.open(path, "rt", encoding=encoding) as file:
+        assert file.read() == "".join(parts)

@@ -1,11 +1,13 @@
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import entcoder
 from corpora.sources import SOURCES
-from entcoder.streams.pool import in_order
+from entcoder.methods.arithmetic import Stream
+from entcoder.streams.pool import Pipeline, in_order
 
 
 def test_as_many_jobs_run_at_once_as_there_are_threads():
@@ -73,3 +75,19 @@ print([*pipeline.drain(), *in_order(job, [3, 4, 5], 2)], flush=True)
 
 def test_a_forked_child_finishes_the_jobs_that_were_under_way(python):
     assert python("-c", FORKING, timeout=60).stdout == b"[1, 2, 3, 4, 5]\n" * 2
+
+
+def test_cancelling_stops_a_slow_block_between_steps():
+    begun, steps = threading.Event(), []
+
+    def kernel(_state, _words, _start, end):
+        begun.set()
+        steps.append(end)
+        time.sleep(0.01)
+        return end
+
+    pipeline = Pipeline(lambda size: Stream(memoryview(b""), "mix").run(kernel, size, 1), 2)
+    assert [*pipeline.push(1000), *pipeline.push(1000)] == []
+    assert begun.wait(30)
+    pipeline.cancel()
+    assert len(steps) < 1000
