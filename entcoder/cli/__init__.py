@@ -84,7 +84,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)  # imports make many objects and no garbage
     if sys.stderr and sys.stderr.isatty():
-        native.listeners.append(lambda note: click.echo(f"entcoder: {note}", err=True))
+        # Unlike click.echo, print lets a progress bar make way for the line.
+        native.listeners.append(lambda note: print(f"entcoder: {note}", file=sys.stderr))
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name need not fit the terminal's encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     _reserve_standard_descriptors()

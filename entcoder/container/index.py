@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import numpy.typing as npt
 
+from entcoder.container.reader import misplaced
 from entcoder.container.records import (
     END,
     END_MARKER,
@@ -18,7 +19,7 @@ from entcoder.container.records import (
     Record,
     parse_header,
 )
-from entcoder.errors import DamagedError, EntcoderError
+from entcoder.errors import EntcoderError
 
 #: A row for each record: size, payload size, check, offset in its stream, position in the file.
 Table = npt.NDArray[np.int64]
@@ -45,7 +46,7 @@ class Chart:
             data = read_at(position, HEADER_SIZE + payload_size)
             header = parse_header(data)
             if not header or _row(header, position) != expected:
-                raise _damaged(position)
+                raise misplaced(position)
             yield Record(header, data[HEADER_SIZE:], position)
         if self.error:
             raise self.error
@@ -72,7 +73,7 @@ def chart_from_records(records: Iterable[Record]) -> Chart:
     try:
         for record in records:
             if record.payload and not record.is_intact():
-                raise _damaged(record.position)
+                raise misplaced(record.position)
             rows.append(_row(record.header, record.position))
     except EntcoderError as obstacle:
         error = obstacle
@@ -131,10 +132,6 @@ def _listed_before(read_at: ReadAt, position: int) -> Table | None:
     if not record.is_intact():
         return None
     return listed_by(record) if last.type == INDEX else _table([_row(last, position)])
-
-
-def _damaged(position: int) -> DamagedError:
-    return DamagedError(f"the record at byte {position} is damaged or out of place")
 
 
 def _row(header: Header, position: int) -> list[int]:

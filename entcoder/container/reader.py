@@ -109,7 +109,7 @@ def _successor(last: Header, header: Header | None, index_size: int, position: i
         or header.link != last.check
         or (index_size and header.stream != last.stream)
     ):
-        raise DamagedError(f"the record at byte {position} is damaged or out of place")
+        raise misplaced(position)
     return header
 
 
@@ -121,6 +121,10 @@ def _check_note(record: Record, index: bytearray) -> None:
         raise DamagedError(f"the record at byte {record.position} is damaged: it fails its check")
     if record.header.type not in _NOTES:
         raise unknown_type(record.header.type)
+
+
+def misplaced(position: int) -> DamagedError:
+    return DamagedError(f"the record at byte {position} is damaged or out of place")
 
 
 def unknown_version(version: int) -> FormatError:

@@ -21,13 +21,14 @@ from entcoder.methods import progress
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 _MOST_BY_DEFAULT = 16  # each thread holds blocks, and more would only wait for memory
+_MOST = 256  # a slip of the finger must not use up the address space
 
 
 def thread_count(threads: int | None) -> int:
     """None and 0 mean the cores that this process may use."""
     if threads is not None and operator.index(threads) < 0:
         raise ValueError(f"threads is {threads}; it cannot be negative")
-    return threads or _cores()
+    return min(threads, _MOST) if threads else _cores()
 
 
 @cache

@@ -7,7 +7,7 @@ import pytest
 import entcoder
 from corpora.sources import SOURCES
 from entcoder.methods.arithmetic import Stream
-from entcoder.streams.pool import Pipeline, in_order
+from entcoder.streams.pool import Pipeline, in_order, thread_count
 
 
 def test_as_many_jobs_run_at_once_as_there_are_threads():
@@ -91,3 +91,7 @@ def test_cancelling_stops_a_slow_block_between_steps():
     assert begun.wait(30)
     pipeline.cancel()
     assert len(steps) < 1000
+
+
+def test_an_absurd_number_of_threads_is_cut_down():
+    assert (thread_count(100), thread_count(100_000)) == (100, 256)
