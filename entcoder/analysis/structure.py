@@ -66,12 +66,17 @@ def _width(sample: Bytes, lags: list[float]) -> tuple[int | None, float]:
     places = np.arange(len(sample)).astype(np.uint8)
     by_place = {width: information_from([places % width], sample)[0] for width in _NUMBER_WIDTHS}
     rise = {lag: lags[lag - 1] - max(lags[lag - 2], lags[lag]) for lag in range(2, _LAGS)}
+    most = max(by_place.values())
+    narrowest = next(width for width, bits in by_place.items() if bits >= 0.75 * most)
     for width in range(2, _LAGS):
         if min(rise[lag] for lag in range(width, _LAGS, width)[:3]) > _CLEAR_BITS:
+            # The halves of a number can make peaks too, and its own bytes can hide the first one.
+            if width in by_place and most > 2 * _CLEAR_BITS:
+                width = narrowest
             return width, max(lags[width - 1], by_place.get(width, 0.0))
     # Unrelated numbers make no peaks. A byte then tells only which part of a number it is, which
     # lifts every lag alike, by no more than the place itself tells.
-    enough = max(0.9 * max(by_place.values()), 0.8 * lags[-1], 2 * _CLEAR_BITS)
+    enough = max(0.9 * most, 0.8 * lags[-1], 2 * _CLEAR_BITS)
     return next((found for found in by_place.items() if found[1] >= enough), (None, 0.0))
 
 

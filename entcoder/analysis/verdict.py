@@ -9,6 +9,7 @@ _WORTHWHILE = 0.95  # a size must fall to this share of another to count as smal
 _WORTH_A_SLOWER_METHOD = 0.9
 _MUCH_REPEATED = 0.6
 _OVERHEAD_BYTES = 64  # framing and a small table
+_LEAST_FOR_CONTEXT = 1 << 14  # bytes; in fewer, its tables can cost all that it saves
 _OR_BEST = ", or --best for the smallest file"
 
 
@@ -46,8 +47,11 @@ def verdict(size: int, huffman_bits: int, orders: Orders, shape: Structure) -> V
         reason = "the last few bytes predict the next"
         return _use("auto", f"it is text, where {reason}" if shape.is_text else reason, _OR_BEST)
     if after_one < _WORTH_A_SLOWER_METHOD * alone:
-        return _use("context", "each byte predicts the next")
-    if alone < _WORTHWHILE * huffman:
+        if _WORTHWHILE * sum(shape.profile) / len(shape.profile) < after_one:
+            return _use("auto", "its parts differ from one another")
+        method = "context" if size >= _LEAST_FOR_CONTEXT else "auto"
+        return _use(method, "each byte predicts the next")
+    if alone < _WORTHWHILE * huffman and (huffman - alone) * size / 8 > _OVERHEAD_BYTES:
         return _use("ans", "its bytes are so skewed that whole-bit Huffman codewords waste space")
     if huffman < 8 * _WORTHWHILE:
         return Verdict(

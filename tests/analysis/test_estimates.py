@@ -141,3 +141,19 @@ def test_the_sample_is_bounded_and_even(monkeypatch, size):
         assert 8 <= len(rows) <= 16
         assert [row[0] // stretch for row in rows] == list(range(len(rows)))
         assert all(row == list(range(row[0], row[0] + 4)) for row in rows)
+
+
+def test_neither_half_a_number_nor_two_is_the_width():
+    rng = np.random.default_rng(0)
+    walk = np.cumsum(rng.integers(-300, 301, 100_000)).astype(">i4")
+    rounded = rng.normal(size=9000).round(1).astype("f4")
+    for array in walk, rounded, np.arange(100_000, dtype="i4"):
+        assert entcoder.analyze(array).width == 4
+
+
+def test_the_advice_is_no_worse_than_the_default(english):
+    flags = (np.random.default_rng(0).random(300) > 0.9).tobytes()
+    for data in english[:300], english[:400], flags, noise(50_000) + bytes(50_000):
+        advised = entcoder.compress(data, entcoder.analyze(data).suggested_method)
+        assert len(advised) <= 1.02 * len(entcoder.compress(data))
+    assert "parts differ" in entcoder.analyze(data).verdict
