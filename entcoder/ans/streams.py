@@ -31,6 +31,7 @@ def encode(symbols: npt.ArrayLike, model: Model, *, checked: bool = True) -> byt
 
 def decode(stream: Buffer, model: Model, *, max_size: int | None = 2**32) -> npt.NDArray[np.int32]:
     """The symbols in their shape, unless they would take more than `max_size` bytes."""
+    _require_model(model)
     decoder = Decoder(stream)
     if max_size is not None and 4 * decoder.remaining > max_size:
         raise SizeLimitError(
@@ -50,6 +51,7 @@ class Encoder:
         self._intervals: list[Array] = []
 
     def encode(self, symbols: npt.ArrayLike, model: Model) -> None:
+        _require_model(model)
         values = integers("symbols", symbols, model.low, model.high)
         _require_fit(model, values.shape)
         intervals = np.empty((2, values.size), np.int32)
@@ -103,6 +105,7 @@ class Decoder:
 
     def decode(self, model: Model, count: int | None = None) -> npt.NDArray[np.int32]:
         """The next `count` symbols; by default those that the model describes, or else one."""
+        _require_model(model)
         shape = (model.shape or ()) if count is None else (operator.index(count),)
         _require_fit(model, shape)
         if not 0 <= math.prod(shape) <= self.remaining:
@@ -120,6 +123,13 @@ class Decoder:
     def _ends_well(self) -> bool:
         restored = tuple(self._cursor) == _EMPTY
         return restored and self._symbols_check in (None, self._hash.intdigest() & 0xFFFFFFFF)
+
+
+def _require_model(model: object) -> None:
+    if not isinstance(model, Model):
+        raise TypeError(
+            f"expected a model, such as ans.Categorical(probabilities), not {type(model).__name__}"
+        )
 
 
 def _require_fit(model: Model, shape: tuple[int, ...]) -> None:

@@ -61,6 +61,8 @@ class HuffmanCode:
     @classmethod
     def from_codewords(cls, codewords: Mapping[Any, str | bitarray]) -> Self:
         """A code as given, which need not be optimal or complete."""
+        if not isinstance(codewords, Mapping):
+            raise TypeError("expected a mapping from each symbol to its codeword")
         return cls(alphabet_of(codewords), _checked_book(codewords), None)
 
     @classmethod

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Self, cast
 
 import numpy as np
@@ -73,7 +72,8 @@ class Model:
         return cls(kind, spellings, lengths, code_lengths(letters, MAX_LENGTH))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        Path(path).write_text(self.to_json() + "\n", "ascii")
+        """A model that is already at `path` is replaced whole or not at all."""
+        documents.save(path, self.to_json())
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:

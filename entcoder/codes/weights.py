@@ -48,7 +48,9 @@ def count_samples(samples: Iterable[Any]) -> tuple[Alphabet, Array]:
     if (values := integer_array(samples)) is not None:
         distinct, counts = np.unique(values, return_counts=True)
         return IntegerAlphabet(distinct), counts
-    return weigh(Counter(one_by_one(samples)))
+    alphabet, counts = weigh(Counter(one_by_one(samples)))
+    # Tokens decode to a list even if each happens to be one character long.
+    return Alphabet(alphabet.symbols()) if alphabet.sequence == "str" else alphabet, counts
 
 
 def checked_weights(values: Iterable[Any]) -> Array:

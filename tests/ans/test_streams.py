@@ -141,3 +141,10 @@ def test_a_short_stream_of_certain_symbols_is_held_to_max_size():
 def test_mistakes_are_named(mistake, message):
     with pytest.raises(ValueError, match=message):
         mistake()
+
+
+def test_probabilities_are_not_a_model():
+    with pytest.raises(TypeError, match="Categorical"):
+        ans.encode([0, 1], [0.5, 0.5])
+    with pytest.raises(TypeError, match="Categorical"):
+        ans.decode(ans.encode([0, 1], ans.Categorical([0.5, 0.5])), [0.5, 0.5])

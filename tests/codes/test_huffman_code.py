@@ -296,3 +296,14 @@ def test_the_tables_show_symbols_as_text():
     ]
     assert "&lt;b&gt;" in code._repr_html_()
     assert "<b>" not in code._repr_html_()
+
+
+def test_tokens_of_one_character_come_back_as_tokens():
+    tokens = ["x", "=", "x", "+", "1"]
+    code = HuffmanCode.from_samples(tokens)
+    assert code.decode(code.encode(tokens)) == tokens
+
+
+def test_codewords_need_their_symbols():
+    with pytest.raises(TypeError, match="mapping"):
+        HuffmanCode.from_codewords(["0", "1"])

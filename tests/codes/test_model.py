@@ -1,4 +1,6 @@
+import errno
 import json
+import os
 import pickle
 from collections import Counter
 from contextlib import suppress
@@ -124,3 +126,16 @@ def test_a_model_survives_an_editor(words, tmp_path):
 def test_training_needs_data():
     with pytest.raises(ValueError, match="nothing to train on"):
         Model.train([b"", ""])
+
+
+def test_a_model_is_replaced_whole_or_not_at_all(words, tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    (path := tmp_path / "model").touch(0o600)
+    words.save(path)
+    assert path.stat().st_mode & 0o777 == 0o600
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(OSError, match="space"):
+        Model.train("ab").save(path)
+    assert (list(tmp_path.iterdir()), Model.load(path)) == ([path], words)
