@@ -11,9 +11,9 @@ from entcoder.cli.progress import progress
 from entcoder.cli.tables import find, read_table
 from entcoder.cli.tables.cells import Spelling
 from entcoder.cli.tables.rows import Layout
+from entcoder.cli.usage import check_plot
 from entcoder.display.dependence import describe, json_lines
-from entcoder.display.plots import check_plot_path
-from entcoder.display.plots.dependence import draw_dependence
+from entcoder.display.plots.dependence import draw
 from entcoder.display.text import printable
 from entcoder.measures.maximal import MOST_POINTS
 from entcoder.measures.ranking import Column, Dependence, Table, dependence
@@ -65,6 +65,7 @@ def command(
     **reading: Any,
 ) -> None:
     """Rank the pairs of columns in a CSV, TSV or Parquet TABLE by how much they share."""
+    check_plot(plot, [path])
     layout = Layout(*map(reading.pop, ("encoding", "delimiter", "skip", "header")))
     spelling = Spelling(*map(reading.pop, ("decimal", "date_format", "missing")))
 
@@ -85,9 +86,8 @@ def command(
         else:
             click.echo(describe(table, found[:top], name_of(path), raw=raw))
         if plot:
-            draw_dependence(plot, table, found, name_of(path), raw=raw)
+            draw(table, found, name_of(path), plot, raw=raw)
 
-    for_each([plot] if plot else [], check_plot_path)
     for_each([path], rank)
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import click
 
-from entcoder.display.plots import check_plot_path
+from entcoder.display.plots import format_of
 from entcoder.display.text import printable
 from entcoder.symbols import Kind, kind_of
 
@@ -27,7 +27,7 @@ def check_plot(plot: str | None, paths: Sequence[str]) -> None:
         if os.path.samestat(os.stat(plot), os.stat(0 if paths[0] == "-" else paths[0])):
             raise click.UsageError("--plot names the input, which it would overwrite")
     try:
-        check_plot_path(plot)
+        format_of(plot)
     except ValueError as error:
         raise click.UsageError(str(error)) from None
     except ModuleNotFoundError as error:

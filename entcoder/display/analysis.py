@@ -7,28 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from entcoder.display.text import columns, counted, printable
+from entcoder.display.symbols import symbol_field, symbol_label
+from entcoder.display.text import columns, counted
 from entcoder.results import Analysis
 
 _BARS = "▁▂▃▄▅▆▇█"
 _CHART_CELLS, _LAGS_SHOWN, _SYMBOLS_SHOWN = 32, 32, 6
-_LONGEST_LABEL = 16
-
-
-def symbol_label(symbol: Any, kind: str) -> str:
-    """Text in quotes, so that spaces show; numbers as they are; anything else in hexadecimal."""
-    if kind == "byte":
-        if not (32 <= symbol < 127 or symbol in b"\t\n\r"):
-            return f"0x{symbol:02x}"
-        symbol = chr(symbol)
-    if isinstance(symbol, str):
-        cut = symbol[:_LONGEST_LABEL]
-        return f"'{printable(cut)}{'' if cut == symbol else '…'}'"
-    return str(symbol_field(symbol))
-
-
-def symbol_field(symbol: Any) -> Any:
-    return symbol.hex(" ") if isinstance(symbol, bytes) else symbol
 
 
 def fields(analysis: Analysis) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from entcoder.codes.listing import Listing, Node
-from entcoder.display.analysis import symbol_field, symbol_label
+from entcoder.display.symbols import symbol_field, symbol_label
 from entcoder.display.text import columns, counted
 
 

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from entcoder.analysis.divergence import Divergence
-from entcoder.display.analysis import symbol_field, symbol_label
+from entcoder.display.symbols import symbol_field, symbol_label
 from entcoder.display.text import columns, counted
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from entcoder.display.text import blocks_by_coding, columns, counted
+from entcoder.display.text import columns, counted
 from entcoder.results import Report
 
 _DIVERGENCE = "KL divergence"
@@ -43,7 +43,8 @@ def _terms(report: Report) -> list[tuple[str, str, str]]:
         reached = round(level, 4)
     how = f"with {report.method}" if report.cross_entropy is None else "with the model"
     if report.method == "auto":
-        how += f", which chose {blocks_by_coding(report.blocks)}"
+        chosen = (counted(count, f"{coding} block") for coding, count in report.blocks.items())
+        how += f", which chose {', '.join(chosen)}"
     return [*rows, ("achieved", f"{reached:.4f}", f"{unit}, {how}")]
 
 
@@ -85,7 +86,9 @@ def _why_bound_differs(report: Report) -> tuple[str, str]:
     if "context" in codings:
         return "context", "given the previous byte, the conditional entropy is"
     if report.symbol_kind != "byte" and codings & {"huffman", "ans"}:
-        return "as bytes", "an alphabet would cost more than it saves; as bytes, the entropy is"
+        if report.method in ("huffman", "ans"):
+            return "as bytes", "an alphabet would cost more than it saves; as bytes, the entropy is"
+        return "as bytes", "it was coded a byte at a time; as bytes, the entropy is"
     if codings == {"stored"} or report.cross_entropy is not None:
         return "blocks", "taken block by block, the entropy is"
     return "local tables", "each part of the input has its own, so the bound is"

@@ -25,10 +25,6 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def blocks_by_coding(blocks: Mapping[str, int]) -> str:
-    return ", ".join(counted(count, f"{coding} block") for coding, count in blocks.items())
-
-
 def columns(rows: Sequence[Sequence[str]], alignments: str) -> list[str]:
     """Rows as aligned lines. `alignments` has a < or a > for each column."""
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]

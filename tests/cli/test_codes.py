@@ -2,6 +2,7 @@ import json
 import math
 from collections import Counter
 
+import ml_dtypes
 import numpy as np
 import pytest
 from bitarray.util import huffman_code
@@ -84,3 +85,11 @@ def test_the_plot_takes_any_text(cli, korean, tmp_path):
     (tmp_path / "$\\x$").write_bytes(korean + b" $$ \xff" * 99)
     lines(cli("codes", "$\\x$", "--symbols", "word", "--plot", "code.svg"))
     assert "rare branches folded" in (tmp_path / "code.svg").read_text()
+
+
+@pytest.mark.parametrize("dtype", ["float16", ">f4", "float64", "bfloat16"])
+def test_floats_are_shown_as_numbers(cli, dtype):
+    values = np.array([-1.5, -1.5, -1.5, -0.0, -0.0, np.nan], getattr(ml_dtypes, dtype, dtype))
+    table = lines(cli("codes", "--dtype", dtype, input=values.tobytes()))
+    assert [line.split()[0] for line in table[4:]] == ["-1.5", "-0.0", "nan"]
+    assert values[-1:].tobytes().hex(" ") in table[-1]  # NaNs differ by their bits

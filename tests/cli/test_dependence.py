@@ -139,10 +139,9 @@ def test_ambiguity_is_refused_until_settled(run, content, cause, options):
         (b"PAR1 and no more", [], "table"),
         (CLEAN, ["--target", "lode"], "'load'"),
         (CLEAN, ["--encoding", "zip"], "not a text encoding"),
-        (CLEAN, ["--plot", "map.gif"], ".png"),
         ("a," * 10_001, [], "limit"),
     ],
-    ids=range(11),
+    ids=range(10),
 )
 def test_bad_input_gets_one_line(run, content, options, cause):
     result = run(content, *options)
@@ -183,6 +182,14 @@ def test_a_long_table_is_sampled_throughout_and_repeatably(run):
     assert "sample of 300 of 20,000 rows (seed 0)" in run(content, "--sample=300").stdout
 
 
+def test_a_plot_is_checked_first_and_never_replaces_the_table(run, tmp_path):
+    for plot, cause in ("map.gif", ".png"), ("table.svg", "overwrite"):
+        result = run(CLEAN, "--plot", tmp_path / plot, name="table.svg")
+        assert (result.exit_code, result.stdout) == (2, "")
+        assert cause in result.stderr
+    assert (tmp_path / "table.svg").read_text() == CLEAN
+
+
 def test_names_are_only_names(run, clean, tmp_path):
     (tmp_path / "t1.csv").write_text("other,table\n1,2\n")
     assert_same(pairs_of(run(CLEAN, "--json", name="t[1]*.csv")), clean)
@@ -190,6 +197,8 @@ def test_names_are_only_names(run, clean, tmp_path):
     result = run(content, "--plot", tmp_path / "map.svg")
     assert 'a"); DROP --\\x1b[31m $x_$' in result.stdout
     assert "\x1b" not in (tmp_path / "map.svg").read_text()
+    run(CLEAN.replace("season", "계절"), "--plot", tmp_path / "map.svg")
+    assert "\\uacc4" in (tmp_path / "map.svg").read_text()  # rather than an empty box
 
 
 @pytest.mark.parametrize("options", [[], ["--target", "load"]])

@@ -84,3 +84,9 @@ def test_the_default_report_points_to_auto_only_where_context_would_save(english
 
 def test_auto_says_what_it_chose(english):
     assert "chose 1 sort block" in explained(entcoder.compress_with_report(english, "auto")[1])
+
+
+def test_context_never_tried_an_alphabet():
+    sparse = (np.random.default_rng(0).random(50_000) > 0.98).astype("i2")
+    _, report = entcoder.compress_with_report(sparse, "context", dtype="int16")
+    assert "alphabet" not in in_full(report, "a", "b")

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from entcoder.extras import import_extra
+from entcoder.streams.publishing import publish
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -15,17 +16,23 @@ FORMATS = ("png", "svg", "pdf")
 BLUE, ORANGE, GREEN, RED, GREY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#666666"
 
 
-def check_plot_path(path: str) -> None:
-    """Fail before any work is done, if the picture could not be drawn."""
-    if Path(path).suffix.lower()[1:] not in FORMATS:
+def format_of(path: str) -> str:
+    """Fails if the picture could not be drawn, so it can be asked before any work is done."""
+    if (suffix := Path(path).suffix.lower()[1:]) not in FORMATS:
         raise ValueError(f"a plot's name must end in .{', .'.join(FORMATS)}")
     import_extra("matplotlib", "plot")
+    return suffix
+
+
+def require_symbols(count: int) -> None:
+    if not count:
+        raise ValueError("is empty, so there is nothing to plot")
 
 
 @contextmanager
 def figure(path: str, width: float, height: float) -> Iterator["Figure"]:
-    """A figure of so many inches in the house style, saved on leaving the block."""
-    check_plot_path(path)
+    """A figure of so many inches in the house style, saved whole on leaving the block."""
+    suffix = format_of(path)
     import matplotlib
     from matplotlib.figure import Figure
 
@@ -41,4 +48,5 @@ def figure(path: str, width: float, height: float) -> Iterator["Figure"]:
     ):
         drawing = Figure((width, height), dpi=160, layout="constrained")
         yield drawing
-        drawing.savefig(path)
+        with publish(path, force=True) as file:
+            drawing.savefig(file, format=suffix)

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from entcoder.display.analysis import held_out_orders, symbol_label
-from entcoder.display.plots import BLUE, GREY, ORANGE, figure
+from entcoder.display.analysis import held_out_orders
+from entcoder.display.plots import BLUE, GREY, ORANGE, figure, require_symbols
 from entcoder.display.plots.labels import add_title, drawable
+from entcoder.display.symbols import symbol_label
 from entcoder.results import Analysis
 
 if TYPE_CHECKING:
@@ -17,8 +18,7 @@ _UNITS = ("bytes", "kB", "MB", "GB", "TB")
 
 
 def draw(analysis: Analysis, name: str, path: str) -> None:
-    if not analysis.symbols:
-        raise ValueError("it is empty, so there is nothing to plot")
+    require_symbols(analysis.symbols)
     with figure(path, 9, 6.2) as drawing:
         add_title(drawing, name)
         drawing.supxlabel(textwrap.fill(analysis.verdict, 120), x=0.012, ha="left", fontsize=9.5)

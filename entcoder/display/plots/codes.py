@@ -7,7 +7,8 @@ import numpy as np
 
 from entcoder.codes.listing import Listing, Node
 from entcoder.display.codes import leaf_label, summary
-from entcoder.display.plots import BLUE, GREY, ORANGE, figure
+from entcoder.display.plots import BLUE, GREY, ORANGE, figure, require_symbols
+from entcoder.display.plots.labels import drawable
 from entcoder.display.text import counted
 
 if TYPE_CHECKING:
@@ -17,11 +18,10 @@ _TREE_SYMBOLS = 24
 
 
 def draw(listing: Listing, name: str, kind: str, path: str) -> None:
-    if not listing.total:
-        raise ValueError("is empty, so it has no code to draw")
+    require_symbols(listing.total)
     with figure(path, 10, 5.2) as drawing:
         distinct = counted(len(listing), "distinct symbol")
-        title = f"{_drawable(PurePath(name).name)}: {distinct}, {summary(listing, kind)}"
+        title = f"{drawable(PurePath(name).name)}: {distinct}, {summary(listing, kind)}"
         drawing.suptitle(title, x=0.01, ha="left", fontweight="bold")
         left, right = drawing.subplots(1, 2, width_ratios=(1, 1.1), gridspec_kw={"wspace": 0.06})
         _lengths(left, listing)
@@ -79,7 +79,7 @@ def _tree(axes: "Axes", listing: Listing, kind: str) -> None:
     for height, leaf in enumerate(leaves, 1):
         folded, spot = len(leaf.ranks) > 1, (len(leaf.prefix), height)
         axes.plot(*spot, "o", color=BLUE, mfc="white" if folded else BLUE, markersize=4.5)
-        label = f"{_drawable(leaf_label(listing, leaf, kind))}  {leaf.probability:.1%}"
+        label = f"{drawable(leaf_label(listing, leaf, kind))}  {leaf.probability:.1%}"
         colour = GREY if folded else "black"
         axes.annotate(
             label, spot, (6, 0), textcoords="offset points", va="center", color=colour, size=8
@@ -89,11 +89,3 @@ def _tree(axes: "Axes", listing: Listing, kind: str) -> None:
     axes.set_xticks(range(0, deepest + 1, deepest // 16 + 1))
     axes.set_xlabel("depth (bits); an upper branch is 0, and a lower one is 1")
     axes.spines["left"].set_visible(False)
-
-
-def _drawable(text: str) -> str:
-    """A character that the font lacks is shown by its number, rather than as an empty box."""
-    from matplotlib import font_manager
-
-    font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties()))
-    return "".join(each if font.get_char_index(ord(each)) else ascii(each)[1:-1] for each in text)

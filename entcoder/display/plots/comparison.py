@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from entcoder.display.comparison import bounds, measured
-from entcoder.display.plots import BLUE, GREEN, GREY, ORANGE, RED, figure
+from entcoder.display.plots import BLUE, GREEN, GREY, ORANGE, RED, figure, require_symbols
 from entcoder.display.plots.labels import add_title
 from entcoder.results import Analysis
 from entcoder.streams.comparison import PEERS, Trial
@@ -17,8 +17,7 @@ _OUR_BLUE, _PEER_GREY = (BLUE, 0.5), (GREY, 0.3)  # pale, so that the bounds sho
 
 
 def draw(trials: Sequence[Trial], analysis: Analysis, name: str, path: str) -> None:
-    if not analysis.symbols:
-        raise ValueError("it is empty, so there is nothing to plot")
+    require_symbols(analysis.symbols)
     rows = [measured(trial, analysis) for trial in trials]
     rows.sort(key=lambda row: row["output_bytes"])
     with figure(path, 9, 2 + 0.32 * len(rows)) as drawing:

@@ -9,7 +9,7 @@ import numpy as np
 
 from entcoder.display.dependence import rows_used
 from entcoder.display.plots import BLUE, GREY, figure
-from entcoder.display.text import printable
+from entcoder.display.plots.labels import drawable
 from entcoder.measures.ranking import Dependence, Table
 
 if TYPE_CHECKING:
@@ -21,21 +21,19 @@ _CELL_INCHES = 0.46
 _LETTER_INCHES = 0.07
 
 
-def draw_dependence(
-    path: str, table: Table, ranked: Sequence[Dependence], name: str, *, raw: bool
-) -> None:
+def draw(table: Table, ranked: Sequence[Dependence], name: str, path: str, *, raw: bool) -> None:
     """NMI for the columns of the best pairs, in the order that they enter the ranking."""
     names = list(dict.fromkeys(column for pair in ranked for column in (pair.x, pair.y)))
-    subtitle = f"{_label(PurePath(name).name)}: {rows_used(table)}"
+    subtitle = f"{drawable(PurePath(name).name)}: {rows_used(table)}"
     if len(names) > _MOST_COLUMNS:
         subtitle += f"\nthe top {_MOST_COLUMNS} of {len(names):,} columns"
     names = names[:_MOST_COLUMNS]
     scale = f"normalised mutual information, {'in sample' if raw else 'net of chance'}"
-    margin = _LETTER_INCHES * max(len(_label(column)) for column in names)
+    margin = _LETTER_INCHES * max(len(drawable(column)) for column in names)
 
     if len({pair.y for pair in ranked}) == 1:
         with figure(path, margin + 5.2, 0.28 * len(names) + 1.1) as drawing:
-            axes = _titled(drawing, f"Dependence with {_label(ranked[0].y)}", subtitle)
+            axes = _titled(drawing, f"Dependence with {drawable(ranked[0].y)}", subtitle)
             _bars(axes, ranked[: len(names) - 1], scale)
     else:
         side = max(len(names) - 1, 8) * _CELL_INCHES
@@ -56,7 +54,7 @@ def _titled(drawing: "Figure", title: str, subtitle: str) -> "Axes":
 def _bars(axes: "Axes", pairs: Sequence[Dependence], scale: str) -> None:
     bars = axes.barh(range(len(pairs)), [pair.nmi for pair in pairs], 0.7, color=BLUE)
     axes.bar_label(bars, [_figure(pair.nmi) for pair in pairs], padding=3, fontsize=8)
-    axes.set_yticks(range(len(pairs)), [_label(pair.x) for pair in pairs])
+    axes.set_yticks(range(len(pairs)), [drawable(pair.x) for pair in pairs])
     axes.set(xlim=(0, 1), ylim=(len(pairs) - 0.4, -0.6), xlabel=scale)
     axes.tick_params(axis="y", length=0)
 
@@ -74,9 +72,9 @@ def _heat_map(axes: "Axes", pairs: Sequence[Dependence], names: list[str], scale
     cells = axes.pcolormesh(edges, edges, grid, cmap="Blues", vmin=0, vmax=1, edgecolor="white")
     axes.invert_yaxis()
     axes.set_xticks(
-        range(size), map(_label, across), rotation=40, ha="right", rotation_mode="anchor"
+        range(size), map(drawable, across), rotation=40, ha="right", rotation_mode="anchor"
     )
-    axes.set_yticks(range(size), map(_label, down))
+    axes.set_yticks(range(size), map(drawable, down))
     axes.tick_params(length=0)
     legend = axes.figure.colorbar(cells, label=scale, shrink=0.8, aspect=25)
     for frame in axes, legend.ax:
@@ -85,9 +83,3 @@ def _heat_map(axes: "Axes", pairs: Sequence[Dependence], names: list[str], scale
 
 def _figure(value: float) -> str:
     return f"{value:.2f}" if value else "0"
-
-
-def _label(name: str) -> str:
-    """Names that are alike tend to differ at one end, so the middle is what is cut."""
-    text = printable(name)
-    return text if len(text) <= 28 else f"{text[:14]}…{text[-13:]}"
