@@ -17,7 +17,7 @@ def decode(payload, size, model=None):
     loose = source.take(size - count * width)
     streams = [reference.DECODERS[kind](source.take(n), count, None) for kind, n in parts]
     if channels:
-        values = undo_differences(streams[0], Bits(source), m, channels, order)
+        values = undo_differences(streams[0], Bits(source), width, m, channels, order)
         numbers = [base + factor * value for value in values]
     else:
         rotated = [int.from_bytes(bytes(column), "little") for column in zip(*streams, strict=True)]
@@ -28,12 +28,12 @@ def decode(payload, size, model=None):
     return loose[:skip] + body + loose[skip:]
 
 
-def undo_differences(tokens, noise, m, channels, order):
+def undo_differences(tokens, noise, width, m, channels, order):
     waiting, values = iter(tokens), [0] * len(tokens)
 
     def next_value():
         token = next(waiting)
-        extra = min(max((token >> m + 1) - 1, 0), 61)
+        extra = min(max((token >> m + 1) - 1, 0), 8 * width - 3)
         magnitude = ((token >> 1) - (extra << m) << extra) + noise.number(extra)
         return -1 - magnitude if token % 2 else magnitude
 

@@ -243,6 +243,13 @@ def count_ones(builder: Any, vector: Operand) -> Operand:
     return Operand(vector.type, call(builder, name, vector.type.llvm, vector.value))
 
 
+@primitive(Vector)
+def bit_lengths(builder: Any, vector: Operand) -> Operand:
+    kind = vector.type
+    zeros = call(builder, f"llvm.ctlz.{kind.suffix}", kind.llvm, vector.value, I1(0))
+    return Operand(kind, builder.sub(kind.llvm(kind.element.bitwidth), zeros))
+
+
 @primitive(int)
 def total(builder: Any, vector: Operand) -> Operand:
     """The sum of the integer lanes, wrapped to their type."""
