@@ -6,7 +6,7 @@ from entcoder.display.text import columns, counted
 from entcoder.results import Report
 
 _DIVERGENCE = "KL divergence"
-_LARGE_SAVING = 0.1
+_LARGE_SAVING = 0.07
 
 
 def headline(report: Report, source: str, target: str) -> str:

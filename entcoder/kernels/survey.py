@@ -25,6 +25,11 @@ def ideal_bits(sample: View[u8], streams: int) -> int:
 
 
 @entry
+def information_bits(counts: View[i64]) -> int:
+    return information(counts)[0] // BIT
+
+
+@entry
 def huffman_loss(sample: View[u8]) -> int:
     """How many bits more than the ideal coder a Huffman code would spend."""
     counts, ascending, lengths = stack(i64, 256), stack(i64, 256), stack(i64, 256)

@@ -26,13 +26,26 @@ def context_saving(block: memoryview) -> float:
 
     It is estimated from 16 KiB at most, errs low, and is about 0 for random or tiny input.
     """
-    sample = np.frombuffer(block, np.uint8)
-    if len(sample) > _WINDOWS * _WINDOW_BYTES:
-        parts = sample[: len(sample) // _WINDOWS * _WINDOWS].reshape(_WINDOWS, -1)
-        sample = parts[:, :_WINDOW_BYTES].ravel()
-    if len(sample) < 2:
-        return 0.0
-    saved = lag_information(sample, 1)[0] * len(sample) - _CHANCE_BITS
+    sample = _sample_of(block)
+    return _share(lag_information(sample, 1)[0], sample) if len(sample) > 1 else 0.0
+
+
+def place_saving(block: memoryview) -> float:
+    """Likewise for knowing a byte's place among eight, which tells much in an array of numbers."""
+    sample = _sample_of(block)
+    places = np.tile(np.arange(8, dtype=np.uint8), len(sample) // 8 + 1)[: len(sample)]
+    return _share(information_from([places], sample)[0], sample) if len(sample) > 1 else 0.0
+
+
+def _sample_of(block: memoryview) -> Bytes:
+    sample, spacing = np.frombuffer(block, np.uint8), len(block) // _WINDOWS & -8
+    if spacing <= _WINDOW_BYTES:
+        return sample[: _WINDOWS * _WINDOW_BYTES]
+    return sample[: spacing * _WINDOWS].reshape(_WINDOWS, -1)[:, :_WINDOW_BYTES].ravel()
+
+
+def _share(bits_per_byte: float, sample: Bytes) -> float:
+    saved = bits_per_byte * len(sample) - _CHANCE_BITS
     if saved <= 0:
         return 0.0
     rewards = _rewards(len(sample))

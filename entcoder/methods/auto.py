@@ -30,7 +30,7 @@ _REAL_GAIN = 0.004
 _SOME_CONTEXT = 0.03
 _TELLING_BITS = 64  # of information, in a repeat
 _NOISE_BITS = 7.8
-_NEAR = 1.2  # a sample understates what copies gain by about this much
+_NEAR = 1.2  # samples can be off by about this much
 
 
 class _Choice(NamedTuple):
@@ -78,7 +78,7 @@ def _judge_cells(
 
 
 def _job(block: memoryview, choice: _Choice | None) -> Job:
-    return Job(block, partial(_encode_quickly, choice=choice) if choice else _encode_smallest)
+    return Job(block, partial(_encode_as_judged, choice=choice) if choice else _encode_smallest)
 
 
 def _encode_smallest(block: memoryview, settings: Settings) -> Coded:
@@ -86,7 +86,18 @@ def _encode_smallest(block: memoryview, settings: Settings) -> Coded:
     sorted_: Coded = coding_module("sort").encode(block, settings)
     if 8 * len(sorted_.payload) < 0.7 * choice.cost * len(block):
         return sorted_
+    return _smaller(_encode_quickly(block, settings, choice), sorted_)
+
+
+def _encode_as_judged(block: memoryview, settings: Settings, choice: _Choice) -> Coded:
     quick = _encode_quickly(block, settings, choice)
+    misjudged = 8 * len(quick.payload) > _NEAR * max(choice.cost, _SPARSE_BITS) * len(block)
+    if misjudged and settings.method == "auto":
+        return _smaller(quick, coding_module("sort").encode(block, settings))
+    return quick
+
+
+def _smaller(quick: Coded, sorted_: Coded) -> Coded:
     return sorted_ if len(sorted_.payload) < (1 - _REAL_GAIN) * len(quick.payload) else quick
 
 
@@ -112,7 +123,7 @@ def _still_suits(choice: _Choice, sample: Sample) -> bool:
 def _choose(sample: Sample, settings: Settings) -> _Choice:
     layout, cost = sample.best_layout(settings.kind)
     whole = layout is not None and layout.width in PLANE_WIDTHS and not layout.skip
-    if layout is not None and whole and not sample.has_noise_plane(layout):
+    if layout is not None and whole and not (layout.width == 2 and sample.has_noise_plane(layout)):
         as_symbols = sample.alphabet_cost(layout.width)
         if as_symbols < 0.95 * cost:
             return _Choice(layout, cost, as_symbols)

@@ -52,7 +52,7 @@ class Account(NamedTuple):
     bound_bits: float | None
     #: The block's symbol counts, if coding it has produced them.
     tally: Tally | None = None
-    #: Roughly how many of the payload bits a model of the previous byte would save.
+    #: Roughly how many of the payload bits a simple context would save.
     context_bits: float = 0
 
 

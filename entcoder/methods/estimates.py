@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from entcoder.measures.counts import total_information
 from entcoder.methods import repeat
 from entcoder.methods.copies import all_repeats
 from entcoder.methods.layouts import DIFFERENCE_WIDTHS, MAX_ORDER, PLANE_WIDTHS, Bytes, Layout
@@ -21,14 +20,15 @@ _COMMON_PERIOD = 48  # of the usual widths and channels, so that windows join in
 #: A later candidate must be this much smaller: samples are noisy, and the earlier is the quicker.
 _CLEAR_GAIN = 0.985
 _NOISE_BITS = 7.95
+_STATE_BITS = 400  # what rANS spends on a stream, however short
 _STRETCH_BYTES = _WINDOWS * _WINDOW_BYTES // 3 // _COMMON_PERIOD * _COMMON_PERIOD
-_COPY_BITS = 16
 
 
 class Sample:
     """Costs are in bits per byte."""
 
     def __init__(self, data: memoryview) -> None:
+        self._whole_size = len(data)
         stride = len(data) // _WINDOWS // _COMMON_PERIOD * _COMMON_PERIOD
         if stride > _WINDOW_BYTES:
             rows = np.frombuffer(data, np.uint8, stride * _WINDOWS).reshape(_WINDOWS, stride)
@@ -62,12 +62,18 @@ class Sample:
         return any(survey.ideal_bits(plane, 1) > 7.9 * len(plane) for plane in planes)
 
     def alphabet_cost(self, width: int) -> float:
-        """Of coding whole numbers as symbols, if the sample shows that they are few."""
+        """Of coding whole numbers as symbols, alphabet included, if enough of them recur."""
         numbers = np.frombuffer(self.data, f"u{width}", len(self.data) // width)
         counts = np.unique(numbers.astype(np.uint64), return_counts=True)[1]
-        if 8 * len(counts) > len(numbers):
+        # Good and Turing: symbols seen once stand for the share of those not seen.
+        seen = 1 - int(np.count_nonzero(counts == 1)) / len(numbers)
+        if seen < 0.2:
             return math.inf
-        return (total_information(counts) + 2 * len(counts)) / numbers.nbytes
+        bits: int = survey.information_bits(counts)
+        alphabet_bits = 8 * width * len(counts) / seen**2
+        return (
+            bits + 4 * (1 - seen) * len(numbers)
+        ) / numbers.nbytes + alphabet_bits / self._whole_size
 
     def best_layout(self, kind: Kind) -> tuple[Layout | None, float]:
         """None if the bytes are best coded as they are."""
@@ -98,7 +104,7 @@ class Sample:
         if period > 1:
             for skip in dict.fromkeys([self._first_low_byte(period), 0]):
                 yield from self._planes(Layout(period, skip))
-                shapes = (period, 1), (period, 2), (period // 2, 2)
+                shapes = (period, 1), (period, 2), (period, 3), (period // 2, 2)
                 signals += [Layout(width, skip % width, channels=count) for width, count in shapes]
             signals += [Layout(period, big_endian=True, channels=1), Layout(1, channels=4)]
         if self.plain_cost < _NOISE_BITS and self.cost(Layout(8)) > 0.93 * self.plain_cost:
@@ -157,7 +163,11 @@ def stretches(data: memoryview) -> memoryview:
 def lz77_cost(data: memoryview) -> float:
     """Roughly the bits per byte that gzip would need."""
     split = all_repeats(data)
-    bits: int = survey.ideal_bits(split.literals(), 1) + _COPY_BITS * len(split.copies)
+    bits: int = survey.ideal_bits(split.literals(), 1)
+    if len(split.copies):
+        before, lengths, distances = split.copies.T
+        fields = np.array([before, lengths, distances, distances >> 8]).astype(np.uint8)
+        bits += survey.ideal_bits(fields, len(fields))
     return bits / len(data)
 
 
@@ -172,4 +182,5 @@ def byte_coding(stream: memoryview, method: str, other_bits_per_byte: float = 0)
         return "stored"
     if method != "auto":
         return method
-    return "ans" if survey.huffman_loss(sample.data) > 0.01 * whole else "huffman"
+    states = _STATE_BITS * len(sample.data) / len(stream)
+    return "ans" if survey.huffman_loss(sample.data) - states > 0.01 * whole else "huffman"

@@ -4,20 +4,24 @@ from collections import Counter
 from typing import Self
 
 from entcoder.measures.counts import total_information
-from entcoder.measures.neighbours import context_saving
+from entcoder.measures.neighbours import context_saving, place_saving
 from entcoder.methods.base import Account, Coded, Settings
 from entcoder.results import Report
 from entcoder.symbols import Tally
 from entcoder.symbols.spelled import TooManySymbolsError
 
-_WORTH_A_HINT = 2048
+_WORTH_A_HINT = 2048  # bytes
+_ENOUGH_FOR_A_HINT = 0.15
 
 
 def full_account(block: memoryview, coded: Coded, settings: Settings) -> Account:
     """The block's account, with its symbols counted if its coding had no need to."""
     account = coded.account()
     if settings.hinted and len(block) >= _WORTH_A_HINT:
-        account = account._replace(context_bits=context_saving(block) * account.payload_bits)
+        saving = context_saving(block)
+        if saving < _ENOUGH_FOR_A_HINT:
+            saving = max(saving, place_saving(block))
+        account = account._replace(context_bits=saving * account.payload_bits)
     if account.tally is None:
         return account._replace(tally=settings.kind.count(block))
     return account

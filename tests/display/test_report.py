@@ -80,6 +80,7 @@ def test_the_default_report_points_to_auto_only_where_context_would_save(english
     assert not hints(english * 9, "auto")
     assert not hints(rng.permutation(bytearray(english * 9)))
     assert not hints(NOISE)
+    assert hints(rng.normal(0, 0.02, 50_000).astype(np.float32))
 
 
 def test_auto_says_what_it_chose(english):

@@ -50,10 +50,10 @@ def test_huffman_is_exactly_optimal_and_ans_is_near_the_entropy():
     counts = np.unique(values, return_counts=True)[1]
     code = huffman_code(dict(enumerate(counts.tolist())))
     optimum = sum(counts[symbol] * len(word) for symbol, word in code.items()) / len(values)
-    _, report = checked_report(values, "huffman", dtype="int32")
+    _, report = checked_report(values, "huffman", dtype="V4")
     assert report.payload_bits_per_symbol == pytest.approx(optimum, abs=1e-12)
     assert report.bound == pytest.approx(entropy(counts, base=2)) == report.entropy
-    _, report = checked_report(values, "ans", dtype="int32")
+    _, report = checked_report(values, "ans", dtype="V4")
     assert report.payload_bits_per_symbol < 1.003 * report.entropy
 
 
@@ -66,13 +66,13 @@ def test_sparse_integers_meet_huffmans_floor_and_ans_goes_below_it():
 @methods
 def test_the_bound_is_a_floor_when_the_symbols_drift(method):
     values = np.concatenate([rng.integers(0, 4, 2**17) + 1000 * part for part in range(4)])
-    _, report = checked_report(values, method, dtype="int64")
+    _, report = checked_report(values, method, dtype="V8")
     assert (report.entropy, report.bound) == pytest.approx((4, 2), abs=1e-3)
 
 
 @methods
 def test_bytes_are_coded_where_an_alphabet_would_not_pay(method, english):
-    blob, report = checked_report(english, method, dtype="int64")
+    blob, report = checked_report(english, method, dtype="V8")
     assert (blob, report.symbols) == (entcoder.compress(english, method), -(-len(english) // 8))
     assert checked_report(english * 9, method, dtype="S300")[1].blocks == {method: 1}
 
@@ -88,7 +88,7 @@ def test_classes_grow_coarser_until_the_bundles_fit():
 
 def test_past_the_limit_on_distinct_symbols_only_the_entropy_is_lost(monkeypatch):
     monkeypatch.setattr(spelled, "MOST_DISTINCT", 100)
-    _, report = checked_report(np.arange(1_100_000) % 512, "huffman", dtype="int64")
+    _, report = checked_report(np.arange(1_100_000) % 512, "huffman", dtype="V8")
     assert (report.entropy, report.symbols) == (None, 1_100_000)
     assert report.bound == pytest.approx(9, abs=0.01)
 

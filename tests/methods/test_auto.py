@@ -97,3 +97,22 @@ def test_no_corpus_file_is_larger_than_with_gzip(corpus_files):
     for name, data, _ in corpus_files:
         if 64_000 < len(data) < 1_300_000:
             assert coded(data).output_bytes <= 1.005 * len(gzip.compress(data, 6)), name
+
+
+def test_records_of_counters_beat_gzip():
+    steps = np.arange(200_000)
+    data = np.stack([steps, random().randint(0, 5, len(steps)), 7 * steps], axis=1).tobytes()
+    assert coded(data).output_bytes < len(gzip.compress(data, 1)) / 2
+
+
+@pytest.mark.parametrize("dtype", ["uint16", "int32", "int64"])
+def test_tokens_with_arbitrary_ids_come_close_to_their_entropy(dtype):
+    ids = random().randint(0, np.iinfo(dtype).max, 2000).astype(dtype)
+    report = coded(ids[random().zipf(1.2, COUNT) % len(ids)], "ans", dtype=dtype)
+    assert report.bits_per_symbol < 1.06 * report.entropy
+
+
+def test_quantised_weights_are_not_sorted(monkeypatch):
+    monkeypatch.delattr("entcoder.methods.sort.encode")
+    weights = random().normal(0, 20, COUNT).astype(np.int8)
+    assert len(entcoder.compress_array(weights)) < 0.81 * COUNT

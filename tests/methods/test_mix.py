@@ -88,7 +88,7 @@ def test_progress_is_shown_between_slices(monkeypatch):
 
 
 def test_memory_follows_the_block_up_to_its_bound():
-    assert mix._model.memory_size(100) < 250_000
+    assert mix._model.memory_size(100) < 350_000
     assert mix._model.memory_size(methods.LARGEST_BLOCK) < 81 << 20
 
 

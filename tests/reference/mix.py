@@ -245,7 +245,7 @@ def decode(payload, size, _model):
             byte = expected - 256
         else:
             byte = decode_byte(history, slots, mixer, 44 if reliable else trust)
-        pace = 2**6 if reliable else 2**3
+        pace = 2**6 if reliable else 2**4
         if byte == expected - 256:
             records[number] += -((records[number] - 65535) // pace)
         elif expected:

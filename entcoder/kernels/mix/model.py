@@ -113,7 +113,7 @@ def _code(
             match = expected, _BELIED if reliable else trust
             rate = 4 + (40 << 12) // (at + 4096)  # quick at first
             byte = _code_byte(coder, byte, table, parameters, contexts, match, rate)
-        pace = 6 if reliable else 3
+        pace = 6 if reliable else 4
         if 256 | byte == expected:
             record[0] += 65535 - record[0] + (1 << pace) - 1 >> pace
         elif expected:
