@@ -41,7 +41,10 @@ class _Choice(NamedTuple):
 
 
 def plan(piece: memoryview, settings: Settings) -> Iterator[Job]:
-    """Each job is given as soon as it is known, while its block is still in the cache."""
+    """Each job is given as soon as it is known, while its block is still in the cache.
+
+    Like cells are joined where that pays: for sorting, for an alphabet, and for sparse data.
+    """
     first = end = 0
     waiting: _Choice | None = None
     for start, end, choice in _judge_cells(piece, settings):
@@ -49,7 +52,7 @@ def plan(piece: memoryview, settings: Settings) -> Iterator[Job]:
             yield _job(piece[first:start], waiting)
             first = start
         waiting = choice
-        if choice is not None and choice.cost >= _SPARSE_BITS:
+        if choice is not None and choice.layout_cost == choice.cost >= _SPARSE_BITS:
             yield _job(piece[first:end], choice)
             first = end
     if first < end:
@@ -70,7 +73,7 @@ def _judge_cells(
         sample = Sample(cell := piece[start:end])
         if choice is None or not _still_suits(choice, sample):
             choice = _choose(sample, settings)
-            unsure = len(cell) < _SMALL and not isinstance(settings.kind, Elements)
+            unsure = not isinstance(settings.kind, Elements) and _is_unsure(cell, sample, choice)
             structured = may_sort and (unsure or _suits_sorting(cell, sample, choice))
         sort = structured or (may_sort and _has_repeats(piece[:end], start, sample, choice, seen))
         yield start, end, None if sort else choice
@@ -128,6 +131,16 @@ def _choose(sample: Sample, settings: Settings) -> _Choice:
         if as_symbols < 0.95 * cost:
             return _Choice(layout, cost, as_symbols)
     return _Choice(layout, cost, cost)
+
+
+def _is_unsure(cell: memoryview, sample: Sample, choice: _Choice) -> bool:
+    """With no dtype, only floats, signals and longer noise are known by a sample."""
+    layout = choice.layout
+    if layout is None:
+        return len(cell) < 4 * _SMALL or choice.cost < _SPARSE_BITS
+    is_signal = layout.channels and layout.order
+    familiar = choice.cost == choice.layout_cost and (is_signal or sample.has_noise_plane(layout))
+    return len(cell) < _SMALL or choice.cost < _SPARSE_BITS or not familiar
 
 
 def _suits_sorting(cell: memoryview, sample: Sample, choice: _Choice) -> bool:

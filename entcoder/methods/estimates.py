@@ -70,10 +70,8 @@ class Sample:
         if seen < 0.2:
             return math.inf
         bits: int = survey.information_bits(counts)
-        alphabet_bits = 8 * width * len(counts) / seen**2
-        return (
-            bits + 4 * (1 - seen) * len(numbers)
-        ) / numbers.nbytes + alphabet_bits / self._whole_size
+        alphabet_cost = 8 * width * len(counts) / seen**2 / self._whole_size
+        return (bits + 4 * (1 - seen) * len(numbers)) / numbers.nbytes + alphabet_cost
 
     def best_layout(self, kind: Kind) -> tuple[Layout | None, float]:
         """None if the bytes are best coded as they are."""

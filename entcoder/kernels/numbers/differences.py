@@ -131,8 +131,8 @@ def _scatter(values: View[Any], base: int, factor: int, out: Span[Any], stride: 
 def _write_numbers(
     values: View[Any], width: int, channels: int, base: int, factor: int, out: Span[u8]
 ) -> None:
-    if width == 2 and channels == 1:
-        _scatter(values, base, factor, recast(out, u16), 1)
+    if width == 2 and channels == factor == 1:
+        _scatter(values, base, 1, recast(out, u16), 1)
     elif width == 2:
         _scatter(values, base, factor, recast(out, u16), channels)
     elif width == 4:

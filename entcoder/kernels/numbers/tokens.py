@@ -129,7 +129,7 @@ def from_tokens(
     for first in range(0, padded, _LANES):
         extra = _extra_bits(astype(load(own, first, _LANES), dtype), width, leading)
         store(words, first >> paired, _by_word(extra, paired)[1])
-    position = _read_noise(noise, position, words[: padded >> paired])
+    position = _read_noise(noise, position, words[: padded >> paired], width >= 4)
     for first in range(0, padded, _LANES):
         token = astype(load(own, first, _LANES), dtype)
         extra = _extra_bits(token, width, leading)
@@ -142,15 +142,17 @@ def from_tokens(
 
 
 @routine
-def _read_noise(noise: View[u8], position: int, words: Span[i64]) -> int:
-    """Replace each size by a word that starts with so many bits."""
+def _read_noise(noise: View[u8], position: int, words: Span[i64], wide: bool) -> int:
+    """Replace each size by a word that starts with so many bits. `wide` ones may be over 56."""
     if len(noise) == 0:  # then the sizes are all 0, unless the data is bad
         for index in range(len(words)):
             position += words[index]
-        return position
-    for index in range(len(words)):
-        size, word = words[index], peek(noise, position)
-        if size > 56:
-            word = word & _LOW_HALF | peek(noise, position + 32) << 32
-        words[index], position = word, position + size
+    elif not wide and (position >> 3) + 8 * len(words) + 8 <= len(noise):
+        for index in range(len(words)):
+            word = shift_right(recast(noise[position >> 3 :], i64)[0], position & 7)
+            words[index], position = word, position + words[index]
+    else:
+        for index in range(len(words)):
+            word = peek(noise, position) & _LOW_HALF | peek(noise, position + 32) << 32
+            words[index], position = word, position + words[index]
     return position
