@@ -139,7 +139,8 @@ def _is_unsure(cell: memoryview, sample: Sample, choice: _Choice) -> bool:
     if layout is None:
         return len(cell) < 4 * _SMALL or choice.cost < _SPARSE_BITS
     is_signal = layout.channels and layout.order
-    familiar = choice.cost == choice.layout_cost and (is_signal or sample.has_noise_plane(layout))
+    is_clear = choice.layout_cost == choice.cost < 0.95 * sample.plain_cost
+    familiar = is_clear and (is_signal or sample.has_noise_plane(layout))
     return len(cell) < _SMALL or choice.cost < _SPARSE_BITS or not familiar
 
 
