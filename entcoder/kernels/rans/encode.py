@@ -19,7 +19,7 @@ from entcoder.kernels.rans.table import (
 
 _MAX_SEGMENTS = 128
 # Rounding may waste one bit in so many. Contexts multiply the tables, so theirs are kept smaller.
-_WASTE, _CONTEXT_WASTE = 3000, 800
+_WASTE, _CONTEXT_WASTE = 3000, 600
 _TABLE_BITS_PER_SYMBOL = 8  # roughly
 _MAX_CONTEXT_PRECISION = 12  # 256 tables of it fill 1 MiB when decoding
 
@@ -130,7 +130,7 @@ def encode_by_context(
     """Like `encode_by_segment`, with 256 tables. `rows` is scratch, 64 bytes longer than `data`."""
     _count_pairs(data, entries, counts)
     precision, bits = _choose_precision(counts, _MAX_CONTEXT_PRECISION, _CONTEXT_WASTE)
-    lanes = lanes_for(bits >> 2)  # here a lane also costs its first context
+    lanes = lanes_for(bits // 3)  # here a lane also costs its first context
     out[0], out[1] = lanes, precision
     for lane in range(lanes):
         start = stripe_start(lane, len(data), lanes)
