@@ -31,7 +31,6 @@ if hasattr(os, "register_at_fork"):  # a child must not inherit a half-done load
     )
 
 _loaded: dict[str, dict[str, Callable[..., Any]]] = {}
-_keep_alive: list[object] = []
 
 
 class Kernels:
@@ -89,6 +88,7 @@ def _load(module: str) -> dict[str, Callable[..., Any]]:
         start = engine.get_function_address(f"entry_{name}")
         definition = _MethodDefinition(name.encode(), start, _METH_FASTCALL)
         entries[name] = new_function(ctypes.addressof(definition), None, None)
-        _keep_alive.append(definition)
+        # Never freed: as Python exits, it reads the definition to destroy the function.
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(definition))
     engine.detach()  # never unloaded: other threads may be in a kernel while Python exits
     return entries

@@ -133,3 +133,16 @@ def test_an_unknown_cap_lists_the_known_ones(monkeypatch):
     monkeypatch.setenv("ENTCODER_CPU", "sse9")
     with pytest.raises(ValueError, match=r"ENTCODER_CPU is 'sse9'.*generic, avx2"):
         cpu.chosen()
+
+
+def test_an_entry_outlives_the_loader_as_it_may_when_python_exits(python):
+    script = """if True:
+        import gc
+        from entcoder import native
+        entry = native.Kernels("code_lengths").huffman_lengths
+        vars(native).clear()
+        gc.collect()
+        print(entry.__name__)
+    """
+    done = python("-c", script, env={"PYTHONMALLOC": "debug"})
+    assert (done.returncode, done.stdout) == (0, b"huffman_lengths\n")
