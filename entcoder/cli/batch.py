@@ -13,9 +13,9 @@ import click
 from entcoder.cli.inputs import complain, files_under, for_each, name_of, open_input
 from entcoder.cli.outputs import STDOUT, SUFFIX
 from entcoder.cli.progress import progress
+from entcoder.disk.publishing import Naming
 from entcoder.display.text import json_line
 from entcoder.methods.progress import bytes_under_way
-from entcoder.streams.publishing import Naming
 
 _SMALL = 1 << 16  # bytes, below which a file is not worth the thread that watches it
 

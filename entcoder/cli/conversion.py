@@ -14,8 +14,8 @@ from xxhash import xxh3_128
 from entcoder.cli.batch import Batch
 from entcoder.cli.inputs import load_model, pieces, warn
 from entcoder.cli.outputs import STDOUT, descriptor_named, publish, with_suffix, without_suffix
+from entcoder.disk.permissions import Original
 from entcoder.errors import EntcoderError
-from entcoder.streams.permissions import Original
 
 _CHANGED = "changed while it was being read"
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
+from entcoder.disk.publishing import is_draft
 from entcoder.display.text import printable
 from entcoder.errors import EntcoderError, KernelError
-from entcoder.streams.publishing import is_draft
 
 if TYPE_CHECKING:
     from entcoder.codes.model import Model

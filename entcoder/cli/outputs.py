@@ -7,8 +7,8 @@ from contextlib import AbstractContextManager
 from typing import BinaryIO
 
 from entcoder.cli.inputs import prepare_stream
-from entcoder.streams import publishing
-from entcoder.streams.permissions import Original
+from entcoder.disk import publishing
+from entcoder.disk.permissions import Original
 
 SUFFIX = ".entc"
 STDOUT = "/dev/stdout"

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NoReturn
 
-from entcoder.streams.publishing import remove_drafts
+from entcoder.disk.publishing import remove_drafts
 
 _FATAL = [signal.SIGINT, signal.SIGTERM]
 if sys.platform != "win32":

@@ -2,12 +2,8 @@
 
 import json
 import math
-import os
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 VERSION = 1
@@ -15,21 +11,6 @@ VERSION = 1
 
 def dump(what: str, **fields: Any) -> str:
     return json.dumps({"format": f"entcoder {what}", "version": VERSION, **fields}, allow_nan=False)
-
-
-def save(path: str | os.PathLike[str], text: str) -> None:
-    """A failed write leaves the old document, without which its files could not be decoded."""
-    if os.path.exists(path) and not os.path.isfile(path):  # such as a pipe
-        Path(path).write_text(text + "\n", "ascii")
-        return
-    target = Path(path).resolve()
-    with TemporaryDirectory(prefix=".entcoder-", dir=target.parent.resolve(strict=True)) as private:
-        with open(draft := Path(private, target.name), "w", encoding="ascii") as file:
-            print(text, file=file, flush=True)
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
 
 
 @contextmanager

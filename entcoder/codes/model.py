@@ -13,6 +13,7 @@ from entcoder.buffers import Buffer, byte_view
 from entcoder.codes import documents
 from entcoder.codes.codebook import Codebook, kraft_sum
 from entcoder.codes.lengths import Integers, code_lengths
+from entcoder.disk.publishing import publish
 from entcoder.native import Kernels
 from entcoder.symbols import KINDS, Kind, Tally, count_bytes, kind_of
 from entcoder.symbols.blocks import tally
@@ -73,7 +74,10 @@ class Model:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """A model that is already at `path` is replaced whole or not at all."""
-        documents.save(path, self.to_json())
+        # A failed write leaves the old model, without which its files could not be decoded.
+        target = os.path.realpath(path) if os.path.isfile(path) else os.fspath(path)
+        with publish(target, force=True) as file:
+            file.write(f"{self.to_json()}\n".encode("ascii"))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:

@@ -172,7 +172,7 @@ def test_nohup_is_respected():
 STUCK = """
 import hashlib, os, signal, threading
 from entcoder.cli.signals import clean_exit_on_signals
-from entcoder.streams.publishing import publish
+from entcoder.disk.publishing import publish
 
 with clean_exit_on_signals(), publish("out", force=False):
     threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGTERM)).start()

@@ -17,9 +17,9 @@ import entcoder
 from entcoder.container.blocks import summarize
 from entcoder.container.reader import records_in
 from entcoder.container.writer import Framer
+from entcoder.disk.publishing import is_draft
 from entcoder.integrations import dask
 from entcoder.integrations.dask import cluster
-from entcoder.streams.publishing import is_draft
 from tests.cli.running import everything, put, run
 
 MIB = 1 << 20

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from entcoder.disk.publishing import publish
 from entcoder.extras import import_extra
-from entcoder.streams.publishing import publish
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 import numpy.typing as npt
 
+from entcoder.disk.permissions import Original
+from entcoder.disk.publishing import publish
 from entcoder.integrations.dask.cluster import FILE_FAILURES, Cluster, ClusterError
 from entcoder.integrations.dask.jobs import Analyze, Compress, Decompress, Job
 from entcoder.integrations.dask.schedule import File, Schedule
 from entcoder.integrations.dask.unpacking import Sizes
 from entcoder.methods import settings_for
 from entcoder.results import Analysis, Report
-from entcoder.streams.permissions import Original
-from entcoder.streams.publishing import publish
 from entcoder.symbols import kind_of
 
 if TYPE_CHECKING:

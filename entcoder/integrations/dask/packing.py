@@ -13,6 +13,7 @@ from xxhash import xxh3_64_intdigest
 
 from entcoder.container.blocks import CODING_NAMES, Summary
 from entcoder.container.writer import Framer
+from entcoder.disk.publishing import Naming, reserved_draft
 from entcoder.integrations.dask.cluster import Cluster
 from entcoder.integrations.dask.shared import Cuts, Draft, Input, cut, shares
 from entcoder.methods import plan
@@ -20,7 +21,6 @@ from entcoder.methods.base import Account, Settings
 from entcoder.results import Report
 from entcoder.streams.encoder import Encoder, pack
 from entcoder.streams.ledger import Ledger
-from entcoder.streams.publishing import Naming, reserved_draft
 from entcoder.symbols import KINDS
 
 

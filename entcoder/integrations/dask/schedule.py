@@ -10,10 +10,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import BinaryIO, Generic, NamedTuple, Self, TypeVar
 
+from entcoder.disk.publishing import is_special, reserved_draft
 from entcoder.integrations.dask.cluster import FILE_FAILURES, Cluster
 from entcoder.integrations.dask.jobs import Job
 from entcoder.integrations.dask.shared import Draft, Input
-from entcoder.streams.publishing import is_special, reserved_draft
 
 Result = TypeVar("Result")
 _MOST_FILES_A_TASK = 64

@@ -14,8 +14,8 @@ from typing import BinaryIO, Self
 import numpy as np
 import numpy.typing as npt
 
+from entcoder.disk.publishing import Naming, filling
 from entcoder.integrations.dask.cluster import Cluster
-from entcoder.streams.publishing import Naming, filling
 from entcoder.symbols import Kind
 
 #: Offsets in a file: where each of some blocks starts, and where the last one ends.

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from entcoder.streams.permissions import Original
-from entcoder.streams.publishing import is_draft, publish
+from entcoder.disk.permissions import Original
+from entcoder.disk.publishing import is_draft, publish
 
 
 def write(path, data=b"new", **options):

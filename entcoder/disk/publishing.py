@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO
 
-from entcoder.streams.permissions import Original, copy_access, copy_times, open_up
+from entcoder.disk.permissions import Original, copy_access, copy_times, open_up
 
 # The length is fixed, so that any name that is legal can be published.
 _DRAFT_NAME = re.compile(r"\.entcoder-[0-9a-f]{16}\.tmp")
