@@ -63,10 +63,7 @@ def _compress(path: str, batch: Conversion, settings: Settings) -> None:
             with batch.progress(
                 path, source, lambda: regular_size(source), lambda: encoder.input_bytes
             ):
-                # Whole blocks pass through the encoder without being copied.
-                while len(piece := source.read(settings.block_size)) == settings.block_size:
-                    encoder.write(memoryview(piece))
-                encoder.finish(memoryview(piece))
+                encoder.finish_with(source)
         finally:
             encoder.cancel()
     _report(batch, settings, path, target, ledger.report(encoder.output_bytes) if ledger else None)

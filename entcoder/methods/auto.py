@@ -39,6 +39,10 @@ class _Choice(NamedTuple):
     #: Less than that if the numbers take so few values that they are best coded as symbols.
     cost: float
 
+    @property
+    def as_symbols(self) -> bool:
+        return self.cost != self.layout_cost
+
 
 def plan(piece: memoryview, settings: Settings) -> Iterator[Job]:
     """Each job is given as soon as it is known, while its block is still in the cache.
@@ -52,7 +56,7 @@ def plan(piece: memoryview, settings: Settings) -> Iterator[Job]:
             yield _job(piece[first:start], waiting)
             first = start
         waiting = choice
-        if choice is not None and choice.layout_cost == choice.cost >= _SPARSE_BITS:
+        if choice is not None and not choice.as_symbols and choice.cost >= _SPARSE_BITS:
             yield _job(piece[first:end], choice)
             first = end
     if first < end:
@@ -63,7 +67,7 @@ def _judge_cells(
     piece: memoryview, settings: Settings
 ) -> Iterator[tuple[int, int, _Choice | None]]:
     """Each cell's extent and its quick coding, or None if it should also be sorted."""
-    may_sort = settings.method == "auto"
+    may_sort, untyped = settings.method == "auto", not isinstance(settings.kind, Elements)
     seen = np.zeros(1 << (len(piece) >> 8).bit_length(), np.uint32)
     start, choice, structured = 0, None, False
     while start < len(piece):
@@ -73,8 +77,10 @@ def _judge_cells(
         sample = Sample(cell := piece[start:end])
         if choice is None or not _still_suits(choice, sample):
             choice = _choose(sample, settings)
-            unsure = not isinstance(settings.kind, Elements) and _is_unsure(cell, sample, choice)
-            structured = may_sort and (unsure or _suits_sorting(cell, sample, choice))
+            structured = may_sort and (
+                (untyped and _is_unsure(cell, sample, choice))
+                or _suits_sorting(cell, sample, choice)
+            )
         sort = structured or (may_sort and _has_repeats(piece[:end], start, sample, choice, seen))
         yield start, end, None if sort else choice
         start = end
@@ -109,7 +115,7 @@ def _encode_quickly(block: memoryview, settings: Settings, choice: _Choice) -> C
         coding = byte_coding(block, settings.method)
         # A sample can miss a gain of a few thousandths, and this one stores what it cannot shrink.
         return encode_block(block, settings._replace(coding=coding.replace("stored", "huffman")))
-    if choice.cost == choice.layout_cost:
+    if not choice.as_symbols:
         return numbers.encode(block, settings, choice.layout)
     kind = kind_of(dtype=f"{'>' if choice.layout.big_endian else '<'}u{choice.layout.width}")
     method = "ans" if settings.method == "auto" else settings.method
@@ -127,9 +133,9 @@ def _choose(sample: Sample, settings: Settings) -> _Choice:
     layout, cost = sample.best_layout(settings.kind)
     whole = layout is not None and layout.width in PLANE_WIDTHS and not layout.skip
     if layout is not None and whole and not (layout.width == 2 and sample.has_noise_plane(layout)):
-        as_symbols = sample.alphabet_cost(layout.width)
-        if as_symbols < 0.95 * cost:
-            return _Choice(layout, cost, as_symbols)
+        alphabet_cost = sample.alphabet_cost(layout.width)
+        if alphabet_cost < 0.95 * cost:
+            return _Choice(layout, cost, alphabet_cost)
     return _Choice(layout, cost, cost)
 
 
@@ -139,7 +145,7 @@ def _is_unsure(cell: memoryview, sample: Sample, choice: _Choice) -> bool:
     if layout is None:
         return len(cell) < 4 * _SMALL or choice.cost < _SPARSE_BITS
     is_signal = layout.channels and layout.order
-    is_clear = choice.layout_cost == choice.cost < 0.95 * sample.plain_cost
+    is_clear = not choice.as_symbols and choice.cost < 0.95 * sample.plain_cost
     familiar = is_clear and (is_signal or sample.has_noise_plane(layout))
     return len(cell) < _SMALL or choice.cost < _SPARSE_BITS or not familiar
 

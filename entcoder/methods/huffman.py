@@ -19,11 +19,11 @@ _MAX_SEGMENT_LOG = 20
 _encoder, _decoder = Kernels("huffman.encode"), Kernels("huffman.decode")
 
 
-def encode(block: memoryview, settings: Settings, segment_log: int = SEGMENT_LOG) -> Coded:
-    segments = (len(block) - 1 >> segment_log) + 1
+def encode(block: memoryview, settings: Settings) -> Coded:
+    segments = (len(block) - 1 >> SEGMENT_LOG) + 1
     payload = np.empty(len(block) + segments + 16, np.uint8)
     ledger = np.empty((segments, 257), np.int64)
-    size = _encoder.encode(block, segment_log, payload, ledger, _scratch(block, segment_log))
+    size = _encoder.encode(block, SEGMENT_LOG, payload, ledger, _scratch(block, SEGMENT_LOG))
 
     def account() -> Account:
         counts, bits = ledger[:, :256], ledger[:, 256]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from entcoder.container.blocks import CODING_NAMES, Summary, summarize
 from entcoder.container.records import ARRAY_HEADER
@@ -63,6 +63,13 @@ class Encoder:
         ending += self._framer.finish()
         self._sink(ending)
         self.output_bytes += len(ending)
+
+    def finish_with(self, file: BinaryIO) -> None:
+        """Take the rest of a buffered file. Whole blocks pass through without being copied."""
+        size = self._settings.block_size
+        while len(piece := file.read(size)) == size:
+            self.write(memoryview(piece))
+        self.finish(memoryview(piece))
 
     def cancel(self) -> None:
         """Drop the blocks that are still to be coded."""

@@ -41,9 +41,7 @@ def compress_here(source: Input, draft: Draft, settings: Settings, reported: boo
     ledger = Ledger(settings) if reported else None
     with source.open() as file, draft.open() as out:
         encoder = Encoder(out.write, settings, 1, ledger)
-        while len(piece := file.read(settings.block_size)) == settings.block_size:
-            encoder.write(memoryview(piece))
-        encoder.finish(memoryview(piece))
+        encoder.finish_with(file)
         out.truncate()  # of what an earlier attempt wrote
     return ledger.report(encoder.output_bytes) if ledger else None
 

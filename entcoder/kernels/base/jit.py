@@ -17,7 +17,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 
 INSTRUCTION_SET = os.environ.get("ENTCODER_KERNEL_TARGET", "generic")
-I1, I8, I16, I32, I64 = (ir.IntType(bits) for bits in (1, 8, 16, 32, 64))
+I1, I8, I32, I64 = (ir.IntType(bits) for bits in (1, 8, 32, 64))
 
 _njit: Any = numba.njit
 _intrinsic: Any = intrinsic
