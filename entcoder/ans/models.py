@@ -44,11 +44,12 @@ class Indexed(Model):
     kernels = Kernels("intervals.tables")
 
     def __init__(self, tables: Iterable[npt.ArrayLike], index: npt.ArrayLike, low: int = 0) -> None:
-        weights = tables if isinstance(tables, np.ndarray) else _padded(tables)
+        is_matrix = isinstance(tables, np.ndarray) and tables.dtype != object
+        weights = np.asarray(tables) if is_matrix else _padded(tables)
         if weights.ndim != 2:
             raise ValueError(f"tables must have two dimensions, not {weights.ndim}")
         self._index = integers("index", index, 0, len(weights) - 1)
-        super().__init__(low, low + weights.shape[1] - 1, self._index.shape or None)
+        super().__init__(low, operator.index(low) + weights.shape[1] - 1, self._index.shape or None)
         self._edges = _edges(weights)
         if self.shape is None:  # one table for all
             self._edges, self._index = self._edges[self._index], np.empty(0, np.int32)
@@ -70,15 +71,16 @@ class Categorical(Indexed):
 
 class _Curve(Model):
     kernels = Kernels("intervals.curves")
+    _curve: int  # its number in the kernels
+    _scale_name: str
 
     def __init__(
-        self, curve: int, mean: npt.ArrayLike, scale: npt.ArrayLike, low: int, high: int
+        self, mean: npt.ArrayLike, scale: npt.ArrayLike, low: int = -128, high: int = 127
     ) -> None:
         shape = np.broadcast_shapes(np.shape(mean), np.shape(scale))
         super().__init__(low, high, shape or None)
-        self._curve = curve
         self._means = _parameter("mean", mean, shape, -1e100)
-        self._scales = _parameter("scale" if curve else "std", scale, shape, 1e-100)
+        self._scales = _parameter(self._scale_name, scale, shape, 1e-100)
 
     def parameters(self) -> tuple[object, ...]:
         return self._curve, self._means, self._scales, self.low, self.high
@@ -87,19 +89,18 @@ class _Curve(Model):
 class Gaussian(_Curve):
     """A normal distribution rounded to integers. `low` and `high` also take its tails."""
 
+    _curve, _scale_name = 0, "std"
+
     def __init__(
         self, mean: npt.ArrayLike, std: npt.ArrayLike, low: int = -128, high: int = 127
     ) -> None:
-        super().__init__(0, mean, std, low, high)
+        super().__init__(mean, std, low, high)
 
 
 class Laplace(_Curve):
     """Like `Gaussian`, for a density that falls as exp(-|x - mean| / scale)."""
 
-    def __init__(
-        self, mean: npt.ArrayLike, scale: npt.ArrayLike, low: int = -128, high: int = 127
-    ) -> None:
-        super().__init__(1, mean, scale, low, high)
+    _curve, _scale_name = 1, "scale"
 
 
 def integers(name: str, values: npt.ArrayLike, low: int, high: int) -> Array:
@@ -141,7 +142,7 @@ def _padded(tables: Iterable[npt.ArrayLike]) -> Array:
 
 
 def _edges(weights: Array) -> Array:
-    """Where each symbol's slots start. A running sum has one order, so it is the same anywhere."""
+    """Where each symbol's slots start. Unlike `sum`, `cumsum` rounds alike on every CPU."""
     _require_within("probabilities", weights, 0, 1e100)
     sums = np.cumsum(weights, axis=1, dtype=np.float64)
     _refuse_any("the sum of table ", sums[:, -1], sums[:, -1] == 0, "so it has no symbol")

@@ -15,6 +15,7 @@ from entcoder.native import Kernels
 
 _MAGIC, _VERSION = 0xA5, 1
 _CHECKED = 0x80  # in the byte that holds the number of dimensions
+_MOST_DIMENSIONS = 32
 _LOWEST_STATE = 1 << 31
 _EMPTY = (_LOWEST_STATE, _LOWEST_STATE, 0)  # a coder: two states, and the size of its stack
 _STATES = struct.Struct("<QQ")
@@ -63,8 +64,10 @@ class Encoder:
         """The stream. `shape` is the one that `decode` will give; by default, one dimension."""
         count = sum(intervals.shape[1] for intervals in self._intervals)
         shape = (count,) if shape is None else shape
-        if math.prod(shape) != count:
+        if math.prod(shape) != count or min(shape, default=0) < 0:
             raise ValueError(f"{count} symbols do not have the shape {shape}")
+        if len(shape) > _MOST_DIMENSIONS:
+            raise ValueError(f"a stream has at most {_MOST_DIMENSIONS} dimensions")
         cursor, words = np.array(_EMPTY, np.int64), np.empty(count + 1, np.uint32)
         for starts, ends in reversed(self._intervals):  # a stack gives back the last push first
             _coder.push(starts, ends, cursor, words)
@@ -114,7 +117,8 @@ class Decoder:
         model.kernels.decode(symbols, *model.parameters(), self._cursor, self._words)
         self._hash.update(symbols.reshape(-1).data)
         self.remaining -= symbols.size
-        if self._cursor[2] < 0 or not (self.remaining or self._ends_well()):
+        overdrawn = self._cursor[-1] < 0
+        if overdrawn or not (self.remaining or self._ends_well()):
             if self._symbols_check is None:
                 raise ModelError("the stream is damaged, or was encoded with another model")
             raise ModelError("the stream was encoded with another model")
@@ -152,7 +156,7 @@ def _check_opening(data: memoryview) -> None:
         raise TruncatedError("the stream is truncated")
     if data[1] != _VERSION:
         raise FormatError(f"stream version {data[1]} is unknown; this entcoder reads {_VERSION}")
-    if data[2] & ~_CHECKED > 32:
+    if data[2] & ~_CHECKED > _MOST_DIMENSIONS:
         raise DamagedError("the stream is damaged: its header is impossible")
 
 

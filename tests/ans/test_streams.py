@@ -148,3 +148,22 @@ def test_probabilities_are_not_a_model():
         ans.encode([0, 1], [0.5, 0.5])
     with pytest.raises(TypeError, match="Categorical"):
         ans.decode(ans.encode([0, 1], ans.Categorical([0.5, 0.5])), [0.5, 0.5])
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.uint8])
+def test_low_may_be_the_minimum_of_a_narrow_array(dtype):
+    symbols = np.arange(256).astype(dtype)
+    model = ans.Categorical(np.ones(256), low=symbols.min())
+    assert np.array_equal(ans.decode(ans.encode(symbols, model), model), symbols)
+
+
+def test_ragged_tables_may_be_an_array_of_objects():
+    tables = [[1, 2], [3, 2, 1]]
+    stream = ans.encode([1, 2], ans.Indexed(np.array(tables, object), [0, 1]))
+    assert ans.decode(stream, ans.Indexed(tables, [0, 1])).tolist() == [1, 2]
+
+
+@pytest.mark.parametrize(("shape", "why"), [((0,) * 33, "32 dimensions"), ((0, -1), "shape")])
+def test_a_shape_that_could_not_be_decoded_is_not_written(shape, why):
+    with pytest.raises(ValueError, match=why):
+        ans.Encoder().finish(shape)
