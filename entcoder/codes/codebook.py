@@ -13,6 +13,7 @@ from entcoder.codes.lengths import Integers
 # As in kernels.prefix.bits, which describes the tables.
 PIECE_BITS = 56
 WINDOW_BITS = 15
+_CONTINUED = PIECE_BITS + 1  # as a piece's length
 
 
 class Search(NamedTuple):
@@ -36,7 +37,7 @@ class Codebook:
         for count in per_length:
             offsets.append(value - rank)
             value, rank = 2 * (value + count), rank + count
-        dtype = _holding(len(per_length) - 1)
+        dtype = _dtype_for(len(per_length) - 1)
         order = np.argsort(lengths.astype(np.min_scalar_type(len(per_length))), kind="stable")
         values: npt.NDArray[Any] = np.empty(len(lengths), dtype)
         values[order] = np.repeat(np.array(offsets, dtype), per_length) + np.arange(len(lengths))
@@ -46,30 +47,31 @@ class Codebook:
     def of(cls, codewords: Sequence[str]) -> Self:
         lengths = np.array([len(codeword) for codeword in codewords], np.int64)
         values = [int(codeword, 2) for codeword in codewords]
-        return cls(np.array(values, _holding(lengths.max(initial=0))), lengths)
+        return cls(np.array(values, _dtype_for(lengths.max(initial=0))), lengths)
 
     def __len__(self) -> int:
         return len(self.lengths)
 
     def codeword(self, number: int) -> str:
+        # The extra 1 keeps the leading zeros, and unlike a format's width allows a length of 0.
         return bin(1 << int(self.lengths[number]) | int(self.values[number]))[3:]
 
     def has_prefix(self, bits: str) -> bool:
         """Whether a longer codeword starts with these bits."""
         longer = self.lengths > len(bits)
-        starts = self.values[longer] >> self.lengths[longer] - len(bits)
+        starts = self.values[longer] >> (self.lengths[longer] - len(bits))
         return bool(longer.any() and (starts == int(bits, 2)).any())
 
     def pieces(self) -> tuple[Integers, Integers]:
         """For an encoder: an entry for each codeword, and the pieces of the long ones."""
         short = self.lengths <= PIECE_BITS
-        entries = (np.where(short, self.values, 0) << 6 | self.lengths).astype(np.int64)
+        entries = _piece(np.where(short, self.values, 0), self.lengths).astype(np.int64)
         long: list[int] = []
         for number in np.flatnonzero(~short).tolist():
             entries[number], codeword = ~len(long), self.codeword(number)
             for start in range(0, len(codeword), PIECE_BITS):
-                piece = codeword[start : start + PIECE_BITS]
-                long.append(int(piece, 2) << 6 | len(piece))
+                bits = codeword[start : start + PIECE_BITS]
+                long.append(_piece(int(bits, 2), len(bits)))
             long.append(0)
         return entries, np.array(long, np.int64)
 
@@ -79,20 +81,22 @@ class Codebook:
         all_pieces, all_outputs = [], []
         for values, lengths, targets in groups:  # long codewords add further groups
             short = lengths <= PIECE_BITS
-            pieces = (values[short] << PIECE_BITS - lengths[short] + 6 | lengths[short]).astype(int)
+            left_aligned = values[short] << (PIECE_BITS - lengths[short])
+            pieces = _piece(left_aligned, lengths[short]).astype(int)
             followers = defaultdict(list)
             for number in np.flatnonzero(~short):
-                followers[values[number] >> int(lengths[number]) - PIECE_BITS].append(number)
+                followers[values[number] >> (int(lengths[number]) - PIECE_BITS)].append(number)
             links = np.arange(len(followers)) + len(groups)
             for members in followers.values():
                 left = lengths[members] - PIECE_BITS
                 rests = values[members] % (1 << left.astype(object))
                 groups.append((rests, left, targets[members]))
-            pieces = np.append(pieces, np.array(list(followers), int) << 6 | PIECE_BITS + 1)
+            pieces = np.append(pieces, _piece(np.array(list(followers), int), _CONTINUED))
             order = np.argsort(pieces)
             all_pieces.append(pieces[order])
             all_outputs.append(np.append(targets[short], links)[order])
-        windows = np.arange(2**WINDOW_BITS + 1) << PIECE_BITS - WINDOW_BITS + 6 | 63
+        # With the greatest length, a window sorts after every piece that has the same bits.
+        windows = _piece(np.arange(2**WINDOW_BITS + 1) << (PIECE_BITS - WINDOW_BITS), 63)
         firsts = np.maximum(np.searchsorted(all_pieces[0], windows) - 1, 0).astype(np.int32)
         starts = np.cumsum([0, *map(len, all_pieces)])
         return Search(np.concatenate(all_pieces), np.concatenate(all_outputs), starts, firsts)
@@ -104,5 +108,9 @@ def kraft_sum(lengths: Integers) -> Fraction:
     return sum((Fraction(count, 1 << length) for length, count in per_length if count), Fraction())
 
 
-def _holding(bits: int) -> type:
+def _piece(bits: Any, length: Any) -> Any:
+    return bits << 6 | length
+
+
+def _dtype_for(bits: int) -> type:
     return np.int64 if bits <= PIECE_BITS else object

@@ -30,7 +30,8 @@ def reading(what: str, text: str | bytes) -> Iterator[dict[str, Any]]:
         yield fields
     except KeyError as error:
         raise ValueError(f"this {what} is damaged: it lacks the field {error}") from None
-    except (ValueError, TypeError, ArithmeticError, RecursionError) as error:
+    # NumPy raises SyntaxError for some names that are no dtype.
+    except (ValueError, TypeError, ArithmeticError, RecursionError, SyntaxError) as error:
         raise ValueError(f"this {what} is damaged: {error}") from None
 
 

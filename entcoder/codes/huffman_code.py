@@ -20,9 +20,11 @@ from entcoder.codes.weights import (
     as_counts,
     checked_weights,
     count_samples,
-    probabilities_of,
+    normalized,
+    plain_weight,
     weigh,
 )
+from entcoder.measures.arguments import check_sum_is_one
 from entcoder.measures.counts import total_information
 
 Weights = Mapping[Any, Any] | Iterable[Any]
@@ -48,8 +50,7 @@ class HuffmanCode:
     def from_probabilities(cls, probabilities: Weights, max_length: int | None = None) -> Self:
         """Like `from_counts`, but the weights must sum to 1."""
         alphabet, weights = weigh(probabilities)
-        if abs((total := float(weights.sum())) - 1) > 1e-3:
-            raise ValueError(f"the probabilities sum to {total:g}; from_counts takes any scale")
+        check_sum_is_one(float(weights.sum()), cls)
         return cls._optimal(alphabet, weights, max_length)
 
     @classmethod
@@ -85,7 +86,7 @@ class HuffmanCode:
 
     @property
     def expected_length(self) -> float | None:
-        """The mean length of a codeword. None if the code has no weights, as are the next two."""
+        """The mean length of a codeword. Like `entropy`, it is None if the code has no weights."""
         shares = self._probabilities
         return None if shares is None else float((shares * self._book.lengths).sum())
 
@@ -134,13 +135,13 @@ class HuffmanCode:
         return self._alphabet.from_units(self._decoder.decode(bits))
 
     def to_json(self) -> str:
-        weights = None if self._weights is None else self._weights.tolist()
+        weights = None if self._weights is None else [*map(plain_weight, self._weights.tolist())]
         return documents.dump(
             "code",
             sequence=self._alphabet.sequence,
             symbols=list(map(documents.to_plain, self._alphabet.symbols())),
             codewords=list(map(self._book.codeword, range(len(self)))),
-            weights=weights and [each if type(each) is int else float(each) for each in weights],
+            weights=weights,
         )
 
     @classmethod
@@ -190,7 +191,7 @@ class HuffmanCode:
 
     @cached_property
     def _probabilities(self) -> Array | None:
-        return probabilities_of(self._weights) if self._weights is not None and len(self) else None
+        return normalized(self._weights) if self._weights is not None and len(self) else None
 
     @cached_property
     def _numbers(self) -> dict[Any, int]:

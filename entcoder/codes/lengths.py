@@ -1,6 +1,7 @@
 """Optimal prefix-code lengths, with or without a limit."""
 
-from collections import deque
+import heapq
+import operator
 from typing import Any
 
 import numpy as np
@@ -25,30 +26,26 @@ def code_lengths(counts: npt.NDArray[Any], max_length: int | None = None) -> Int
         )
     order = len(counts) - 1 - np.argsort(counts[::-1], kind="stable")
     if counts.dtype == object:
-        ascending = _merge_objects(counts[order].tolist())
+        ascending = _exact_lengths(counts[order].tolist())
     else:
         ascending = counts[order].astype(np.int64)
         _kernels.huffman_lengths(ascending)
     if max_length is not None and ascending.max(initial=0) > max_length:
-        ascending = _package_merge(counts[order], max_length)
+        ascending = _package_merge(counts[order], operator.index(max_length))
     lengths = np.empty_like(ascending)
     lengths[order] = ascending
     return lengths
 
 
-def _merge_objects(ascending: list[Any]) -> Integers:
-    """Huffman's algorithm with two queues, for weights that 64 bits cannot hold."""
+def _exact_lengths(ascending: list[Any]) -> Integers:
+    """Huffman's algorithm, for weights that 64 bits cannot hold."""
     size = len(ascending)
-    leaves = deque((weight, node) for node, weight in enumerate(ascending))
-    merged: deque[tuple[Any, int]] = deque()
+    heap = [(weight, node) for node, weight in enumerate(ascending)]
     parents = [0] * (2 * size - 2)
     for parent in range(size, 2 * size - 1):
-        total = 0
-        for _ in range(2):
-            queue = leaves if leaves and (not merged or leaves[0] < merged[0]) else merged
-            weight, node = queue.popleft()
-            total, parents[node] = total + weight, parent
-        merged.append((total, parent))
+        (weight, node), (other_weight, other) = heapq.heappop(heap), heapq.heappop(heap)
+        parents[node] = parents[other] = parent
+        heapq.heappush(heap, (weight + other_weight, parent))
     depths = [0] * (2 * size - 1)
     for node in reversed(range(len(parents))):
         depths[node] = depths[parents[node]] + 1

@@ -48,6 +48,8 @@ def count_samples(samples: Iterable[Any]) -> tuple[Alphabet, Array]:
     if (values := integer_array(samples)) is not None:
         distinct, counts = np.unique(values, return_counts=True)
         return IntegerAlphabet(distinct), counts
+    if hasattr(samples, "columns"):  # iterating over it would give the columns' names
+        raise TypeError("the samples must be one column, not a whole table")
     alphabet, counts = weigh(Counter(one_by_one(samples)))
     # Tokens decode to a list even if each happens to be one character long.
     return Alphabet(alphabet.symbols()) if alphabet.sequence == "str" else alphabet, counts
@@ -84,7 +86,12 @@ def as_counts(weights: Array) -> Array:
     return np.rint(scaled).astype(np.int64) if scaled.min() >= 1 else weights.astype(object)
 
 
-def probabilities_of(weights: Array) -> Array:
+def plain_weight(weight: Any) -> int | float:
+    """As JSON can hold it. A tiny fraction must not round to 0, which no saved code may have."""
+    return weight if type(weight) is int else max(float(weight), math.ulp(0))
+
+
+def normalized(weights: Array) -> Array:
     shares: Array = (weights / weights.max(initial=0)).astype(float)  # a plain sum could overflow
     shares /= shares.sum()
     return shares

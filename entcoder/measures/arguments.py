@@ -11,6 +11,8 @@ Samples: TypeAlias = Iterable[Any]
 Reals: TypeAlias = npt.NDArray[np.float64]
 Integers: TypeAlias = npt.NDArray[np.int64]
 
+_SUM_TOLERANCE = 1e-3  # forgives rounded and half-precision probabilities
+
 
 def missing_value(name: str) -> ValueError:
     return ValueError(f"a value in {name} is missing (NaN, NaT or None); drop or fill those first")
@@ -32,6 +34,14 @@ def check_lengths(*variables: Sized) -> None:
     if len(set(map(len, variables))) > 1:
         lengths = " and ".join(f"{len(variable):,}" for variable in variables)
         raise ValueError(f"paired samples must be of equal length, but the lengths are {lengths}")
+
+
+def check_sum_is_one(total: float, maker: type) -> None:
+    if abs(total - 1) > _SUM_TOLERANCE:
+        raise ValueError(
+            f"the probabilities sum to {total:g}, not 1; "
+            f"{maker.__name__}.from_counts takes weights of any scale"
+        )
 
 
 def as_array(values: Any, name: str) -> npt.NDArray[Any]:
@@ -73,9 +83,12 @@ def as_reals(values: Any, name: str, *, finite: bool = True) -> Reals:
     return reals
 
 
+def element_types(array: npt.NDArray[Any]) -> set[type]:
+    return set(map(type, array)) if array.dtype == object else {array.dtype.type}
+
+
 def has_text(array: npt.NDArray[Any]) -> bool:
-    kinds = set(map(type, array)) if array.dtype == object else {array.dtype.type}
-    return any(issubclass(kind, str | bytes) for kind in kinds)
+    return any(issubclass(each, str | bytes) for each in element_types(array))
 
 
 def as_weights(values: Any, name: str) -> Reals:

@@ -6,10 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from entcoder.measures.arguments import Reals, Samples, as_weights
-from entcoder.measures.samples import Bins, code
-
-_SUM_TOLERANCE = 1e-3  # forgives rounded and half-precision probabilities
+from entcoder.measures.arguments import Reals, Samples, as_weights, check_sum_is_one
+from entcoder.measures.samples import Bins, number
 
 
 class Distribution(Mapping[Any, float]):
@@ -35,11 +33,7 @@ class Distribution(Mapping[Any, float]):
     def from_probabilities(cls, probabilities: Mapping[Any, float] | Iterable[float]) -> Self:
         """Like `from_counts`, but the weights must sum to 1."""
         symbols, weights = _labelled(probabilities, "the probabilities")
-        if abs(weights.sum() - 1) > _SUM_TOLERANCE:
-            raise ValueError(
-                f"the probabilities sum to {weights.sum():g}, not 1; "
-                "Distribution.from_counts takes weights of any scale"
-            )
+        check_sum_is_one(weights.sum(), cls)
         return cls(symbols, weights, None)
 
     @classmethod
@@ -57,10 +51,10 @@ class Distribution(Mapping[Any, float]):
         """
         if not 0 <= smoothing < math.inf:
             raise ValueError(f"smoothing is {smoothing}; it must be finite, and not negative")
-        coded = code(samples, bins, allow_reals=True)
-        table = dict.fromkeys(alphabet, 0) | coded.tally(keep_zeros=bins is not None)
+        numbered = number(samples, bins, allow_reals=True)
+        table = dict.fromkeys(alphabet, 0) | numbered.tally(keep_zeros=bins is not None)
         weights = np.array(list(table.values()), np.float64) + smoothing
-        return cls(table, weights, None if smoothing else len(coded))
+        return cls(table, weights, None if smoothing else len(numbered))
 
     def __getitem__(self, symbol: Any) -> float:
         return float(self.probabilities[self._places[symbol]])
@@ -78,7 +72,7 @@ class Distribution(Mapping[Any, float]):
 def as_distribution(data: Samples, bins: Bins = None) -> Distribution:
     """Apply the rule that a mapping is weights, and anything else is samples."""
     if not isinstance(data, Mapping):
-        return Distribution.from_counts(code(data, bins).tally())
+        return Distribution.from_counts(number(data, bins).tally())
     if bins is not None:
         raise ValueError("bins= is for samples, and a mapping or a Distribution holds weights")
     return data if isinstance(data, Distribution) else Distribution.from_counts(data)
@@ -90,8 +84,8 @@ def probabilities_of(data: Samples, bins: Bins) -> tuple[Reals, int | None]:
         distribution = as_distribution(data, bins)
         probabilities, size = distribution.probabilities, distribution.sample_size
     else:
-        coded = code(data, bins)
-        probabilities, size = coded.counts() / len(coded), len(coded)
+        numbered = number(data, bins)
+        probabilities, size = numbered.counts() / len(numbered), len(numbered)
     return probabilities[probabilities > 0], size
 
 

@@ -14,7 +14,7 @@ from entcoder.measures.arguments import (
     check_lengths,
 )
 from entcoder.measures.distribution import as_distribution
-from entcoder.measures.samples import Bins, code
+from entcoder.measures.samples import Bins, number, refuse_value_counts
 from entcoder.measures.uncertainty import surprisal
 
 
@@ -32,7 +32,7 @@ def kl_divergence(p: Samples, q: Samples, *, base: float = 2, bins: Bins = None)
 
 def negative_log_likelihood(samples: Samples, model: Samples, *, base: float = 2) -> float:
     """The cost of all the samples under `model`: a sum, where cross-entropy is a mean."""
-    counts = samples if isinstance(samples, Mapping) else code(samples).tally()
+    counts = samples if isinstance(samples, Mapping) else number(samples).tally()
     return cross_entropy(counts, model, base=base) * math.fsum(counts.values())
 
 
@@ -60,8 +60,10 @@ def binary_cross_entropy(
 def _aligned(p: Samples, q: Samples, bins: Bins) -> tuple[Reals, Reals]:
     """Both probabilities of each symbol that P can produce."""
     if bins is not None:  # binned together, or a bin would mean two things
+        refuse_value_counts(p)
+        refuse_value_counts(q)
         first = as_reals(p, "p")
-        both = code(np.concatenate([first, as_reals(q, "q")]), bins).ids
+        both = number(np.concatenate([first, as_reals(q, "q")]), bins).ids
         p, q = both[: len(first)], both[len(first) :]
     truth, model = as_distribution(p), as_distribution(q)
     modelled = np.array([model.get(symbol, 0.0) for symbol in truth])

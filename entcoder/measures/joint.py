@@ -9,7 +9,7 @@ import numpy as np
 
 from entcoder.measures.arguments import Integers, Samples, bits_in, check_choice, check_lengths
 from entcoder.measures.counts import total_information
-from entcoder.measures.samples import SMALL_TABLE, Bins, Coded, code
+from entcoder.measures.samples import SMALL_TABLE, Bins, Numbered, number
 from entcoder.native import Kernels
 
 #: One binning for all the variables, or a tuple with one for each.
@@ -33,7 +33,7 @@ class Contingency(NamedTuple):
     y: Integers
 
     @classmethod
-    def of(cls, x: Coded, y: Coded) -> Self:
+    def of(cls, x: Numbered, y: Numbered) -> Self:
         if x.size * y.size <= max(SMALL_TABLE, len(x)):
             table = np.zeros(x.size * y.size, np.int64)
             for start in range(0, len(x), _CHUNK):
@@ -67,7 +67,7 @@ def joint_entropy(
     x: Samples, y: Samples, *others: Samples, base: float = 2, bins: JointBins = None
 ) -> float:
     """The entropy of the variables taken together."""
-    *leading, last = _code_all((x, y, *others), bins)
+    *leading, last = _number_all((x, y, *others), bins)
     counts = Contingency.of(reduce(_merge, leading), last).counts
     return total_information(counts) / len(last) / bits_in(base)
 
@@ -76,12 +76,12 @@ def conditional_entropy(
     x: Samples, given: Samples, *, base: float = 2, bins: JointBins = None
 ) -> float:
     """H(X | given): what is left to learn about x."""
-    return Contingency.of(*_code_all((x, given), bins)).conditional_entropy() / bits_in(base)
+    return Contingency.of(*_number_all((x, given), bins)).conditional_entropy() / bits_in(base)
 
 
 def mutual_information(x: Samples, y: Samples, *, base: float = 2, bins: JointBins = None) -> float:
     """H(X) - H(X | Y): what either variable tells about the other, in this sample."""
-    return Contingency.of(*_code_all((x, y), bins)).mutual_information() / bits_in(base)
+    return Contingency.of(*_number_all((x, y), bins)).mutual_information() / bits_in(base)
 
 
 def normalized_mutual_information(
@@ -92,24 +92,24 @@ def normalized_mutual_information(
     It is 0 if either variable is constant.
     """
     check_choice("average", average, _AVERAGES)
-    table = Contingency.of(*_code_all((x, y), bins))
+    table = Contingency.of(*_number_all((x, y), bins))
     scale = _AVERAGES[average](*table.entropies())
     return min(1.0, table.mutual_information() / scale) if scale else 0.0
 
 
-def _code_all(variables: Sequence[Samples], bins: Any) -> list[Coded]:
+def _number_all(variables: Sequence[Samples], bins: Any) -> list[Numbered]:
     # A list of two is one binning each, as in NumPy: two edges would make a single bin.
     is_each = isinstance(bins, tuple) or (isinstance(bins, list) and len(bins) == 2)
     if not is_each or len(bins) != len(variables):
         bins = [bins] * len(variables)
-    coded = list(map(code, variables, bins))
-    check_lengths(*coded)
-    return coded
+    numbered = list(map(number, variables, bins))
+    check_lengths(*numbered)
+    return numbered
 
 
-def _cells(x: Coded, y: Coded) -> Integers:
+def _cells(x: Numbered, y: Numbered) -> Integers:
     return x.offsets() * y.size + y.offsets()
 
 
-def _merge(x: Coded, y: Coded) -> Coded:
-    return code(_cells(x, y))
+def _merge(x: Numbered, y: Numbered) -> Numbered:
+    return number(_cells(x, y))

@@ -84,6 +84,7 @@ def mic(
         raise ValueError(f"c is {c}; it must be at least 1, and finite")
     xs, ys = as_reals(x, "x"), as_reals(y, "y")
     check_lengths(xs, ys)
+    c = min(float(c), len(xs))  # there are never more cuts than points
     cells = _most_cells(len(xs), alpha, c)
 
     sizes = np.arange(len(xs) + 1, dtype=np.float64)
@@ -100,8 +101,9 @@ def mic(
             row_of = fixed.parts(row_edges)[searched.order]
             found = _best_columns(searched, row_of, clumps, columns, n_log_n, best.value)
             if found:
-                cuts = searched.cuts(found[1]), fixed.cuts(row_edges[1:-1])
-                best = MicResult(found[0], *(cuts if searched is x_axis else cuts[::-1]))
+                score, positions = found
+                cuts = searched.cuts(positions), fixed.cuts(row_edges[1:-1])
+                best = MicResult(score, *(cuts if searched is x_axis else cuts[::-1]))
             if best.value >= 1 - _ROUNDING:
                 return best
     return best

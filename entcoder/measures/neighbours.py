@@ -38,7 +38,8 @@ def place_saving(block: memoryview) -> float:
 
 
 def _sample_of(block: memoryview) -> Bytes:
-    sample, spacing = np.frombuffer(block, np.uint8), len(block) // _WINDOWS & -8
+    sample = np.frombuffer(block, np.uint8)
+    spacing = len(block) // _WINDOWS // 8 * 8  # so that each byte keeps its place among eight
     if spacing <= _WINDOW_BYTES:
         return sample[: _WINDOWS * _WINDOW_BYTES]
     return sample[: spacing * _WINDOWS].reshape(_WINDOWS, -1)[:, :_WINDOW_BYTES].ravel()

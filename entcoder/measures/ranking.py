@@ -14,7 +14,7 @@ from entcoder.measures.arguments import Reals
 from entcoder.measures.continuous import correlation
 from entcoder.measures.joint import Contingency
 from entcoder.measures.maximal import Axis, equipartition, mic
-from entcoder.measures.samples import Coded
+from entcoder.measures.samples import Numbered
 
 ColumnType: TypeAlias = Literal["number", "date", "text", "identifier", "empty"]
 
@@ -95,22 +95,22 @@ def mic_of_noise(points: int) -> float:
     return float(1.1 * points**-0.3 + _DEVIATIONS * 0.75 * points**-0.65)
 
 
-def _binned(values: Reals, bins: int) -> Coded:
+def _binned(values: Reals, bins: int) -> Numbered:
     """Bins of equal count, which outliers and skew cannot empty."""
     axis = Axis(values)
     edges = axis.ties if len(axis.ties) - 1 <= bins else equipartition(axis.ties, bins)
-    return Coded(axis.parts(edges), len(edges) - 1)
+    return Numbered(axis.parts(edges), len(edges) - 1)
 
 
-def _categories(values: Reals, raw: bool) -> Coded:
+def _categories(values: Reals, raw: bool) -> Numbered:
     """A value seen once predicts no other row, so all of those share a category."""
     _, ids, counts = np.unique(values, return_inverse=True, return_counts=True)
     if not raw:
         ids = np.where(counts > 1, np.cumsum(counts > 1), 0)[ids]
-    return Coded(ids, int(ids.max()) + 1)
+    return Numbered(ids, int(ids.max()) + 1)
 
 
-def _shared_information(x: Coded, y: Coded, raw: bool) -> tuple[float, float]:
+def _shared_information(x: Numbered, y: Numbered, raw: bool) -> tuple[float, float]:
     """Mutual information, and its share of the smaller entropy."""
     table = Contingency.of(x, y)
     found, most = table.mutual_information(), min(table.entropies())
@@ -121,11 +121,11 @@ def _shared_information(x: Coded, y: Coded, raw: bool) -> tuple[float, float]:
     return share * most, share
 
 
-def _shuffled_information(x: Coded, y: Coded) -> tuple[float, float]:
+def _shuffled_information(x: Numbered, y: Numbered) -> tuple[float, float]:
     """The mean and deviation of mutual information among random pairings of the same values."""
     # Only the counts go in, so the order of rows and columns and the labels change nothing.
     margins = sorted(sorted(filter(None, variable.counts().tolist())) for variable in (x, y))
-    first, second = (Coded(np.repeat(np.arange(len(m)), m), len(m)) for m in margins)
+    first, second = (Numbered(np.repeat(np.arange(len(m)), m), len(m)) for m in margins)
     random, scores = np.random.default_rng(0), []
     for _ in range(_SHUFFLES):
         random.shuffle(second.ids)

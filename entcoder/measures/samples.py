@@ -17,6 +17,7 @@ from entcoder.measures.arguments import (
     Samples,
     as_array,
     as_reals,
+    element_types,
     has_text,
     missing_value,
 )
@@ -31,7 +32,7 @@ _REAL_TYPES = (float, complex, np.inexact, Decimal, Fraction)
 
 
 @dataclass(frozen=True)
-class Coded:
+class Numbered:
     """Samples as integers in range(low, low + size). Not all of those need occur."""
 
     ids: npt.NDArray[Any]
@@ -58,43 +59,39 @@ class Coded:
         return {self.symbol(self.low + offset): int(counts[offset]) for offset in offsets}
 
 
-def code(samples: Samples, bins: Bins = None, *, allow_reals: bool = False) -> Coded:
+def number(samples: Samples, bins: Bins = None, *, allow_reals: bool = False) -> Numbered:
     """`bins` applies to numbers only, so that text can be paired with them."""
     if isinstance(samples, str):
         points = np.frombuffer(samples.encode("utf-32-le", "surrogatepass"), "<u4")
-        characters = _code_array(as_array(points, "the samples"))
+        characters = _number_array(as_array(points, "the samples"))
         return replace(characters, symbol=lambda id: chr(characters.symbol(id)))
-    if _is_value_counts(samples):
-        raise ValueError(
-            "this looks like the result of value_counts(), but would be read as samples; "
-            "pass Distribution.from_counts(it), or it.to_numpy() if these are samples"
-        )
+    refuse_value_counts(samples)
     values = as_array(samples, "the samples")
     if bins is not None and not has_text(values):
         reals = as_reals(values, "the samples")
         edges = _bin_edges(reals, bins)
-        return Coded(np.searchsorted(edges[1:-1], reals, side="right"), len(edges) - 1)
+        return Numbered(np.searchsorted(edges[1:-1], reals, side="right"), len(edges) - 1)
 
-    kinds = set(map(type, values)) if values.dtype == object else {values.dtype.type}
+    types = element_types(values)
     if values.dtype.kind in "fcmM" and np.isnan(values).any():
         raise missing_value("the samples")
-    if kinds == {int}:
+    if types == {int}:
         with suppress(OverflowError):
             values = values.astype(np.int64)
-    coded = _code_objects(values) if values.dtype == object else _code_array(values)
-    is_real = values.dtype.name == "bfloat16" or any(issubclass(k, _REAL_TYPES) for k in kinds)
+    numbered = _number_objects(values) if values.dtype == object else _number_array(values)
+    is_real = values.dtype.name == "bfloat16" or any(issubclass(t, _REAL_TYPES) for t in types)
     if is_real and not allow_reals and str(getattr(samples, "dtype", "")) != "category":
         raise ValueError(
             "float samples need bins=; for weights, use Distribution.from_probabilities or "
             "Distribution.from_counts; for floats that are labels, Distribution.from_samples"
         )
-    return coded
+    return numbered
 
 
 def _bin_edges(values: Reals, bins: Any) -> Reals:
     """As in NumPy's histograms, a bin holds its left edge, and the last its right edge too."""
     if np.ndim(bins) == 0:
-        if not 1 <= operator.index(bins) <= _MOST_BINS:
+        if not 1 <= (bins := operator.index(bins)) <= _MOST_BINS:
             raise ValueError(f"bins is {bins}; it must be from 1 to {_MOST_BINS:,}")
         return np.linspace(values.min(), values.max(), bins + 1)
     edges = as_reals(bins, "bins", finite=False)
@@ -105,22 +102,22 @@ def _bin_edges(values: Reals, bins: Any) -> Reals:
     return edges
 
 
-def _code_array(values: npt.NDArray[Any]) -> Coded:
+def _number_array(values: npt.NDArray[Any]) -> Numbered:
     if values.dtype == np.uint8 and len(values) > SMALL_TABLE:
-        return Coded(values, 256)
+        return Numbered(values, 256)
     if values.dtype == bool:
-        return Coded(values, 2, symbol=bool)
+        return Numbered(values, 2, symbol=bool)
     if values.dtype.kind in "iu":
         low, high = int(values.min()), int(values.max())
         if high - low < max(256, len(values)) and high < 2**63:
-            return Coded(values, high - low + 1, low)
+            return Numbered(values, high - low + 1, low)
     alphabet, ids = np.unique(values, return_inverse=True)
     # As Python values, times of nanosecond precision would turn into plain integers.
     symbol = alphabet.__getitem__ if values.dtype.kind in "mM" else alphabet.item
-    return Coded(ids, len(alphabet), symbol=symbol)
+    return Numbered(ids, len(alphabet), symbol=symbol)
 
 
-def _code_objects(values: npt.NDArray[Any]) -> Coded:
+def _number_objects(values: npt.NDArray[Any]) -> Numbered:
     try:
         id_of = {symbol: id for id, symbol in enumerate(dict.fromkeys(values))}
     except TypeError as error:
@@ -128,7 +125,7 @@ def _code_objects(values: npt.NDArray[Any]) -> Coded:
     if any(map(_is_missing, id_of)):
         raise missing_value("the samples")
     ids = np.fromiter(map(id_of.__getitem__, values), np.int64, len(values))
-    return Coded(ids, len(id_of), symbol=list(id_of).__getitem__)
+    return Numbered(ids, len(id_of), symbol=list(id_of).__getitem__)
 
 
 def _is_missing(symbol: Any) -> bool:
@@ -138,8 +135,12 @@ def _is_missing(symbol: Any) -> bool:
         return True
 
 
-def _is_value_counts(samples: Any) -> bool:
+def refuse_value_counts(samples: Any) -> None:
     """pandas names that result, and indexes it by value rather than by row number."""
     if not hasattr(samples, "iloc") or getattr(samples, "name", 0) not in ("count", "proportion"):
-        return False
-    return samples.index.name is not None or type(samples.index).__name__ != "RangeIndex"
+        return
+    if samples.index.name is not None or type(samples.index).__name__ != "RangeIndex":
+        raise ValueError(
+            "this looks like the result of value_counts(), but would be read as samples; "
+            "pass Distribution.from_counts(it), or it.to_numpy() if these are samples"
+        )

@@ -307,3 +307,20 @@ def test_tokens_of_one_character_come_back_as_tokens():
 def test_codewords_need_their_symbols():
     with pytest.raises(TypeError, match="mapping"):
         HuffmanCode.from_codewords(["0", "1"])
+
+
+def test_a_weight_too_small_for_a_float_is_saved_and_loaded():
+    code = HuffmanCode.from_counts([Fraction(1, 2), Fraction(1, 4), Fraction(1, 2**2000)])
+    loaded = HuffmanCode.from_json(code.to_json())
+    assert (loaded, loaded.entropy) == (code, pytest.approx(code.entropy))
+
+
+def test_a_saved_sequence_type_that_numpy_cannot_parse_is_damage():
+    text = HuffmanCode.from_samples([1, 2]).to_json().replace("uint8", "i4,(")
+    with pytest.raises(ValueError, match="damaged"):
+        HuffmanCode.from_json(text)
+
+
+def test_a_table_is_not_read_as_the_names_of_its_columns():
+    with pytest.raises(TypeError, match="one column"):
+        HuffmanCode.from_samples(pd.DataFrame({"token": ["x", "y", "x"]}))

@@ -68,3 +68,8 @@ def test_canonical_codewords_count_up_and_none_is_a_prefix(counts):
 def test_counts_past_64_bits_get_the_same_lengths(counts, limit):
     huge = np.array([count << 70 for count in counts], object)
     assert code_lengths(huge, limit).tolist() == code_lengths(np.array(counts), limit).tolist()
+
+
+@pytest.mark.parametrize("limit", [np.uint8(3), np.int32(3), np.int64(3)])
+def test_the_limit_may_be_a_numpy_integer(limit):
+    assert code_lengths(np.array([1, 1, 2, 4, 8]) << 58, limit).tolist() == [3, 3, 3, 3, 1]

@@ -108,3 +108,16 @@ def test_counting_alone_imports_no_other_measure(python):
     script = "import sys, entcoder.measures.counts; print(*sys.modules)"
     loaded = python("-c", script).stdout.decode().split()
     assert [name for name in loaded if "measures." in name] == ["entcoder.measures.counts"]
+
+
+def test_bins_do_not_let_value_counts_pass_for_samples():
+    counts = pd.Series(list("aab")).value_counts()
+    for p, q in (counts, [1.0, 2.0]), ([1.0, 2.0], counts):
+        with pytest.raises(ValueError, match="value_counts"):
+            measures.kl_divergence(p, q, bins=2)
+
+
+def test_options_may_be_narrow_numpy_integers():
+    x = np.arange(510.0)
+    assert measures.entropy(x, bins=np.uint8(255)) == pytest.approx(math.log2(255))
+    assert measures.mic(x, np.sin(x), c=np.uint8(15)) == measures.mic(x, np.sin(x))
