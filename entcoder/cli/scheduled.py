@@ -44,7 +44,7 @@ def analyze(
 
     def work(path: str) -> None:
         with schedule.next_turn() as turn, progress(name_of(path), 1, lambda: cluster.share_done):
-            analysis = turn.finish()
+            analysis = turn.finish(None)
         report(path, analysis)
 
     with (

@@ -94,7 +94,7 @@ def _run(client: "Client", job: Job[Result], files: list[File], force: bool) -> 
             try:
                 with schedule.next_turn() as turn:
                     if target is None:
-                        results.append(turn.finish())
+                        results.append(turn.finish(None))
                         continue
                     like = Original.of(name)
                     with publish(target, force=force, like=like, draft=turn.draft) as sink:

@@ -10,7 +10,7 @@ from entcoder.analysis import analyze_stream, conclude
 from entcoder.analysis.pairs import Census
 from entcoder.analysis.sample import Sample, sampled_rows
 from entcoder.integrations.dask.cluster import Cluster
-from entcoder.integrations.dask.shared import Cuts, Input, cut, shares
+from entcoder.integrations.dask.shared import Cuts, Input, by_task, cut
 from entcoder.results import Analysis
 from entcoder.symbols import Kind
 
@@ -33,11 +33,10 @@ def analyze_here(source: Input, kind: Kind) -> Analysis:
 def analyze_on(cluster: Cluster, source: Input, kind: Kind) -> Analysis:
     cuts = cut(cluster, source, kind, _BLOCK_SIZE)
     census, lengths = Census(kind), [0]
-    for later, more in cluster.map(
-        partial(_count, source, kind), shares(cluster, cuts, _BLOCK_SIZE)
-    ):
+    tasks = by_task(cluster, cuts, _BLOCK_SIZE)
+    for later, later_lengths in cluster.map(partial(_count, source, kind), tasks):
         census.extend(later)
-        lengths += more
+        lengths += later_lengths
 
     byte_rows = cluster.run(partial(_read_bytes, source, sampled_rows(source.size)))
     sample = byte_sample = Sample(

@@ -15,7 +15,7 @@ from entcoder.container.blocks import CODING_NAMES, Summary
 from entcoder.container.writer import Framer
 from entcoder.disk.publishing import Naming, reserved_draft
 from entcoder.integrations.dask.cluster import Cluster
-from entcoder.integrations.dask.shared import Cuts, Draft, Input, cut, shares
+from entcoder.integrations.dask.shared import Cuts, Draft, Input, by_task, cut
 from entcoder.methods import plan
 from entcoder.methods.base import Account, Settings
 from entcoder.results import Report
@@ -69,7 +69,7 @@ def compress_on(
     with reserved_draft(draft.name) as spool_name:
         spool = Draft(draft.name, os.path.realpath(spool_name))
         code = partial(_code, source, spool, settings, reported)
-        parts = cluster.map(code, shares(cluster, cuts, settings.block_size))
+        parts = cluster.map(code, by_task(cluster, cuts, settings.block_size))
         for _ in cluster.map(partial(_place, spool, draft), framed(parts)):
             pass
     with draft.open(position) as out:

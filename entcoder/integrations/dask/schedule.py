@@ -5,7 +5,7 @@ and a file's outcome does not depend on its batch.
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import BinaryIO, Generic, NamedTuple, Self, TypeVar
@@ -31,34 +31,11 @@ class _Small(NamedTuple):
     draft: Draft | None
 
 
-class Turn(Generic[Result]):
-    """One file, whose job may be done already."""
-
-    def __init__(self, cluster: Cluster, job: Job[Result], file: File, sync: bool) -> None:
-        self._cluster, self._job, self.file, self._sync = cluster, job, file, sync
-        #: The draft to publish, if the job was done ahead.
-        self.draft: str | None = None
-        self._done: tuple[Input, Result | Exception] | None = None
-
-    def finish(self, sink: BinaryIO | None = None) -> Result:
-        """The job's result. `sink` is the file being published, for a job that writes one."""
-        name, target = self.file
-        source = Input.at(name)
-        if self._done is None:
-            draft = (
-                Draft(target, os.path.realpath(sink.name), self._sync) if target and sink else None
-            )
-            return self._job(self._cluster, source, draft)
-        seen, outcome = self._done
-        if isinstance(outcome, Exception):
-            raise outcome
-        if source != seen:
-            raise ValueError("changed while it was being read")
-        return outcome
-
-    def adopt(self, small: _Small, outcome: Result | Exception) -> None:
-        self._done = small.source, outcome
-        self.draft = small.draft.path if small.draft else None
+class Turn(NamedTuple, Generic[Result]):
+    #: The draft to publish, if the job was done ahead.
+    draft: str | None
+    #: Gives the job's result. It takes the file being published, if the job writes one.
+    finish: Callable[[BinaryIO | None], Result]
 
 
 class Schedule(Generic[Result]):
@@ -95,17 +72,24 @@ class Schedule(Generic[Result]):
     @contextmanager
     def next_turn(self) -> Iterator[Turn[Result]]:
         self._number += 1
-        turn = Turn(self._cluster, self._job, self._files[self._number], self._sync)
+        name, target = file = self._files[self._number]
+        turn = Turn(None, partial(self._do_now, file))
         self._ready = self._ready or next(self._outcomes, None)
         if self._ready and self._ready[0].number == self._number:
-            turn.adopt(*self._ready)
-            self._ready = None
+            (small, outcome), self._ready = self._ready, None
+            turn = Turn(
+                small.draft.path if small.draft else None, lambda _: _accept(small, outcome)
+            )
         with self._drafts.pop(self._number, ExitStack()):
-            name, target = turn.file
             # Before the caller opens them, which could wait for ever.
             if is_special(name) or (target and is_special(target)):
                 raise ValueError("workers can use only regular files, not a pipe or device")
             yield turn
+
+    def _do_now(self, file: File, sink: BinaryIO | None) -> Result:
+        name, target = file
+        draft = Draft(target, os.path.realpath(sink.name), self._sync) if target and sink else None
+        return self._job(self._cluster, Input.at(name), draft)
 
     def _batches(self) -> Iterator[list[_Small]]:
         batch, weight = [], 0
@@ -133,6 +117,15 @@ class Schedule(Generic[Result]):
                 draft = os.path.realpath(held.enter_context(reserved_draft(target)))
                 return _Small(number, source, Draft(target, draft, self._sync))
         return None
+
+
+def _accept(small: _Small, outcome: Result | Exception) -> Result:
+    """The result of a job that was done ahead, unless the file has changed since."""
+    if isinstance(outcome, Exception):
+        raise outcome
+    if Input.at(small.source.name) != small.source:
+        raise ValueError("changed while it was being read")
+    return outcome
 
 
 def _size(file: File) -> int:

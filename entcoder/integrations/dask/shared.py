@@ -50,12 +50,12 @@ class Input:
         with _seen_by_worker(self.name, self.path), Naming(self.name):
             file = open(self.path, "rb")  # noqa: SIM115
         with file:
-            self.check(file)
+            self._check(file)
             file.seek(offset)
             yield file
-            self.check(file)
+            self._check(file)
 
-    def check(self, file: BinaryIO) -> None:
+    def _check(self, file: BinaryIO) -> None:
         status = os.fstat(file.fileno())
         if (status.st_size, status.st_mtime_ns) != (self.size, self.modified):
             raise ValueError("changed while it was being read, or is another file on a worker")
@@ -122,7 +122,7 @@ def _cuts(source: Input, kind: Kind, block_size: int) -> Cuts:
     return np.unique([*cuts, source.size])
 
 
-def shares(cluster: Cluster, cuts: Cuts, block_size: int) -> list[Cuts]:
+def by_task(cluster: Cluster, cuts: Cuts, block_size: int) -> list[Cuts]:
     """The blocks, a task's worth at a time."""
     step = max(cluster.task_bytes(int(cuts[-1])) // block_size, 1)
     return [cuts[first : first + step + 1] for first in range(0, len(cuts) - 1, step)]
