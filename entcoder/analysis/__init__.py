@@ -5,13 +5,13 @@ from collections.abc import Iterable
 import numpy as np
 import numpy.typing as npt
 
-from entcoder.analysis.orders import orders
-from entcoder.analysis.pairs import Census, Integers
+from entcoder.analysis.orders import orders_of
+from entcoder.analysis.pairs import Census
 from entcoder.analysis.sample import Sample, Sampler
-from entcoder.analysis.structure import structure
-from entcoder.analysis.verdict import verdict
+from entcoder.analysis.structure import structure_of
+from entcoder.analysis.verdict import verdict_on
 from entcoder.buffers import Buffer, byte_view
-from entcoder.codes.lengths import code_lengths
+from entcoder.codes.lengths import Integers, code_lengths
 from entcoder.results import Analysis
 from entcoder.symbols import Kind, kind_of
 from entcoder.symbols.blocks import whole_symbols
@@ -37,21 +37,19 @@ def analyze_stream(pieces: Iterable[memoryview], kind: Kind) -> Analysis:
 
 def conclude(kind: Kind, census: Census, byte_sample: Sample, symbol_sample: Sample) -> Analysis:
     """`symbol_sample` is not used if the symbols are bytes."""
-    pairs = census.symbols or census.bytes
-    sample = symbol_sample if census.symbols else byte_sample
     # Whether a file compresses is a fact about its bytes, however the caller reads them.
-    counts, rows = census.bytes.counts(), byte_sample.rows
-    rates, shape = orders(counts, rows), structure(rows.ravel(), counts.singles)
-    huffman_bits = _huffman_bits(counts.singles)
-    advice = verdict(byte_sample.size, huffman_bits, rates, shape)
+    counts, sample = census.bytes.counts(), byte_sample
+    orders, huffman_bits = orders_of(counts, sample.rows), _huffman_bits(counts.singles)
+    structure = structure_of(sample.rows.ravel(), counts.singles)
+    verdict = verdict_on(sample.size, huffman_bits, orders, structure)
     if census.symbols:
-        counts = pairs.counts()
-        rates, huffman_bits = orders(counts, sample.rows), _huffman_bits(counts.singles)
+        counts, sample = census.symbols.counts(), symbol_sample
+        orders, huffman_bits = orders_of(counts, sample.rows), _huffman_bits(counts.singles)
 
-    counted, held_out = ([*found, None, None, None] for found in rates)
+    counted, held_out = ([*found, None, None, None] for found in orders)
     ranking = np.argsort(-counts.singles, kind="stable")[:_COMMONEST]
     estimated = [] if sample.is_whole else [*_FROM_SYMBOL_SAMPLE]
-    estimated += ["lag_information", "width"] if shape.lags_are_sampled else []
+    estimated += ["lag_information", "width"] if structure.lags_are_sampled else []
     estimated += [] if byte_sample.is_whole else ["entropy_profile"]
     return Analysis(
         symbol_kind=kind.name,
@@ -67,15 +65,15 @@ def conclude(kind: Kind, census: Census, byte_sample: Sample, symbol_sample: Sam
         held_out_conditional_entropy=held_out[1],
         held_out_conditional_entropy_2=held_out[2],
         commonest=tuple(
-            (pairs.symbol(int(index)), int(counts.singles[index]))
+            ((census.symbols or census.bytes).symbol(int(index)), int(counts.singles[index]))
             for index in ranking
             if counts.singles[index]
         ),
-        lag_information=tuple(shape.lag_information),
-        width=shape.width,
-        entropy_profile=tuple(shape.profile),
-        verdict=advice.sentence,
-        suggested_method=advice.method,
+        lag_information=tuple(structure.lag_information),
+        width=structure.width,
+        entropy_profile=tuple(structure.profile),
+        verdict=verdict.sentence,
+        suggested_method=verdict.method,
         estimated=tuple(estimated),
     )
 

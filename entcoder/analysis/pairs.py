@@ -5,12 +5,11 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import numpy.typing as npt
 
+from entcoder.codes.lengths import Integers
 from entcoder.native import Kernels
 from entcoder.symbols import Kind
 from entcoder.symbols.lexicon import Ids
 from entcoder.symbols.spelled import Spelled, SpelledTally, TooManySymbolsError
-
-Integers = npt.NDArray[np.int64]
 
 _kernels = Kernels("analysis")
 _COUNTER_LIMIT = (1 << 32) - 1  # narrow counters keep the table in the CPU's cache

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from entcoder.analysis import held_out
-from entcoder.analysis.pairs import Integers
+from entcoder.codes.lengths import Integers
 from entcoder.measures.neighbours import Bytes, information_from, lag_information
 from entcoder.native import Kernels
 from entcoder.symbols import count_bytes
@@ -32,15 +32,15 @@ class Structure(NamedTuple):
     profile: list[float]
 
 
-def structure(sample: Bytes, counts: Integers) -> Structure:
+def structure_of(sample: Bytes, counts: Integers) -> Structure:
     """`counts` has each byte value's count in the whole input."""
     if not len(sample):
         return Structure([], False, False, None, 0.0, 0.0, [])
     windows = _lag_windows(sample)
     lags = lag_information(windows, min(_LAGS, len(windows) // 2))
     is_text = bool(1000 * counts[_CONTROLS].sum() < counts.sum())
-    has_width = not is_text and len(sample) >= _LEAST_FOR_WIDTH
-    width, width_saving = _width(windows, lags) if has_width else (None, 0.0)
+    may_have_width = not is_text and len(sample) >= _LEAST_FOR_WIDTH
+    width, width_saving = _width(windows, lags) if may_have_width else (None, 0.0)
     return Structure(
         lag_information=lags,
         lags_are_sampled=len(windows) < len(sample),

@@ -18,14 +18,14 @@ class Verdict(NamedTuple):
     sentence: str
 
 
-def verdict(size: int, huffman_bits: int, orders: Orders, shape: Structure) -> Verdict:
+def verdict_on(size: int, huffman_bits: int, orders: Orders, structure: Structure) -> Verdict:
     """All of the arguments describe the input as bytes."""
     if size <= _OVERHEAD_BYTES:
         return Verdict(None, "It is too short to compress." if size else "It is empty.")
     if not huffman_bits:
         return Verdict("huffman", "It is one byte repeated, so the default leaves next to nothing.")
     alone, after_one, after_two = orders.held_out
-    in_columns, with_repeats = alone - shape.width_saving, alone - shape.repeat_saving
+    in_columns, with_repeats = alone - structure.width_saving, alone - structure.repeat_saving
     best = min(after_two, in_columns, with_repeats)
     if best > 8 * _WORTHWHILE:
         return Verdict(
@@ -40,14 +40,16 @@ def verdict(size: int, huffman_bits: int, orders: Orders, shape: Structure) -> V
     # Repeats come first, as they would otherwise pass for the work of context.
     if with_repeats < max(_MUCH_REPEATED * alone, _WORTHWHILE * min(after_two, in_columns)):
         return _use("auto", "long stretches of it repeat", _OR_BEST)
-    if shape.width and in_columns < _WORTHWHILE * alone:
-        things = "numbers" if shape.width <= 8 else "records"
-        return _use("auto", f"it is made of {things} {shape.width} bytes wide")
+    if structure.width and in_columns < _WORTHWHILE * alone:
+        things = "numbers" if structure.width <= 8 else "records"
+        return _use("auto", f"it is made of {things} {structure.width} bytes wide")
     if after_two < _WORTH_A_SLOWER_METHOD * after_one:
         reason = "the last few bytes predict the next"
-        return _use("auto", f"it is text, where {reason}" if shape.is_text else reason, _OR_BEST)
+        return _use(
+            "auto", f"it is text, where {reason}" if structure.is_text else reason, _OR_BEST
+        )
     if after_one < _WORTH_A_SLOWER_METHOD * alone:
-        if _WORTHWHILE * sum(shape.profile) / len(shape.profile) < after_one:
+        if _WORTHWHILE * sum(structure.profile) / len(structure.profile) < after_one:
             return _use("auto", "its parts differ from one another")
         method = "context" if size >= _LEAST_FOR_CONTEXT else "auto"
         return _use(method, "each byte predicts the next")

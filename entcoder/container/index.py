@@ -23,15 +23,15 @@ from entcoder.errors import EntcoderError
 
 #: A row for each record: size, payload size, check, offset in its stream, position in the file.
 Table = npt.NDArray[np.int64]
-_COLUMNS = 5
+_SIZE, POSITION, _COLUMNS = 0, 4, 5
 
 
 class Chart:
     """Where a file's blocks lie. `error` is what hides the rest, if it does not reach the end."""
 
     def __init__(self, table: Table, error: EntcoderError | None = None) -> None:
-        self._blocks = table[table[:, 0] > 0]
-        self._ends = np.cumsum(self._blocks[:, 0])
+        self._blocks = table[table[:, _SIZE] > 0]
+        self._ends = np.cumsum(self._blocks[:, _SIZE])
         self.size = int(self._ends[-1]) if len(self._ends) else 0
         self.error = error
 
@@ -101,7 +101,7 @@ def _stream_before(read_at: ReadAt, end: int) -> tuple[int, Table] | None:
     table = _listed_before(read_at, end - END.size)
     if table is None:
         return None
-    first = int(table[0, -1]) if len(table) else end - END.size
+    first = int(table[0, POSITION]) if len(table) else end - END.size
     start = first - len(STREAM_HEADER)
     if start < 0 or read_at(start, len(STREAM_HEADER)) != STREAM_HEADER:
         return None

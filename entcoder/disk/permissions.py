@@ -4,7 +4,8 @@ import errno
 import os
 import stat
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 _ACL = "system.posix_acl_access"
@@ -22,14 +23,18 @@ class Original(NamedTuple):
     def of(cls, file: int | str) -> "Original":
         status, acl = os.stat(file), None
         if sys.platform == "linux":
-            with _Optional():
+            with _unless_refused():
                 acl = os.getxattr(file, _ACL)
         return cls(status, acl)
 
 
-class _Optional(suppress):
-    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> bool:
-        return isinstance(error, OSError) and error.errno in _REFUSALS
+@contextmanager
+def _unless_refused() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in _REFUSALS:
+            raise
 
 
 def copy_access(original: Original, descriptor: int) -> None:
@@ -38,7 +43,7 @@ def copy_access(original: Original, descriptor: int) -> None:
         return
     wanted, actual = original.status, os.fstat(descriptor)
     if (actual.st_uid, actual.st_gid) != (wanted.st_uid, wanted.st_gid):
-        with _Optional():
+        with _unless_refused():
             os.fchown(descriptor, -1, wanted.st_gid)
             os.fchown(descriptor, wanted.st_uid, -1)
         actual = os.fstat(descriptor)
@@ -47,33 +52,33 @@ def copy_access(original: Original, descriptor: int) -> None:
         mode &= ~stat.S_ISUID
     if actual.st_gid != wanted.st_gid:
         # Anyone may now be in the group or out of it, so each gets only what both had.
-        shared = 0 if original.acl else mode & mode >> 3 & 7
+        shared = 0 if original.acl else mode & (mode >> 3) & stat.S_IRWXO
         mode = mode & (stat.S_ISUID | stat.S_IRWXU) | shared << 3 | shared
-    with _Optional():
+    with _unless_refused():
         if sys.platform == "linux" and mode & (stat.S_IRWXG | stat.S_IRWXO):
             # With an access list, the group's bits are a cap on all whom it names.
             if original.acl:
                 os.setxattr(descriptor, _ACL, original.acl)
             else:
-                with _Optional():
+                with _unless_refused():
                     os.removexattr(descriptor, _ACL)  # one that the folder has handed down
         os.fchmod(descriptor, mode)
 
 
 def copy_times(original: Original, descriptor: int) -> None:
     if sys.platform != "win32":
-        with _Optional():
+        with _unless_refused():
             os.utime(descriptor, ns=(original.status.st_atime_ns, original.status.st_mtime_ns))
 
 
-def open_up(descriptor: int, unused_path: str) -> None:
+def give_default_mode(descriptor: int, unused_path: str) -> None:
     """Give the mode that any new file would get. Asking for the umask is not safe in threads."""
     if sys.platform == "win32":
         return
     probe = os.open(unused_path, os.O_CREAT | os.O_EXCL, 0o666)
     try:
         os.unlink(unused_path)
-        with _Optional():
+        with _unless_refused():
             os.fchmod(descriptor, stat.S_IMODE(os.fstat(probe).st_mode))
     finally:
         os.close(probe)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO
 
-from entcoder.disk.permissions import Original, copy_access, copy_times, open_up
+from entcoder.disk.permissions import Original, copy_access, copy_times, give_default_mode
 
 # The length is fixed, so that any name that is legal can be published.
 _DRAFT_NAME = re.compile(r"\.entcoder-[0-9a-f]{16}\.tmp")
@@ -115,8 +115,7 @@ def publish(
             if verify:
                 _sync_folder(folder)
     except BaseException:
-        with suppress(OSError):
-            os.unlink(draft)
+        _remove(draft)
         raise
     finally:
         _drafts.discard(draft)
@@ -132,8 +131,7 @@ def reserved_draft(path: str) -> Iterator[str]:
             pass
         yield draft
     finally:
-        with suppress(OSError):
-            os.unlink(draft)
+        _remove(draft)
         _drafts.discard(draft)
 
 
@@ -160,8 +158,12 @@ def is_draft(name: str) -> bool:
 def remove_drafts() -> None:
     """For a process that is about to die without unwinding."""
     for draft in list(_drafts):
-        with suppress(OSError):
-            os.unlink(draft)
+        _remove(draft)
+
+
+def _remove(draft: str) -> None:
+    with suppress(OSError):
+        os.unlink(draft)
 
 
 def _draft_name(folder: str) -> str:
@@ -222,7 +224,7 @@ def _give_rights(descriptor: int, like: Original | None, old: str | None, folder
     elif old:
         copy_access(Original.of(old), descriptor)
     else:
-        open_up(descriptor, _draft_name(folder))
+        give_default_mode(descriptor, _draft_name(folder))
 
 
 def _rename_unless_taken(draft: str, path: str) -> None:

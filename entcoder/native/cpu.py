@@ -22,14 +22,15 @@ X86 = (
     Target("avx2", "x86-64-v3", (*_AVX2, "fma", "f16c")),
     Target("generic", "x86-64"),
 )
-ARM = (Target("neon", "generic"), Target("generic", "generic"))
+_ANY_CPU = Target("generic", "generic")
+ARM = (Target("neon", "generic"), _ANY_CPU)
 _FAMILIES = {"x86_64": X86, "amd64": X86, "aarch64": ARM, "arm64": ARM}
 
 
 @cache
 def available() -> tuple[Target, ...]:
     """The targets that this machine can run, fastest first."""
-    family = _FAMILIES.get(platform.machine().lower(), ARM[1:])
+    family = _FAMILIES.get(platform.machine().lower(), (_ANY_CPU,))
     present = llvm.get_host_cpu_features() if family is X86 else {}
     return tuple(target for target in family if all(map(present.get, target.features)))
 

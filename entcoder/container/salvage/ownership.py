@@ -14,8 +14,12 @@ def own_streams(streams: list[Remains], read_at: ReadAt, size: int) -> Iterator[
     for run in _runs(_without_overlaps(streams)):
         start, end = run[0].start, run[-1].end
         reaches_boundary = boundary is not None and start <= boundary
-        follows_stream = reaches_boundary or read_at(max(start - END.size, 0), 2) == END_MARKER
-        precedes_stream = run[-1].closed and (end >= size or MAGIC.startswith(read_at(end, 4)))
+        follows_stream = reaches_boundary or (
+            read_at(max(start - END.size, 0), len(END_MARKER)) == END_MARKER
+        )
+        precedes_stream = run[-1].closed and (
+            end >= size or MAGIC.startswith(read_at(end, len(MAGIC)))
+        )
         # Stored data has other content on both sides, where a stream has streams or nothing.
         if follows_stream or precedes_stream or end - run[0].first > room:
             yield from run

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from entcoder.container.index import listed_by
+from entcoder.container.index import POSITION, listed_by
 from entcoder.container.records import END, INDEX, STREAM_HEADER, ReadAt
-from entcoder.container.salvage.scan import Find
+from entcoder.container.salvage.scan import Ending, Find
 
 
 @dataclass(kw_only=True)
@@ -28,31 +28,29 @@ class Remains:
         return bool(self.finds) and self.finds[0].opens
 
 
-def streams_among(
-    finds: list[Find], endings: list[tuple[int, int]], read_at: ReadAt
-) -> list[Remains]:
+def streams_among(finds: list[Find], endings: list[Ending], read_at: ReadAt) -> list[Remains]:
     """In the order in which they first appear."""
     by_id = defaultdict(list)
     for find in finds:
         by_id[find.header.stream].append(find)
-    streams = [_from_ending(*ending) for ending in endings]
+    streams = [_from_ending(ending) for ending in endings]
     for alike in by_id.values():
         while alike:
             streams.append(_take_last_stream(alike, read_at))
     return sorted(streams, key=lambda stream: stream.first)
 
 
-def _from_ending(position: int, length: int) -> Remains:
+def _from_ending(ending: Ending) -> Remains:
     """The stream of at most one record that an end record would close."""
-    start = position - length - len(STREAM_HEADER)
+    start = ending.position - ending.last_length - len(STREAM_HEADER)
     return Remains(
-        first=position,
+        first=ending.position,
         start=start,
         likely_start=start,
         exact=True,
-        end=position + END.size,
+        end=ending.position + END.size,
         closed=True,
-        size=None if length else 0,
+        size=None if ending.last_length else 0,
     )
 
 
@@ -65,7 +63,7 @@ def _take_last_stream(alike: list[Find], read_at: ReadAt) -> Remains:
         finds = _take_unlisted(alike)
         blocks, start = _consistent(finds), None
     else:
-        start = int(table[0, -1]) - len(STREAM_HEADER)
+        start = int(table[0, POSITION]) - len(STREAM_HEADER)
         places = {(check, offset): at - start for *_, check, offset, at in table.tolist()}
         finds, blocks, start = _take_listed(alike, places, start)
 
@@ -91,7 +89,7 @@ def _take_last_stream(alike: list[Find], read_at: ReadAt) -> Remains:
     )
 
 
-def _goes_back(finds: list[Find], alike: list[Find]) -> bool:
+def _takes_previous(finds: list[Find], alike: list[Find]) -> bool:
     """Whether the stream that ends with `finds`, last first, may take the last of `alike` too."""
     if not alike or finds[-1].opens:
         return False
@@ -101,7 +99,7 @@ def _goes_back(finds: list[Find], alike: list[Find]) -> bool:
 def _take_unlisted(alike: list[Find]) -> list[Find]:
     finds = [alike.pop()]
     is_lone = finds[0].closes and finds[0].header.type != INDEX
-    while not is_lone and _goes_back(finds, alike):
+    while not is_lone and _takes_previous(finds, alike):
         finds.append(alike.pop())
     return finds[::-1]
 
@@ -115,7 +113,7 @@ def _take_listed(
     from each record that is met, as bytes may have been inserted or deleted.
     """
     finds, blocks = [alike.pop()], {}
-    while _goes_back(finds, alike):
+    while _takes_previous(finds, alike):
         find = alike[-1]
         key = find.header.check, find.header.offset
         if find.end <= start and (key in blocks or (find.opens and key not in places)):

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from entcoder.container.records import (
     END,
@@ -9,6 +10,7 @@ from entcoder.container.records import (
     HEADER_SIZE,
     INDEX,
     MAX_BLOCK_SIZE,
+    RECORD_MARKER,
     STREAM_HEADER,
     Header,
     ReadAt,
@@ -42,8 +44,15 @@ class Find:
         return Record(self.header, payload, self.position)
 
 
-def scan(read_at: ReadAt, size: int) -> tuple[list[Find], list[tuple[int, int]]]:
-    """The records, and the position and length field of each end record that has lost its own.
+class Ending(NamedTuple):
+    """An end record that has lost the record before it."""
+
+    position: int
+    last_length: int  # of that record
+
+
+def scan(read_at: ReadAt, size: int) -> tuple[list[Find], list[Ending]]:
+    """The records, and the end records that close none of them.
 
     The payload of a record whose extent is sure is passed over, with any .entc data inside it.
     """
@@ -62,7 +71,7 @@ class _Scanner:
         # payloads, and those without neighbours cannot use up the share of those with.
         self._wasted = {True: 0, False: 0}
         self.finds: list[Find] = []
-        self.endings: list[tuple[int, int]] = []
+        self.endings: list[Ending] = []
 
     def candidate(self, position: int) -> int | None:
         while not (match := _CANDIDATE.search(self._window, position - self._window_start)):
@@ -78,7 +87,7 @@ class _Scanner:
     def examine(self, position: int) -> int:
         """Note what lies at a candidate's position, and return where to go on from."""
         data = self._read_at(position, HEADER_SIZE)
-        if data[:2] == END_MARKER and len(data) >= END.size:
+        if data[: len(END_MARKER)] == END_MARKER and len(data) >= END.size:
             self._ending(position, *END.unpack_from(data)[1:])
         elif (header := parse_header(data)) and (find := self._record(position, header)):
             self.finds.append(find)
@@ -91,7 +100,7 @@ class _Scanner:
         if last and last.length == length and not last.closes:  # bytes were inserted or deleted
             last.end, last.closes = position, True
         else:
-            self.endings.append((position, length))
+            self.endings.append(Ending(position, length))
 
     def _record(self, position: int, header: Header) -> Find | None:
         most = header.size or 4 * MAX_BLOCK_SIZE
@@ -119,7 +128,8 @@ class _Scanner:
         elif previous:
             before = previous.header
             header = header._replace(offset=before.offset + before.size, stream=before.stream)
-        return Find(position, header, end if vouched else position + 2, False, opens, closes)
+        sure_end = end if vouched else position + len(RECORD_MARKER)
+        return Find(position, header, sure_end, False, opens, closes)
 
 
 def _is_ending_of(header: Header, data: memoryview) -> bool:
