@@ -9,6 +9,7 @@ import numpy as np
 from entcoder.measures.arguments import (
     Reals,
     Samples,
+    as_array,
     as_reals,
     as_weights,
     bits_in,
@@ -26,7 +27,7 @@ def differential_entropy(
     1,000 and beyond, as SciPy does. A gap spans `window` samples, by default their square root.
     """
     check_choice("method", method, ("auto", "van es", "ebrahimi", "vasicek"))
-    values = np.sort(as_reals(samples, "the samples"))
+    values = np.sort(_shifted(samples, "the samples"))
     count = len(values)
     window = round(math.sqrt(count)) if window is None else operator.index(window)
     if not 1 <= window < count / 2:
@@ -65,10 +66,23 @@ def gini_coefficient(amounts: Samples) -> float:
 
 def correlation(x: Samples, y: Samples) -> float:
     """Pearson's r, which sees only straight-line relations."""
-    xs, ys = as_reals(x, "x"), as_reals(y, "y")
+    xs, ys = _shifted(x, "x"), _shifted(y, "y")
     check_lengths(xs, ys)
     xs, ys = _deviations(xs, "x"), _deviations(ys, "y")
     return float(np.clip(xs @ ys / math.sqrt((xs @ xs) * (ys @ ys)), -1, 1))
+
+
+def _shifted(samples: Samples, name: str) -> Reals:
+    """Integers and times are counted from the least, since floats cannot tell huge ones apart."""
+    values = as_array(samples, name)
+    reals = as_reals(values, name)
+    if values.dtype.kind in "iumM":
+        exact = values.astype(np.uint64)  # this wraps around, and the subtraction wraps back
+        return np.asarray(exact - exact[values.argmin()], np.float64)
+    if values.dtype == object and all(isinstance(value, int | np.integer) for value in values):
+        integers = np.array(list(map(int, values)), object)
+        return as_reals(integers - integers.min(), name)
+    return reals
 
 
 def _deviations(values: Reals, name: str) -> Reals:
