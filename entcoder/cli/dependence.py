@@ -19,32 +19,52 @@ from entcoder.measures.maximal import MOST_POINTS
 from entcoder.measures.ranking import Column, Dependence, Table, dependence
 from entcoder.streams.pool import in_order
 
-_MOST_PAIRS = 200_000
+_MOST_PAIRS, _SHOWN = 200_000, 30
 _RANKINGS = {"nmi": "nmi", "mi": "mutual_information", "mic": "mic", "correlation": "correlation"}
 
 
 @click.command("dependence")
 @click.argument("path", metavar="TABLE", type=click.Path(allow_dash=True, readable=False))
 @click.option("--target", metavar="COLUMN", help="Rank the other columns against this one.")
-@click.option("--by", type=click.Choice(list(_RANKINGS)), default="nmi", help="What to rank by.")
-@click.option("--top", type=click.IntRange(1), help="Print only this many pairs.")
+@click.option(
+    "--by",
+    type=click.Choice(list(_RANKINGS)),
+    default="nmi",
+    help="What to rank by; nmi unless given.",
+)
+@click.option(
+    "--top",
+    metavar="N",
+    type=click.IntRange(1),
+    help=f"Print this many pairs; {_SHOWN} unless given, or all with --json.",
+)
 @click.option("--raw", is_flag=True, help="Leave in what chance alone would score.")
-@click.option("--bins", type=click.IntRange(2), help="Bins for a number; by default, set by rows.")
+@click.option(
+    "--bins",
+    metavar="N",
+    type=click.IntRange(2),
+    help="Bins for a number; by default, set by rows.",
+)
 @click.option(
     "--sample",
+    metavar="N",
     type=click.IntRange(0, MOST_POINTS),
     default=5000,
     show_default=True,
     help="Use at most this many rows, chosen at random; 0 means all.",
 )
-@click.option("--seed", type=click.IntRange(0), default=0, help="Choose another sample.")
+@click.option(
+    "--seed", metavar="N", type=click.IntRange(0), default=0, help="Choose another sample."
+)
 @click.option("--exclude", metavar="COLUMN", multiple=True, help="Leave a column out.")
 @click.option("--text", metavar="COLUMN", multiple=True, help="Read a column as categories.")
 @click.option("--missing", metavar="CELL", multiple=True, help="Read such cells as missing.")
 @click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark.")
 @click.option("--date-format", help="How dates are written, such as %d/%m/%Y.")
 @click.option("--delimiter", help="What separates cells; \\t is a tab.")
-@click.option("--skip", type=click.IntRange(0), default=0, help="Lines to skip at the top.")
+@click.option(
+    "--skip", metavar="N", type=click.IntRange(0), default=0, help="Lines to skip at the top."
+)
 @click.option("--header/--no-header", default=None, help="Whether the first row holds names.")
 @click.option("--encoding", default=Layout.encoding, help="The text's encoding, if not UTF-8.")
 @options.plot
@@ -84,7 +104,7 @@ def command(
             for note in table.notes:
                 click.echo(f"entcoder: {name_of(path)}: {printable(note)}", err=True)
         else:
-            click.echo(describe(table, found[:top], name_of(path), raw=raw))
+            click.echo(describe(table, found, name_of(path), top or _SHOWN, raw=raw))
         if plot:
             draw(table, found, name_of(path), plot, raw=raw)
 

@@ -13,7 +13,7 @@ def rows_used(table: Table) -> str:
     return f"a random sample of {table.rows:,} of {table.total_rows:,} rows (seed {table.seed})"
 
 
-def describe(table: Table, pairs: Sequence[Dependence], name: str, *, raw: bool) -> str:
+def describe(table: Table, pairs: Sequence[Dependence], name: str, shown: int, *, raw: bool) -> str:
     types = [(printable(c.name), c.type, f"{c.missing:,}") for c in table.columns]
     ranking = [
         (
@@ -23,7 +23,7 @@ def describe(table: Table, pairs: Sequence[Dependence], name: str, *, raw: bool)
             f"{pair.rows:,}",
             f"{pair.dropped_rows:,} dropped" if pair.dropped_rows else "",
         )
-        for pair in pairs
+        for pair in pairs[:shown]
     ]
     heading = ("x", "y", "MI bits", "NMI", "MIC", "correlation", "rows", "")
     lines = [
@@ -33,10 +33,13 @@ def describe(table: Table, pairs: Sequence[Dependence], name: str, *, raw: bool)
         "",
         *columns([heading, *ranking], "<<>>>>>>"),
         "",
+        "MI is the information shared, and NMI is that on a scale of 0 to 1.",
         "These are in-sample figures: unrelated columns score above 0."
         if raw
-        else "MI and NMI are net of chance. A 0 means no more than unrelated columns would score.",
+        else "Both are net of chance: a 0 means no more than unrelated columns would score.",
     ]
+    if hidden := pairs[shown:]:
+        lines.append(f"Not shown: {counted(len(hidden), 'weaker pair')}. Use --top N to see more.")
     return "\n".join([f"{name}: {rows_used(table)}", *(f"  {line}".rstrip() for line in lines)])
 
 

@@ -1,4 +1,5 @@
 import json
+import sys
 from pathlib import Path
 
 import duckdb
@@ -133,15 +134,17 @@ def test_ambiguity_is_refused_until_settled(run, content, cause, options):
         ("", [], "empty"),
         (HEADER, [], "no rows"),
         (CLEAN + "2026-01-01,1,5,winter,7\n", [], "column 5 has values"),
-        (CLEAN + BODY * 5 + "2026-01-01,1,5,winter,7\n", [], "Line: 734"),
-        (CLEAN + '2026-01-01,1,"winter,7\n' + BODY, [], "quote"),
+        (CLEAN + BODY * 5 + "2026-01-01,1,5,winter,7\n", [], "line 734 has more"),
+        (CLEAN + '2026-01-01,1,"winter,7\n' + BODY, [], "line 124 has a quote"),
+        (CLEAN, ["--delimiter", "::"], "one character"),
+        (b"PK\x03\x04\xff", [], "workbook"),
         ("a,b\n1,5,2,5\n3,1,4,2\n", [], "decimal commas"),
         (b"PAR1 and no more", [], "table"),
         (CLEAN, ["--target", "lode"], "'load'"),
         (CLEAN, ["--encoding", "zip"], "not a text encoding"),
         ("a," * 10_001, [], "limit"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_bad_input_gets_one_line(run, content, options, cause):
     result = run(content, *options)
@@ -153,6 +156,26 @@ def test_parquet(run, clean, tmp_path):
     (tmp_path / "clean.csv").write_text(CLEAN)
     duckdb.read_csv(str(tmp_path / "clean.csv")).write_parquet(str(tmp_path / "data.bin"))
     assert_same(pairs_of(run(tmp_path / "data.bin", "--json")), clean)
+    options = "--json", "--sample=80", "--seed=3"
+    assert_same(pairs_of(run(tmp_path / "data.bin", *options)), pairs_of(run(CLEAN, *options)))
+
+
+def test_text_needs_no_extra(run, clean, monkeypatch):
+    monkeypatch.setitem(sys.modules, "duckdb", None)
+    assert_same(pairs_of(run(CLEAN, "--json")), clean)
+    assert "[tables]" in run(b"PAR1").stderr
+
+
+def test_huge_integers_keep_their_differences(run):
+    [pair] = pairs_of(run("x,y\n" + "".join(f"{2**60 + n},{-n}\n" for n in range(100)), "--json"))
+    assert (pair["nmi"], pair["correlation"]) == pytest.approx((1, -1))
+
+
+def test_a_wide_table_shows_its_strongest_pairs_and_counts_the_rest(run):
+    content = pd.DataFrame(np.eye(10), columns=list("abcdefghij")).to_csv(index=False)
+    assert "Not shown: 15 weaker pairs" in run(content).stdout
+    assert "Not shown" not in run(content, "--top=45").stdout
+    assert len(pairs_of(run(content, "--json"))) == 45
 
 
 def test_missing_values_are_dropped_and_counted(run):

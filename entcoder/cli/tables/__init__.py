@@ -1,12 +1,16 @@
 """Reads a CSV, TSV or Parquet file as typed columns, or says why it would be misread."""
 
+import io
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 
+from entcoder.cli.inputs import open_input
 from entcoder.cli.tables.cells import Spelling, decimal_mark, is_value, read_column
-from entcoder.cli.tables.rows import Layout, Row, Rows, open_rows
+from entcoder.cli.tables.parquet import MAGIC, read_parquet
+from entcoder.cli.tables.rows import Layout, Row, sampled, stripped, text_rows
 from entcoder.display.text import counted
 from entcoder.measures.ranking import Table
 
@@ -26,11 +30,18 @@ def read_table(
 ) -> Table:
     """At most `sample` rows, chosen by `seed`; 0 means all."""
     notes = []
-    with open_rows(path, layout) as source:
-        names, start = (source.names, 0) if source.names else _header(source, layout.header)
-        if start > 1:
-            notes.append(f"skipped {counted(start - 1, 'row')} above the header")
-        rows, total = source.sample(start, sample, seed)
+    with open_input(path) as stream:
+        source = io.BufferedReader(stream)  # type: ignore[type-var]
+        if source.peek().startswith(MAGIC):
+            names, rows, total = read_parquet(source, sample, seed)
+        else:
+            remaining = text_rows(source, layout)
+            head = stripped(islice(remaining, _MOST_TITLE_ROWS))
+            names, start = _header(head, layout.header)
+            if start > 1:
+                notes.append(f"skipped {counted(start - 1, 'row')} above the header")
+            rows, total = sampled(chain(head[start:], remaining), sample, seed)
+            rows = stripped(rows)
     if not rows:
         raise ValueError("the table has no rows of data")
     last = list(filter(None, rows[-1]))
@@ -65,16 +76,15 @@ def _folded(name: str) -> str:
     return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
-def _header(source: Rows, header: bool | None) -> tuple[Row, int]:
+def _header(head: list[Row], header: bool | None) -> tuple[Row, int]:
     """The columns' names, and how many rows come before the data."""
+    if not head:
+        raise ValueError("the table is empty")
     if header is False:
-        return [f"column {place + 1}" for place in range(source.width)], 0
-    head = source.head(_MOST_TITLE_ROWS)
+        return [f"column {place + 1}" for place in range(len(head[0]))], 0
     filled = [sum(map(bool, row)) for row in head]
     # A title fills far fewer cells than the table does.
-    place = next((place for place, cells in enumerate(filled) if 2 * cells > max(filled)), None)
-    if place is None:
-        raise ValueError("the table is empty")
+    place = next(place for place, cells in enumerate(filled) if 2 * cells > max(filled))
     names, below = head[place], head[place + 1 :]
     over_values = [
         name for at, name in enumerate(names) if name and any(is_value(row[at]) for row in below)
@@ -83,7 +93,8 @@ def _header(source: Rows, header: bool | None) -> tuple[Row, int]:
         if place and filled[place - 1] > 1:
             raise ValueError(
                 "the rows have more cells than the line above them; if decimal commas split "
-                "the numbers, save the table with semicolons; else give --skip or --header"
+                "the numbers, save the table with semicolons; if that line is a title, "
+                "--skip the lines down to it, and say what follows with --no-header or --header"
             )
         raise ValueError(
             f"the first row looks like data ({over_values[0]!r}), not names; "

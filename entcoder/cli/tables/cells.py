@@ -58,7 +58,7 @@ def read_column(
     """`mark` is what the other columns use. What the user should know is added to `notes`."""
 
     def column(type: ColumnType, value_of: Mapping[str, float]) -> Column:
-        values = np.array([value_of.get(cell, math.nan) for cell in cells])
+        values = np.array([value_of.get(cell, math.nan) for cell in cells], float)
         return Column(name, type, np.where(np.isfinite(values), values, math.nan))
 
     counts = Counter(c for c in cells if c not in spelling.missing and not _MISSING.fullmatch(c))
@@ -70,8 +70,11 @@ def read_column(
         if spelling.date_format and (dates := _dates(name, filled, [spelling.date_format])):
             return column("date", dates)
         if numbers := _numbers(name, filled, spelling.decimal, mark):
-            is_whole = all(number.is_integer() for number in numbers.values())
+            is_whole = all(number % 1 == 0 for number in numbers.values())
             is_identifier = all_differ and is_whole and _IDENTIFIER.fullmatch(name)
+            # No measure sees a shift, and it lets floats tell huge integers apart.
+            if is_whole and abs(origin := min(numbers.values(), key=abs)) > 2**53:
+                numbers = {cell: number - origin for cell, number in numbers.items()}
             return column("identifier" if is_identifier else "number", numbers)
         if dates := _dates(name, filled, FORMATS):
             return column("date", dates)

@@ -35,6 +35,8 @@ def parse_number(cell: str, mark: str) -> Number | None:
     parts = found.groupdict("")
     whole = "".join(filter(str.isdigit, parts["whole"]))
     size = float(f"0{whole}.{parts['fraction']}{parts['exponent']}")
+    if size < 2**65 and not (parts["fraction"] or parts["exponent"]):
+        size = int(whole)  # a float would round the largest 64-bit integers
     signs = parts["sign"] + parts["late_sign"] + parts["trailing_sign"]
     is_negative = parts["bracket"] or "-" in signs
     return Number(-size if is_negative else size, parts["currency"].strip() + parts["unit"])
