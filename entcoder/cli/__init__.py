@@ -52,6 +52,17 @@ class _Commands(click.Group):
             return load(_NO_COMMAND).make_context(info_name, args, parent, **extra)
         return super().make_context(info_name, args, parent, **extra)
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        """Click suggests only among the commands that are loaded already."""
+        if args[0] not in COMMANDS and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            advice = "".join(f"; try {name}" for name in get_close_matches(args[0], COMMANDS, 1))
+            ctx.fail(f"there is no command or file {args[0]!r}{advice}")
+        return super().resolve_command(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         return super().invoke(ctx) if ctx.command is self else ctx.command.invoke(ctx)
 
@@ -70,7 +81,20 @@ def _lacks_command(args: list[str]) -> bool:
     return args[0].startswith("-") or os.path.exists(args[0])
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+_EXAMPLES = """\b
+Examples:
+  entcoder compress -m auto -r logs        Shrink each file in a folder.
+  entcoder decompress -r logs              Restore them.
+  entcoder analyze program.bin             See why a file compresses.
+  entcoder codes --counts 'a=5 b=2 c=1'    Check a Huffman exercise.
+
+entcoder COMMAND --help lists a command's options.
+"""
+
+
+@click.group(
+    cls=_Commands, epilog=_EXAMPLES, context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(__version__, "-V", "--version")
 def entcoder() -> None:
     """Compress files, and account for every bit.

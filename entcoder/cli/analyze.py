@@ -7,7 +7,7 @@ from entcoder.analysis import analyze_stream
 from entcoder.cli import options
 from entcoder.cli.inputs import for_each, name_of, open_input, pieces
 from entcoder.cli.progress import progress
-from entcoder.cli.usage import check_plot, chosen_kind
+from entcoder.cli.usage import check_plot, chosen_kind, piped_input
 from entcoder.display.analysis import describe, fields
 from entcoder.display.plots.analysis import draw
 from entcoder.display.text import json_line
@@ -31,7 +31,7 @@ def command(
     scheduler: str | None,
 ) -> None:
     """Measure each FILE's entropy and structure, and say what would compress it."""
-    paths, kind = files or ("-",), chosen_kind(symbols, dtype)
+    paths, kind = files or (piped_input(),), chosen_kind(symbols, dtype)
     check_plot(plot, paths)
 
     def report(path: str, analysis: Analysis) -> None:

@@ -4,7 +4,7 @@ from entcoder.analysis import analyze_stream
 from entcoder.cli import options
 from entcoder.cli.inputs import for_each, name_of, open_input
 from entcoder.cli.progress import progress
-from entcoder.cli.usage import check_plot, chosen_kind
+from entcoder.cli.usage import check_plot, chosen_kind, piped_input
 from entcoder.display.comparison import describe, fields
 from entcoder.display.plots.comparison import draw
 from entcoder.display.text import json_line
@@ -12,7 +12,7 @@ from entcoder.streams.comparison import NAMES, Trial, codec_for, trial
 
 
 @click.command("compare")
-@click.argument("file", default="-")
+@click.argument("file", required=False)
 @click.option(
     "-m",
     "--method",
@@ -26,6 +26,7 @@ from entcoder.streams.comparison import NAMES, Trial, codec_for, trial
 @click.option(
     "-T",
     "--threads",
+    metavar="N",
     type=click.IntRange(0),
     default=1,
     help="Threads for entcoder's methods; 0 means all cores. The default is 1, like the others.",
@@ -33,7 +34,7 @@ from entcoder.streams.comparison import NAMES, Trial, codec_for, trial
 @options.plot
 @options.as_json
 def command(
-    file: str,
+    file: str | None,
     chosen: tuple[str, ...],
     symbols: str,
     dtype: str | None,
@@ -43,6 +44,7 @@ def command(
 ) -> None:
     """Set each method, and gzip, bzip2 and xz, beside FILE's entropy bounds."""
     methods, kind = dict.fromkeys(chosen or NAMES), chosen_kind(symbols, dtype)
+    file = piped_input() if file is None else file
     check_plot(plot, [file])
 
     def compare(path: str) -> None:

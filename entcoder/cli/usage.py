@@ -18,6 +18,13 @@ def chosen_kind(symbols: str, dtype: str | None) -> Kind:
         raise click.UsageError(printable(str(error))) from None
 
 
+def piped_input() -> str:
+    """The input when none is named. A terminal is refused, where the command would seem to hang."""
+    if os.isatty(0):
+        raise click.UsageError("name a FILE, or pipe data in")
+    return "-"
+
+
 def check_plot(plot: str | None, paths: Sequence[str]) -> None:
     if plot is None:
         return
@@ -31,4 +38,4 @@ def check_plot(plot: str | None, paths: Sequence[str]) -> None:
     except ValueError as error:
         raise click.UsageError(str(error)) from None
     except ModuleNotFoundError as error:
-        raise click.ClickException(str(error)) from None
+        raise SystemExit(f"entcoder: --plot: {error}") from None

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from entcoder.display.symbols import symbol_field, symbol_label
-from entcoder.display.text import columns, counted
+from entcoder.display.text import WIDTH, columns, counted
 from entcoder.results import Analysis
 
 _BARS = "▁▂▃▄▅▆▇█"
-_CHART_CELLS, _LAGS_SHOWN, _SYMBOLS_SHOWN = 32, 32, 6
+_CHART_CELLS, _LAGS_SHOWN, _SYMBOLS_SHOWN = 32, 32, 5
 
 
 def fields(analysis: Analysis) -> dict[str, Any]:
@@ -40,7 +40,7 @@ def describe(analysis: Analysis, name: str) -> str:
     sections = [
         [head, *columns(_rates(analysis), "<><")],
         columns(_structure(analysis), "<<"),
-        textwrap.wrap(analysis.verdict, 78, break_on_hyphens=False),
+        textwrap.wrap(analysis.verdict, WIDTH, break_on_hyphens=False),
     ]
     return "\n\n  ".join("\n  ".join(lines) for lines in sections)
 
@@ -69,12 +69,13 @@ def _structure(analysis: Analysis) -> list[tuple[str, str]]:
     if len(profile := analysis.entropy_profile) > 1:
         parts = np.array_split(profile, min(len(profile), _CHART_CELLS))
         chart = _chart([float(part.mean()) for part in parts], 8)
-        span = f"{min(profile):.1f} to {max(profile):.1f} bits per byte"
+        span = f"{min(profile):.1f} to {max(profile):.1f} bits"
         rows.append(("along the file", f"{chart}  {span}{_sampled(analysis, 'entropy_profile')}"))
     if lags := analysis.lag_information[:_LAGS_SHOWN]:
         chart = _chart(lags, max(*lags, 0.5))  # the floor keeps noise from filling the chart
-        peak = f"up to {max(lags):.2f} bits shared{_sampled(analysis, 'lag_information')}"
+        peak = f"up to {max(lags):.2f} bits{_sampled(analysis, 'lag_information')}"
         rows.append((f"lags 1 to {len(lags)}", f"{chart}  {peak}"))
+        rows.append(("", "(what a byte tells of the one so many places on)"))
     if analysis.width:
         rows.append(("width", counted(analysis.width, "byte")))
     return rows

@@ -33,6 +33,7 @@ def fields(listing: Listing, kind: str, shown: int) -> dict[str, Any]:
 def describe(listing: Listing, name: str, kind: str, shown: int, *, as_tree: bool) -> str:
     lines = [f"{name}: {counted(listing.total, kind)}, {len(listing):,} distinct"]
     if listing.total:
+        lines[0] += f", coded in {counted(int(listing.counts @ listing.book.lengths), 'bit')}"
         lines += [summary(listing, kind), ""]
         if as_tree:
             branches = list(_branches(listing.tree(shown), "", ""))
@@ -43,7 +44,7 @@ def describe(listing: Listing, name: str, kind: str, shown: int, *, as_tree: boo
     if hidden := range(shown, len(listing)):
         lines.append(
             f"\nNot shown: {counted(len(hidden), 'rarer symbol')}, {listing.share(hidden):.1%} of "
-            "the input. Use --top N or --all to see more."
+            "the input. Use --top N or --all."
         )
     return "\n".join(lines)
 

@@ -58,16 +58,19 @@ def describe(trials: Sequence[Trial], analysis: Analysis, name: str) -> str:
         return "\n  ".join([head, *columns(sizes, "<>")])
     ranked = []
     for bound, bits in bounds(analysis):
-        label = bound if bound == "entropy" else f"{bound} (estimate)"
-        ranked.append((bits, _row(f"- {label}", bits, analysis, "", "")))
+        ranked.append((bits, _row(f"- {bound}", bits, analysis, "", "")))
     for trial in trials:
         found = measured(trial, analysis)
         speeds = (speed_label(found[f"{way}_mb_per_second"]) for way in ("compress", "decompress"))
         bits = found["bits_per_symbol"]
         ranked.append((bits, _row(trial.method, bits, analysis, *speeds)))
     ranked.sort(key=lambda entry: -entry[0])
-    titles = ["", f"bits/{kind}", "bytes", "of input", "compress MB/s", "decompress MB/s"]
-    return "\n  ".join([head, *columns([titles, *(row for _, row in ranked)], "<>>>>>")])
+    titles = [
+        ["", "bits per", "", "", "compress", "decompress"],
+        ["", kind, "bytes", "of input", "MB/s", "MB/s"],
+    ]
+    table = columns([*titles, *(row for _, row in ranked)], "<>>>>>")
+    return "\n  ".join([head, *table, "A dash marks a bound. The 'given' ones are estimates."])
 
 
 def _row(label: str, bits: float, analysis: Analysis, *speeds: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from entcoder.display.text import columns, counted
+from entcoder.display.text import annotated, counted
 from entcoder.results import Report
 
 _DIVERGENCE = "KL divergence"
@@ -25,9 +25,9 @@ def one_line(report: Report, source: str, target: str) -> str:
 
 
 def in_full(report: Report, source: str, target: str) -> str:
-    rows = columns(_terms(report), "<><") if report.symbols else []
+    rows = annotated(_terms(report), "<>") if report.symbols else []
     if (saving := report.context_saving or 0) >= _LARGE_SAVING:
-        rows.append(f"Context would save about {saving:.0%} or more: try -m auto, or --best.")
+        rows.append(f"It could be about {saving:.0%} smaller, or more: try -m auto, or --best.")
     return "\n  ".join([headline(report, source, target), *rows])
 
 
@@ -56,7 +56,7 @@ def _levels(report: Report) -> Iterator[tuple[str, float, str]]:
         name, level = ("payload", payload) if bound is None else ("bound", bound)
         yield name, level, f"{over}, too many of them distinct for an exact entropy"
     else:
-        yield "entropy", entropy, f"{over} taken one at a time"
+        yield "entropy", entropy, f"{over} taken singly"
     if bound is None:
         yield "context model", payload, _why_unbounded(payload - (entropy or 0))
     else:
@@ -75,23 +75,23 @@ def _levels(report: Report) -> Iterator[tuple[str, float, str]]:
 
 def _why_unbounded(excess: float) -> str:
     if excess > 0:
-        return "learning to predict from earlier bytes cost more than it saved"
-    return "it predicts from earlier bytes, so that entropy is no floor for it"
+        return "learning to predict cost more than it saved"
+    return "it predicts from earlier bytes, so that is no floor"
 
 
 def _why_bound_differs(report: Report) -> tuple[str, str]:
     codings = set(report.blocks)
     if "numbers" in codings:
-        return "planes", "numbers are split into planes or differences, whose entropy is"
+        return "planes", "as planes or differences, the numbers' entropy is"
     if "context" in codings:
-        return "context", "given the previous byte, the conditional entropy is"
+        return "context", "given the byte before, conditional entropy is"
     if report.symbol_kind != "byte" and codings & {"huffman", "ans"}:
         if report.method in ("huffman", "ans"):
             return "as bytes", "an alphabet would cost more than it saves; as bytes, the entropy is"
         return "as bytes", "it was coded a byte at a time; as bytes, the entropy is"
     if codings == {"stored"} or report.cross_entropy is not None:
         return "blocks", "taken block by block, the entropy is"
-    return "local tables", "each part of the input has its own, so the bound is"
+    return "local tables", "each part has its own, so the bound is"
 
 
 def _why_above_bound(report: Report, payload: float, bound: float) -> str:
@@ -100,7 +100,7 @@ def _why_above_bound(report: Report, payload: float, bound: float) -> str:
         return "stored, since coding would not shrink it"
     if report.method == "huffman" and "stored" not in codings:
         if bound < 1 and payload > 1.1 * bound:
-            return "Huffman's floor is 1 bit a symbol; -m ans goes below it"
+            return "Huffman's floor is 1 bit a symbol; -m ans has none"
         return "a codeword is a whole number of bits"
     if "stored" in codings:
         return "rounding, and blocks that were stored since they would not shrink"
@@ -109,7 +109,7 @@ def _why_above_bound(report: Report, payload: float, bound: float) -> str:
 
 def _why_divergent(report: Report) -> str:
     if "stored" not in report.blocks:
-        return "the model's code fits other frequencies"
+        return "made for other frequencies"
     if "trained" in report.blocks:
         return "some blocks were stored, since the model would not shrink them"
     return "stored, since the model would not shrink it"

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+WIDTH = 78  # of a line that is then indented by two
+
 
 def printable(text: str) -> str:
     """Escape control characters, and show a byte that was not UTF-8 as that byte."""
@@ -29,6 +31,21 @@ def columns(rows: Sequence[Sequence[str]], alignments: str) -> list[str]:
     """Rows as aligned lines. `alignments` has a < or a > for each column."""
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     return ["  ".join(map(_padded, row, widths, alignments)).rstrip() for row in rows]
+
+
+def annotated(rows: Sequence[Sequence[str]], alignments: str) -> list[str]:
+    """Like `columns`, but each row ends with a note, which is wrapped to fit a terminal."""
+    import textwrap  # which a command that reports nothing need not load
+
+    # An x holds the notes' place, so that the padding before it is kept.
+    starts = columns([(*row[:-1], "x") for row in rows], f"{alignments}<")
+    return [
+        line
+        for start, row in zip(starts, rows, strict=True)
+        for line in textwrap.wrap(
+            row[-1], WIDTH, initial_indent=start[:-1], subsequent_indent=" " * len(start[:-1])
+        )
+    ]
 
 
 def _padded(cell: str, width: int, alignment: str) -> str:

@@ -24,7 +24,7 @@ def test_every_method_has_its_true_size(cli, english):
 
 def test_bounds_stand_among_the_methods_and_are_drawn(cli, tmp_path, english):
     done = cli("compare", "-m", "xz", "-m", "huffman", "--plot", "out.svg", input=english * 50)
-    names = [line.strip(" -").split()[0] for line in done.stdout.decode().splitlines()[2:]]
+    names = [line.strip(" -").split()[0] for line in done.stdout.decode().splitlines()[3:-1]]
     assert names == ["huffman", "entropy", "given", "given", "xz"]
     assert "given 2 previous: about" in (tmp_path / "out.svg").read_text()
 

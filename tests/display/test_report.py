@@ -16,9 +16,10 @@ NOISE = rng.bytes(3000)
 def explained(report):
     """The report's text, once its terms are seen to add up."""
     text = in_full(report, "in", "out")
-    rows = [line for line in text.splitlines()[1:] if not line.startswith("  Context would")]
+    rows = [line for line in text.splitlines()[1:] if not line.startswith(("  It could", "   "))]
     *terms, total = (Decimal(re.search(r"[-+]?\d+\.\d{4}", row)[0]) for row in rows)
     assert sum(terms) == total == Decimal(f"{report.bits_per_symbol:.4f}")
+    assert max(map(len, text.splitlines())) <= 80
     return text
 
 
@@ -45,7 +46,7 @@ def test_a_model_splits_the_rate_into_entropy_divergence_and_framing(english):
     model = entcoder.Model.train(english)
     for data, reason in (english[:500], "other frequencies"), (NOISE, "stored"):
         text = explained(entcoder.compress_with_report(data, model=model)[1])
-        assert re.findall(r"\n  (.+?)  ", text) == [
+        assert re.findall(r"\n  (\S.+?)  ", text) == [
             "entropy",
             "KL divergence",
             "framing",

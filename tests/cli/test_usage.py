@@ -1,0 +1,36 @@
+import os
+import pty
+
+import numpy as np
+import pytest
+
+from tests.cli.running import run, start
+
+
+@pytest.mark.parametrize("command", ["analyze", "codes", "compare"])
+def test_no_command_waits_for_a_terminal(command):
+    ours, theirs = pty.openpty()
+    with start(command, stdin=theirs) as process:
+        os.close(theirs)
+        try:
+            assert b"name a FILE" in process.communicate(timeout=30)[1]
+        finally:
+            os.close(ours)
+    assert process.returncode == 2
+
+
+def test_a_misspelt_command_gets_a_suggestion():
+    result = run("analyse", "file")
+    assert result.exit_code == 2
+    assert "no command or file 'analyse'; try analyze" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    ["analyze", "compress -o out -v --dtype float32", "compare -m huffman", "codes --top 3"],
+)
+def test_reports_fit_a_terminal(cli, tmp_path, arguments):
+    np.random.default_rng(0).normal(0, 0.02, 100_000).astype("f4").tofile(tmp_path / "in")
+    done = cli(*arguments.split(), "in")
+    assert done.returncode == 0
+    assert max(map(len, done.stdout.decode().splitlines())) <= 80
