@@ -51,7 +51,7 @@ def main(paths, codecs, dtype, limit, seconds, rounds):
         print(f"{path.name}, {len(data):,} bytes")
         for name, result in zip(names, results, strict=True):
             speeds = "".join(f"{len(data) / time / 1e6:9.1f}" for time in result[1:])
-            line = f"  {name:14}{8 * result.size / len(data):7.4f}{speeds}"
+            line = f"  {name:18}{8 * result.size / len(data):7.4f}{speeds}"
             if name != ours:
                 ratios[name].append(_ratios(results[0], result))
                 line += f"   {_show(ratios[name][-1])}"

@@ -1,7 +1,7 @@
 """The table of contenders. A row sets one codec up for one input, on one thread."""
 
 import bz2
-import io
+import gzip
 import lzma
 import subprocess
 import tempfile
@@ -15,6 +15,7 @@ import numpy as np
 import entcoder
 from benchmarks import array_peers, c_peers
 from benchmarks.harness import verified
+from benchmarks.interfaces import commands, file_object
 from entcoder.methods import METHODS
 
 
@@ -22,8 +23,8 @@ def _pair(compress, decompress):
     return partial(verified, compress=compress, decompress=decompress)
 
 
-def _ours(method="huffman", **options):
-    compress = partial(entcoder.compress, method=method, threads=1, **options)
+def _ours(options):
+    compress = partial(entcoder.compress, threads=1, **options)
     return _pair(compress, partial(entcoder.decompress, threads=1))
 
 
@@ -40,18 +41,14 @@ def _our_zarr(dtype, data):
     return array_peers.zarr(codec, dtype, data)
 
 
-def _file_object(opener, piece_size):
-    def compress(data):
-        with opener(sink := io.BytesIO(), "wb") as file:
-            for start in range(0, len(data), piece_size):
-                file.write(data[start : start + piece_size])
-        return sink.getvalue()
-
-    def decompress(blob):
-        with opener(io.BytesIO(blob), "rb") as file:
-            return b"".join(iter(partial(file.read, piece_size), b""))
-
-    return _pair(compress, decompress)
+def _with_model(data):
+    """The model has seen the data, so this times the coder rather than its escapes."""
+    model = entcoder.Model.train([data[: 1 << 20]])
+    return verified(
+        data,
+        partial(entcoder.compress, threads=1, model=model),
+        partial(entcoder.decompress, threads=1, model=model),
+    )
 
 
 def _zlib_huffman(data):
@@ -68,6 +65,10 @@ def _zstd(level, data):
 def _zstd_file(file, mode):
     zstandard = import_module("zstandard")
     return zstandard.open(file, mode, zstandard.ZstdCompressor(1), closefd=False)
+
+
+def _xz_file(file, mode):
+    return lzma.open(file, mode, preset=9 if mode == "wb" else None)
 
 
 def _bzip3(data):
@@ -91,15 +92,28 @@ def _zpaq(command, data):
         return Path(folder, result).read_bytes()
 
 
-_our_file = partial(entcoder.open, threads=1)
+def _through(name, opener, compress, decompress):
+    """A codec's rows for its other interfaces."""
+    return {
+        f"{name}/file-100": partial(file_object, opener, 100),
+        f"{name}/file-1M": partial(file_object, opener, 1 << 20),
+        f"{name}/cli": partial(commands, compress, decompress),
+    }
+
+
+def _our_rows():
+    variants = {method: {"method": method} for method in METHODS}
+    variants |= {"chars": {"symbols": "char"}, "words": {"symbols": "word"}}
+    for name, options in variants.items():
+        flags = " ".join(f"--{option} {value}" for option, value in options.items())
+        opener = partial(entcoder.open, threads=1, **options)
+        filters = f"entcoder compress -T1 {flags}", "entcoder decompress -T1"
+        yield from {name: _ours(options), **_through(name, opener, *filters)}.items()
+
+
 CODECS = {
-    **{method: _ours(method) for method in METHODS},
-    "chars": _ours(symbols="char"),
-    "words": _ours(symbols="word"),
-    "file-100": _file_object(_our_file, 100),
-    "file-1M": _file_object(_our_file, 1 << 20),
-    "zstd-file-100": _file_object(_zstd_file, 100),
-    "zstd-file-1M": _file_object(_zstd_file, 1 << 20),
+    **dict(_our_rows()),
+    "model": _with_model,
     "huff0": c_peers.huff0,
     "htscodecs-0": partial(c_peers.htscodecs, order=0),
     "htscodecs-1": partial(c_peers.htscodecs, order=1),
@@ -112,6 +126,10 @@ CODECS = {
     "bzip3": _bzip3,
     "ppmd-8": _ppmd,
     "zpaq-5": _pair(partial(_zpaq, "add"), partial(_zpaq, "extract")),
+    **_through("zstd-1", _zstd_file, "zstd -1 --single-thread", "zstd -d"),
+    **_through("gzip-6", partial(gzip.open, compresslevel=6), "gzip -6", "gzip -d"),
+    **_through("bzip2-9", bz2.open, "bzip2 -9", "bzip2 -d"),
+    **_through("xz-9", _xz_file, "xz -9 -T1", "xz -d"),
 }
 #: These also take the dtype of the input.
 ARRAY_CODECS = {

@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
+_LONG_SECONDS = 10
+
 
 class Trial(NamedTuple):
     """One codec, set up for one input."""
@@ -14,12 +16,25 @@ class Trial(NamedTuple):
     size: int
     #: Untimed work that must precede each `encode`.
     reset: Callable[[], object] | None = None
+    #: What encoding and decoding took while the trial was set up.
+    first_seconds: tuple[float, float] | None = None
+
+    @classmethod
+    def tried(cls, encode, decode, size):
+        """`size` is called once both have run."""
+        seconds = timed(encode)[1], timed(decode)[1]
+        return cls(encode, decode, size(), first_seconds=seconds)
 
 
 class Figures(NamedTuple):
     size: int
     encode_seconds: float
     decode_seconds: float
+
+
+def timed(job):
+    start = time.perf_counter()
+    return job(), time.perf_counter() - start
 
 
 def best_times(jobs, seconds=2.0, least_rounds=3, resets=()):
@@ -41,6 +56,10 @@ def best_times(jobs, seconds=2.0, least_rounds=3, resets=()):
 
 
 def race(trials, seconds, least_rounds):
+    """Trials that are very slow run only once."""
+    firsts = [trial.first_seconds for trial in trials]
+    if all(firsts) and sum(map(sum, firsts)) > _LONG_SECONDS:
+        return [Figures(trial.size, *trial.first_seconds) for trial in trials]
     jobs = [trial.encode for trial in trials] + [trial.decode for trial in trials]
     times = best_times(jobs, seconds, least_rounds, [trial.reset for trial in trials])
     return [
@@ -56,6 +75,8 @@ def require(agreement):
 
 def verified(data, compress, decompress):
     """A trial of two functions over bytes, whose round trip has been checked."""
-    blob = compress(data)
-    require(bytes(decompress(blob)) == data)
-    return Trial(lambda: compress(data), lambda: decompress(blob), len(blob))
+    blob, encoding = timed(lambda: compress(data))
+    back, decoding = timed(lambda: decompress(blob))
+    require(bytes(back) == data)
+    jobs = (lambda: compress(data)), (lambda: decompress(blob))
+    return Trial(*jobs, len(blob), first_seconds=(encoding, decoding))

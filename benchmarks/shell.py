@@ -1,10 +1,7 @@
 """Race the command line on a large text file: `python -m benchmarks.shell FILE`."""
 
 import os
-import shlex
 import shutil
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -12,6 +9,7 @@ import click
 
 import entcoder
 from benchmarks.harness import best_times, require
+from benchmarks.interfaces import shell
 
 # Our command, the peer's, and whether our start-up is set aside.
 RACES = [
@@ -25,15 +23,6 @@ RACES = [
 ]
 
 
-def _run(command):
-    environment = {**os.environ, "PYTHONPATH": str(Path(entcoder.__file__).parent.parent)}
-    script = f'python() {{ {shlex.quote(sys.executable)} "$@"; }}\n'
-    script += f'entcoder() {{ python -m entcoder "$@"; }}\n{command}'
-    return lambda: subprocess.run(
-        ["sh", "-ec", script], env=environment, stdout=subprocess.DEVNULL, check=True
-    )
-
-
 def _prepare(big):
     shutil.copyfile(big, "big")
     with big.open("rb") as file:
@@ -43,7 +32,7 @@ def _prepare(big):
         folder.mkdir()
         for number, piece in enumerate(pieces):
             (folder / str(number)).write_bytes(piece)
-    _run("entcoder compress big; entcoder -dc big.entc | cmp - big; zstd -1 <big >big.zst")()
+    shell("entcoder compress big; entcoder -dc big.entc | cmp - big; zstd -1 <big >big.zst")()
 
 
 def _seek(size):
@@ -64,10 +53,10 @@ def main(big):
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         _prepare(big)
-        (start,) = best_times([_run("entcoder compress -c small/0")])
+        (start,) = best_times([shell("entcoder compress -c small/0")])
         print(f"start-up {start:.3f} s; seconds for ours, ours less start-up, and the peer")
         for command, peer, net in RACES:
-            ours, theirs = best_times([_run(command), _run(peer)])
+            ours, theirs = best_times([shell(command), shell(peer)])
             ratio = theirs / (ours - start * net)
             print(f"  {command:38}{ours:7.3f}{ours - start:7.3f}{theirs:7.3f}{ratio:7.2f}x  {peer}")
         size = big.stat().st_size
