@@ -60,3 +60,14 @@ def reserve(size: int) -> io.BytesIO:
         first_page = ctypes.c_void_p(start & -mmap.PAGESIZE)
         ctypes.CDLL(None).madvise(first_page, ctypes.c_size_t(size), mmap.MADV_HUGEPAGE)
     return room
+
+
+def scratch(size: int) -> memoryview:
+    """Uninitialised bytes, in huge pages if they are many."""
+    return reserve(size).getbuffer()
+
+
+def zeros(size: int) -> memoryview:
+    memory = scratch(size)
+    np.frombuffer(memory, np.uint8).fill(0)
+    return memory

@@ -11,8 +11,9 @@ from typing import Any, BinaryIO
 import click
 
 from entcoder.cli.inputs import complain, files_under, for_each, name_of, open_input
-from entcoder.cli.outputs import STDOUT, SUFFIX
+from entcoder.cli.outputs import STDOUT
 from entcoder.cli.progress import progress
+from entcoder.container.records import SUFFIX
 from entcoder.disk.publishing import Naming
 from entcoder.display.text import json_line
 from entcoder.methods.progress import bytes_under_way

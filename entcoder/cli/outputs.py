@@ -7,10 +7,10 @@ from contextlib import AbstractContextManager
 from typing import BinaryIO
 
 from entcoder.cli.inputs import prepare_stream
+from entcoder.container.records import SUFFIX
 from entcoder.disk import publishing
 from entcoder.disk.permissions import Original
 
-SUFFIX = ".entc"
 STDOUT = "/dev/stdout"
 _STANDARD = {"/dev/stdin": 0, STDOUT: 1, "/dev/stderr": 2}
 _NUMBERED = re.compile(r"/(?:dev|proc/self)/fd/(\d{1,9})")

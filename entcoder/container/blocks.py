@@ -39,8 +39,10 @@ def decode_block(record: Record, out: memoryview, model: "Model | None" = None) 
             raise DamagedError("it fails its check")
         if header.type not in CODING_NAMES:
             raise unknown_type(header.type)
-        if out is not record.payload:
-            coding_module(CODING_NAMES[header.type]).decode(record.payload, out, model)
+        if header.type == Coding.TRAINED:
+            coding_module("trained").decode(record.payload, out, model)
+        elif out is not record.payload:
+            coding_module(CODING_NAMES[header.type]).decode(record.payload, out)
         if content_check(out) != header.content_check:
             raise DamagedError("it decodes to the wrong bytes")
     except DamagedError as error:

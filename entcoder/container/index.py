@@ -123,7 +123,7 @@ def _listed_before(read_at: ReadAt, position: int) -> Table | None:
         return None if check else _table([])
     position -= length
     last = parse_header(read_at(position, HEADER_SIZE))
-    if not last or (HEADER_SIZE + last.payload_size, last.check) != (length, check):
+    if not last or (last.length, last.check) != (length, check):
         return None
     if last.payload_size > (last.size or position + MAX_BLOCK_SIZE):
         return None

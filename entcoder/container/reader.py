@@ -84,7 +84,7 @@ class Parser:
                 record = None if last.type == INDEX else record
             index += INDEX_ENTRY.pack(last.size, last.payload_size, last.check)
         lacks_index = len(index) > INDEX_ENTRY.size and last.type != INDEX
-        length = HEADER_SIZE + last.payload_size if index else 0
+        length = last.length if index else 0
         if lacks_index or piece != END.pack(END_MARKER, length, last.check):
             raise DamagedError(f"the end record at byte {position} does not match the blocks")
         yield 0, record

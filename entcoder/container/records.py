@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
 
+SUFFIX = ".entc"
 MAGIC = b"\x89ENT"
 VERSION = 1
 STREAM_HEADER = MAGIC + bytes([VERSION])
@@ -38,6 +39,11 @@ class Header(NamedTuple):
     link: int  # the previous record's check
     content_check: int
     check: int  # of the fields above and the payload
+
+    @property
+    def length(self) -> int:
+        """Of the whole record."""
+        return HEADER_SIZE + self.payload_size
 
 
 class Record(NamedTuple):

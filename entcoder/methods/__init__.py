@@ -43,6 +43,7 @@ def settings_for(
     if method not in METHODS:
         raise ValueError(f"method is {method!r}; it must be one of {', '.join(METHODS)}")
     if model is not None:
+        coding_module("trained").check_model(model)
         if method != "huffman":
             raise ValueError(f"a model is a Huffman code, so it cannot be used with {method}")
         if kind not in (BYTES, model.kind):

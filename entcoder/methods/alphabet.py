@@ -1,6 +1,6 @@
 """Characters, words or array elements, with their alphabet, by way of the byte coders."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import numpy.typing as npt
@@ -8,15 +8,13 @@ import numpy.typing as npt
 from entcoder.codes.bundles import MOST_BUNDLES, bundle_widths, classify
 from entcoder.codes.lengths import Integers
 from entcoder.measures.counts import total_information
-from entcoder.methods import coding_module, encode_block, settings_for, stored
+from entcoder.methods import encode_block, settings_for, stored
 from entcoder.methods.base import Account, Coded, Coding, Settings, require
+from entcoder.methods.fields import Fields, label, triples
 from entcoder.native import Kernels
 from entcoder.symbols.elements import Elements
 from entcoder.symbols.lexicon import Ids, Lexicon
 from entcoder.symbols.spelled import Spelled, SpelledTally
-
-if TYPE_CHECKING:
-    from entcoder.codes.model import Model
 
 Octets = npt.NDArray[np.uint8]
 _LONGEST = 255  # a spelling's size is stored in a byte
@@ -54,9 +52,9 @@ def _encode_symbols(ids: Ids, tally: SpelledTally, reverse: bool, for_bytes: Set
         encode_block(part.data, for_bytes) if len(part) else stored.encode(part.data, for_bytes)
         for part in (*alphabet, classes, bundles)
     ]
-    pieces: list[Any] = [bytes([reverse]), _field(len(counts)), _field(len(ids))]
+    pieces: list[Any] = [bytes([reverse]), triples([len(counts), len(ids)])]
     for part in parts:
-        pieces += bytes([part.coding]), _field(len(part.payload)), part.payload
+        pieces += label(part), part.payload
     pieces.append(plain[: plain_bits + 7 >> 3])
 
     def account() -> Account:
@@ -86,51 +84,34 @@ def _front_code(lexicon: Lexicon, reverse: bool) -> tuple[Integers, list[Octets]
     return order, [lexicon.sizes[order].astype(np.uint8), shared, steps, rests]
 
 
-def decode(payload: memoryview, out: memoryview, _model: "Model | None" = None) -> None:
-    source = _Source(payload)
+def decode(payload: memoryview, out: memoryview) -> None:
+    source = Fields(payload, "alphabet")
     reverse, distinct, tokens = source.number(1), source.number(3), source.number(3)
     require(reverse <= 1 and 1 <= distinct <= tokens <= len(out), "alphabet")
-    sizes, shared, steps = (source.part(distinct) for _ in range(3))
+    sizes, shared, steps = (_part(source, distinct) for _ in range(3))
     starts = _starts(sizes)
     require(starts[-1] <= len(out) and (shared < sizes).all(), "alphabet")
     require(shared[0] == 0 and (shared[1:] <= sizes[:-1]).all(), "alphabet")
     text = np.empty(starts[-1] + 16, np.uint8)  # with room for the last symbols' wide loads
-    rests = source.part(int(starts[-1]) - int(shared.sum()) - distinct)
+    rests = _part(source, int(starts[-1]) - int(shared.sum()) - distinct)
     _decoder.undo_front_code(starts, shared, steps, rests, text)
     if reverse:
         _reverser.reverse_each(text, starts)
 
-    classes = source.part(distinct)
+    classes = _part(source, distinct)
     widths = bundle_widths(classes)
     require(len(widths) <= MOST_BUNDLES, "alphabet")
     table = _starts(1 << widths)[:-1] << 8 | widths
     spellings = (starts[:-1] << 8 | sizes)[np.argsort(classes, kind="stable")]
-    bundles = source.part(tokens)
+    bundles = _part(source, tokens)
     bits = _decoder.join_symbols(bundles, source.rest, table, spellings, text, out)
     require(bits >= 0 and bits + 7 >> 3 == len(source.rest), "alphabet")
 
 
-class _Source:
-    def __init__(self, payload: memoryview) -> None:
-        self.rest = payload
-
-    def take(self, size: int) -> memoryview:
-        require(size <= len(self.rest), "alphabet")
-        taken, self.rest = self.rest[:size], self.rest[size:]
-        return taken
-
-    def number(self, size: int) -> int:
-        return int.from_bytes(self.take(size), "little")
-
-    def part(self, size: int) -> Octets:
-        coding, content = self.number(1), np.empty(size, np.uint8)
-        require(coding in _PART_CODINGS and (size or coding == Coding.STORED), "alphabet")
-        coding_module(Coding(coding).name).decode(self.take(self.number(3)), content.data, None)
-        return content
-
-
-def _field(number: int) -> bytes:
-    return number.to_bytes(3, "little")
+def _part(source: Fields, size: int) -> Octets:
+    content = np.empty(size, np.uint8)
+    source.decode(*source.label(_PART_CODINGS), content.data)
+    return content
 
 
 def _starts(sizes: npt.NDArray[Any]) -> Integers:

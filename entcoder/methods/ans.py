@@ -1,16 +1,11 @@
 """rANS coding of bytes, which spends fractions of a bit. Tables change where that pays."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from entcoder.measures.counts import total_information
 from entcoder.methods.base import Account, Coded, Coding, Settings, require
 from entcoder.native import Kernels
 from entcoder.symbols import BYTES, ByteTally
-
-if TYPE_CHECKING:
-    from entcoder.codes.model import Model
 
 SEGMENT_LOG = 17
 encoder, decoder = Kernels("rans.encode"), Kernels("rans.decode")
@@ -41,5 +36,5 @@ def encode(block: memoryview, settings: Settings) -> Coded:
     return Coded(Coding.ANS, space.payload.data[:size], account)
 
 
-def decode(payload: memoryview, out: memoryview, _model: "Model | None" = None) -> None:
+def decode(payload: memoryview, out: memoryview) -> None:
     require(decoder.decode_by_segment(payload, out, np.empty(2**15 + 32, np.uint8)), "rANS")

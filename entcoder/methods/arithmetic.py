@@ -4,20 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from entcoder.buffers import reserve
 from entcoder.methods import progress
 from entcoder.methods.base import require
-
-
-def scratch(size: int) -> memoryview:
-    """Uninitialised bytes, in huge pages if they are many."""
-    return reserve(size).getbuffer()
-
-
-def zeros(size: int) -> memoryview:
-    memory = scratch(size)
-    np.frombuffer(memory, np.uint8).fill(0)
-    return memory
 
 
 class Stream:

@@ -17,7 +17,7 @@ import numpy.typing as npt
 from entcoder.measures.neighbours import context_saving
 from entcoder.methods import coding_module, encode_block, numbers
 from entcoder.methods.base import Coded, Job, Settings
-from entcoder.methods.estimates import Sample, byte_coding, lz77_cost, stretches, survey
+from entcoder.methods.estimates import Sample, lz77_cost, stretches, survey
 from entcoder.methods.layouts import PLANE_WIDTHS, Layout
 from entcoder.symbols import kind_of
 from entcoder.symbols.elements import Elements
@@ -112,7 +112,7 @@ def _smaller(quick: Coded, sorted_: Coded) -> Coded:
 
 def _encode_quickly(block: memoryview, settings: Settings, choice: _Choice) -> Coded:
     if choice.layout is None or not choice.layout.is_valid(len(block)):
-        coding = byte_coding(block, settings.method)
+        coding = Sample(block).byte_coding(settings.method)
         # A sample can miss a gain of a few thousandths, and this one stores what it cannot shrink.
         return encode_block(block, settings._replace(coding=coding.replace("stored", "huffman")))
     if not choice.as_symbols:

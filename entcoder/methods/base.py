@@ -3,10 +3,11 @@
 A coding is a module with two functions:
 
     encode(block: memoryview, settings: Settings) -> Coded
-    decode(payload: memoryview, out: memoryview, model: Model | None) -> None
+    decode(payload: memoryview, out: memoryview) -> None
 
 `encode` gets at least one byte, and may return a payload that is larger: the block is then
-stored. `decode` fills `out`, or raises an `EntcoderError`, whatever the payload holds.
+stored. `decode` fills `out`, or raises an `EntcoderError`, whatever the payload holds. That of
+`trained` also takes the model.
 """
 
 from collections.abc import Callable

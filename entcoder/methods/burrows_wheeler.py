@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from entcoder.methods.arithmetic import scratch
+from entcoder.buffers import scratch
 from entcoder.native import Kernels
 
-MOST_STRETCHES = 32
+MOST_STRETCHES = 32  # a limit of the format
 _SHORTEST_STRETCH = 1 << 13
 _kernels = Kernels("sort.transform")
 

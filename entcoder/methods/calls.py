@@ -1,6 +1,6 @@
 """The filter for x86 machine code, which `sort` and `mix` share."""
 
-from entcoder.methods.arithmetic import scratch
+from entcoder.buffers import scratch
 from entcoder.native import Kernels
 
 _BYTES_PER_REPEAT = 2000  # machine code gains several times as many, and other data none

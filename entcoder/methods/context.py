@@ -1,16 +1,11 @@
 """rANS coding of bytes, with a table for each value of the byte before."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from entcoder.measures.counts import total_information
 from entcoder.methods import ans
 from entcoder.methods.ans import Workspace, decoder, encoder
 from entcoder.methods.base import Account, Coded, Coding, Settings, require
-
-if TYPE_CHECKING:
-    from entcoder.codes.model import Model
 
 
 def encode(block: memoryview, settings: Settings) -> Coded:
@@ -37,7 +32,7 @@ def encode(block: memoryview, settings: Settings) -> Coded:
     return plain._replace(account=plain_account) if len(plain.payload) < size else coded
 
 
-def decode(payload: memoryview, out: memoryview, _model: "Model | None" = None) -> None:
+def decode(payload: memoryview, out: memoryview) -> None:
     require(len(payload) > 1 and payload[1] < 16, "rANS")
     entries, owners = np.empty(1 << 16, np.uint32), np.empty((256 << payload[1]) + 32, np.uint8)
     rows = np.empty(len(out) + 192, np.uint8)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from entcoder.methods.arithmetic import scratch, zeros
+from entcoder.buffers import scratch, zeros
 from entcoder.native import Kernels
 
 SHORTEST = 4

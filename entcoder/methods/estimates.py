@@ -73,6 +73,19 @@ class Sample:
         alphabet_cost = 8 * width * len(counts) / seen**2 / self._whole_size
         return (bits + 4 * (1 - seen) * len(numbers)) / numbers.nbytes + alphabet_cost
 
+    def byte_coding(self, method: str, other_bits_per_byte: float = 0) -> str:
+        """The quickest coding that comes close to the best for the bytes as they are.
+
+        Differences are judged against the whole block, which has so many other bits for each.
+        """
+        whole = (self.plain_cost + other_bits_per_byte) * len(self.data)
+        if (8 - self.plain_cost) * len(self.data) < 0.004 * whole:
+            return "stored"
+        if method != "auto":
+            return method
+        states = _STATE_BITS * len(self.data) / self._whole_size
+        return "ans" if survey.huffman_loss(self.data) - states > 0.01 * whole else "huffman"
+
     def best_layout(self, kind: Kind) -> tuple[Layout | None, float]:
         """None if the bytes are best coded as they are."""
         if isinstance(kind, Elements) and (width := _width_of(kind)) in DIFFERENCE_WIDTHS:
@@ -167,18 +180,3 @@ def lz77_cost(data: memoryview) -> float:
         fields = np.array([before, lengths, distances, distances >> 8]).astype(np.uint8)
         bits += survey.ideal_bits(fields, len(fields))
     return bits / len(data)
-
-
-def byte_coding(stream: memoryview, method: str, other_bits_per_byte: float = 0) -> str:
-    """The quickest coding that comes close to the best for these bytes.
-
-    Differences are judged against the whole block, which has so many other bits for each of them.
-    """
-    sample = Sample(stream)
-    whole = (sample.plain_cost + other_bits_per_byte) * len(sample.data)
-    if (8 - sample.plain_cost) * len(sample.data) < 0.004 * whole:
-        return "stored"
-    if method != "auto":
-        return method
-    states = _STATE_BITS * len(sample.data) / len(stream)
-    return "ans" if survey.huffman_loss(sample.data) - states > 0.01 * whole else "huffman"

@@ -1,6 +1,6 @@
 """Huffman coding of bytes, with an optimal code for each segment of a block."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import numpy.typing as npt
@@ -9,9 +9,6 @@ from entcoder.measures.counts import total_information
 from entcoder.methods.base import Account, Coded, Coding, Settings, require
 from entcoder.native import Kernels
 from entcoder.symbols import BYTES, ByteTally
-
-if TYPE_CHECKING:
-    from entcoder.codes.model import Model
 
 #: A segment and its lists fit the second-level cache, and its table costs about 0.1%.
 SEGMENT_LOG = 17
@@ -33,7 +30,7 @@ def encode(block: memoryview, settings: Settings) -> Coded:
     return Coded(Coding.HUFFMAN, payload.data[:size], account)
 
 
-def decode(payload: memoryview, out: memoryview, _model: "Model | None" = None) -> None:
+def decode(payload: memoryview, out: memoryview) -> None:
     require(payload and payload[0] <= _MAX_SEGMENT_LOG, "Huffman")
     require(_decoder.decode(payload, out, _scratch(out, payload[0])) == len(payload), "Huffman")
 

@@ -1,14 +1,10 @@
 """Context mixing: many predictions of each bit, weighed by how well each has been doing."""
 
-from typing import TYPE_CHECKING
-
+from entcoder.buffers import scratch, zeros
 from entcoder.methods import calls
-from entcoder.methods.arithmetic import Stream, scratch, zeros
+from entcoder.methods.arithmetic import Stream
 from entcoder.methods.base import Account, Coded, Coding, Settings, require
 from entcoder.native import Kernels
-
-if TYPE_CHECKING:
-    from entcoder.codes.model import Model
 
 _STEP = 1 << 16
 _model = Kernels("mix.model")
@@ -23,7 +19,7 @@ def encode(block: memoryview, _settings: Settings | None = None) -> Coded:
     return Coded(Coding.MIX, payload[: 1 + stream.size], lambda: Account(8 * stream.size, None))
 
 
-def decode(payload: memoryview, out: memoryview, _saved_model: "Model | None" = None) -> None:
+def decode(payload: memoryview, out: memoryview) -> None:
     require(payload and payload[0] <= 1, "mix")
     stream = Stream(payload[1:], "mix")
     stream.run(_model.decode, len(out), _STEP, zeros(_model.memory_size(len(out))), out)

@@ -2,19 +2,16 @@
 
 import struct
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from entcoder.measures.neighbours import context_saving
-from entcoder.methods import coding_module, encode_block
+from entcoder.methods import encode_block
 from entcoder.methods.base import Account, Coded, Coding, Settings, require
-from entcoder.methods.estimates import Sample, byte_coding
+from entcoder.methods.estimates import Sample
+from entcoder.methods.fields import Fields, label
 from entcoder.methods.layouts import SCALE_SIZE, Layout, differences, planes, swapped
 from entcoder.symbols import BYTES
-
-if TYPE_CHECKING:
-    from entcoder.codes.model import Model
 
 _LAYOUT = struct.Struct("<5B")
 _STREAM_CODINGS = (Coding.STORED, Coding.REPEAT, Coding.HUFFMAN, Coding.ANS, Coding.CONTEXT)
@@ -35,7 +32,7 @@ def encode(block: memoryview, settings: Settings, layout: Layout) -> Coded:
     for place in range(start, start + layout.streams * count, count):
         part = _encode_stream(payload[place : place + count], settings, layout, other_bits)
         size = len(part.payload)
-        header += (part.coding | size << 8).to_bytes(4, "little")
+        header += label(part)
         if part.coding != Coding.STORED or end != place:
             payload[end : end + size] = part.payload
         if part.coding == Coding.STORED:
@@ -60,45 +57,41 @@ def encode(block: memoryview, settings: Settings, layout: Layout) -> Coded:
 def _encode_stream(
     stream: memoryview, settings: Settings, layout: Layout, other_bits: float
 ) -> Coded:
-    coding = byte_coding(stream, settings.method, other_bits)
+    sample = Sample(stream)
+    coding = sample.byte_coding(settings.method, other_bits)
     if settings.method == "auto" and layout.channels:
         # In a signal, a large difference is mostly followed by another.
-        bits = Sample(stream).plain_cost
+        bits = sample.plain_cost
         if context_saving(stream) * bits > _WORTH_A_CONTEXT * (bits + other_bits):
             coding = "context"
     return encode_block(stream, settings._replace(kind=BYTES, coding=coding))
 
 
-def decode(payload: memoryview, out: memoryview, _model: "Model | None" = None) -> None:
-    require(len(payload) >= _LAYOUT.size, "numbers")
-    layout = Layout(*_LAYOUT.unpack_from(payload))
+def decode(payload: memoryview, out: memoryview) -> None:
+    source = Fields(payload, "numbers")
+    layout = Layout(*_LAYOUT.unpack(source.take(_LAYOUT.size)))
     require(layout.is_valid(len(out)) and layout.big_endian <= 1, "numbers")
     count = layout.count(len(out))
     numbers = out[layout.skip :][: count * layout.width]
-    scale_start = _LAYOUT.size + 4 * layout.streams
-    loose_start = scale_start + SCALE_SIZE * bool(layout.channels)
-    position = loose_start + len(out) - len(numbers)
-    require(position <= len(payload), "numbers")
-    out[: layout.skip] = payload[loose_start : loose_start + layout.skip]
-    out[layout.skip + len(numbers) :] = payload[loose_start + layout.skip : position]
+    labels = [source.label(_STREAM_CODINGS) for _ in range(layout.streams)]
+    scale = bytes(source.take(SCALE_SIZE * bool(layout.channels))).ljust(24, b"\0")
+    for loose in out[: layout.skip], out[layout.skip + len(numbers) :]:
+        loose[:] = source.take(len(loose))
 
     # A stored stream is read where it lies, and any other at ~place in `decoded`.
     decoded, places, used = np.empty(layout.streams * count, np.uint8).data, [], 0
-    for (word,) in struct.iter_unpack("<I", payload[_LAYOUT.size : scale_start]):
-        coding, part = word & 255, payload[position:][: word >> 8]
-        require(coding in _STREAM_CODINGS and len(part) == word >> 8, "numbers")
-        if coding == Coding.STORED and len(part) == count:
-            places.append(position)
+    for coding, size in labels:
+        if coding == Coding.STORED and size == count:
+            places.append(len(payload) - len(source.rest))
+            source.take(size)
         else:
-            coding_module(Coding(coding).name).decode(part, decoded[used : used + count], None)
+            source.decode(coding, size, decoded[used : used + count])
             places.append(~used)
             used += count
-        position += len(part)
 
-    noise, noise_bits = payload[position:], 0
+    noise, noise_bits = source.rest, 0
     if layout.channels:
         tokens = decoded if used else payload[places[0] :]
-        scale = bytes(payload[scale_start:loose_start]).ljust(24, b"\0")
         require(1 <= scale[16] <= 6, "numbers")
         shape = layout.width, layout.channels, layout.order
         noise_bits = differences.restore(tokens, noise, *shape, scale, numbers)

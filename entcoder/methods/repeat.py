@@ -1,13 +1,8 @@
 """A block that is one byte over and over."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from entcoder.methods.base import Account, Coded, Coding, Settings, require
-
-if TYPE_CHECKING:
-    from entcoder.codes.model import Model
 
 
 def fits(block: memoryview) -> bool:
@@ -21,6 +16,6 @@ def encode(block: memoryview, _settings: Settings) -> Coded:
     return Coded(Coding.REPEAT, block[:1], lambda: Account(0, 0))
 
 
-def decode(payload: memoryview, out: memoryview, _model: "Model | None") -> None:
+def decode(payload: memoryview, out: memoryview) -> None:
     require(len(payload) == 1, "repeat")
     np.frombuffer(out, np.uint8).fill(payload[0])

@@ -5,21 +5,17 @@ lists and archives of compressed files. There the same format holds short copies
 the literals where they stand.
 """
 
-import io
-from collections.abc import Iterable
 from enum import IntEnum
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from entcoder.buffers import scratch, zeros
 from entcoder.methods import burrows_wheeler, calls
-from entcoder.methods.arithmetic import Stream, scratch, zeros
+from entcoder.methods.arithmetic import Stream
 from entcoder.methods.base import Account, Coded, Coding, Settings, require
 from entcoder.methods.copies import SHORTEST, Split, all_repeats, long_repeats
+from entcoder.methods.fields import Fields, triples
 from entcoder.native import Kernels
-
-if TYPE_CHECKING:
-    from entcoder.codes.model import Model
 
 
 class Form(IntEnum):
@@ -31,7 +27,6 @@ class Form(IntEnum):
 
 
 _FILTERED = 4
-_LONGEST_HEADER = 6 + 256 + 3 * burrows_wheeler.MOST_STRETCHES
 _STEP = 1 << 20
 _PIECE = 1 << 13  # of a sample
 _NOISE = 0.92  # of its size, kept by a sample
@@ -82,12 +77,8 @@ def _begin(split: Split) -> Stream:
 def _finish(
     form: Form, split: Split, stream: Stream, before: bytes = b"", after: bytes | memoryview = b""
 ) -> bytearray:
-    header = bytes([form]) + _triples([len(split.copies)])
+    header = bytes([form]) + triples([len(split.copies)])
     return bytearray().join([header, before, stream.words[: stream.size], after])
-
-
-def _triples(numbers: Iterable[int]) -> bytes:
-    return b"".join(number.to_bytes(3, "little") for number in numbers)
 
 
 def _stored(split: Split, literals: memoryview) -> bytearray:
@@ -106,26 +97,20 @@ def _sorted(split: Split, literals: memoryview) -> bytearray:
     distinct = _runs.rank(column, ranks, queue)
     stream = _begin(split)
     stream.run(_runs.encode, len(column), _STEP, zeros(_runs.memory_size()), column, ranks)
-    preface = bytes([distinct - 1, len(starts)]) + queue[:distinct] + _triples(starts)
+    preface = bytes([distinct - 1, len(starts)]) + queue[:distinct] + triples(starts)
     return _finish(Form.SORTED, split, stream, before=preface)
 
 
-def decode(payload: memoryview, out: memoryview, _model: "Model | None" = None) -> None:
-    source = io.BytesIO(payload[:_LONGEST_HEADER])
-
-    def number(width: int) -> int:
-        field = source.read(width)
-        require(len(field) == width, "sort")
-        return int.from_bytes(field, "little")
-
-    flags, count = number(1), number(3)
+def decode(payload: memoryview, out: memoryview) -> None:
+    source = Fields(payload, "sort")
+    flags, count = source.number(1), source.number(3)
     form = flags & ~_FILTERED
     require(form <= max(Form) and count <= len(out) // SHORTEST, "sort")
     if form == Form.SORTED:
-        distinct, stretches = number(1) + 1, number(1)
-        queue = bytearray(source.read(distinct).ljust(256, b"\0"))
-        starts = [number(3) for _ in range(stretches)]
-    stream = Stream(payload[source.tell() :], "sort")
+        distinct, stretches = source.number(1) + 1, source.number(1)
+        queue = bytearray(source.take(distinct)).ljust(256, b"\0")
+        starts = [source.number(3) for _ in range(stretches)]
+    stream = Stream(source.rest, "sort")
     copies = np.zeros((count, 3), np.int32)
     size = _copies.decode(stream.state, stream.words, _copy_memory(count), copies, len(out))
     require(size > 0, "sort")

@@ -1,22 +1,19 @@
 """A block as it is, where coding would not shrink it."""
 
-from typing import TYPE_CHECKING
-
 from entcoder.measures.counts import total_information
 from entcoder.methods.base import Account, Coded, Coding, Settings, require
-
-if TYPE_CHECKING:
-    from entcoder.codes.model import Model
 
 
 def encode(block: memoryview, settings: Settings) -> Coded:
     def account() -> Account:
         tally = settings.kind.count(block)
-        return Account(8 * len(block), total_information(tally.counts()), tally)
+        # Stored words can cost less than their entropy: letters and separators take turns.
+        bound = min(total_information(tally.counts()), 8 * len(block))
+        return Account(8 * len(block), bound, tally)
 
     return Coded(Coding.STORED, block, account)
 
 
-def decode(payload: memoryview, out: memoryview, _model: "Model | None") -> None:
+def decode(payload: memoryview, out: memoryview) -> None:
     require(len(payload) == len(out), "stored")
     out[:] = payload

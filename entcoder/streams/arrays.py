@@ -32,6 +32,8 @@ def compress_array(array: npt.ArrayLike, method: str = "auto", threads: int | No
     header = json.dumps([_describe(array.dtype), array.shape, order], separators=(",", ":"))
     if len(header) > MAX_ARRAY_HEADER_SIZE:
         raise ValueError(f"the dtype takes over {MAX_ARRAY_HEADER_SIZE} bytes to describe")
+    if array.dtype.names and _dtype(json.loads(header)[0]) != array.dtype:
+        raise TypeError(f"the dtype {array.dtype} would not come back as it is")
     settings = settings_for(method, kind_of(dtype=array.dtype) if array.nbytes else BYTES)
     memory = byte_view(array.T if order == "F" else array)
     return encode_all(memory, settings, threads, array_header=header.encode())

@@ -45,8 +45,7 @@ class Ledger:
         if self._bound_bits is None or account.bound_bits is None:
             self._bound_bits = None
         else:
-            # Stored words can cost less than their entropy: letters and separators take turns.
-            self._bound_bits += min(account.bound_bits, account.payload_bits)
+            self._bound_bits += account.bound_bits
         self.count(account)
 
     def count(self, account: Account) -> Account:

@@ -12,7 +12,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from queue import SimpleQueue
 from typing import Any, Generic, TypeVar
 
@@ -28,7 +28,7 @@ def thread_count(threads: int | None) -> int:
     """None and 0 mean the cores that this process may use."""
     if threads is not None and operator.index(threads) < 0:
         raise ValueError(f"threads is {threads}; it cannot be negative")
-    return min(threads, _MOST) if threads else _cores()
+    return min(int(threads), _MOST) if threads else _cores()
 
 
 @cache
@@ -84,20 +84,26 @@ class _Task(Generic[Result]):
             self._call = None
 
 
-@cache
-def _pool(helpers: int) -> SimpleQueue[_Task[Any]]:
-    tasks: SimpleQueue[_Task[Any]] = SimpleQueue()
+class _Pool:
+    """Its threads end once nothing refers to it."""
 
-    def serve() -> None:
-        while True:
-            tasks.get().attempt()
+    def __init__(self, helpers: int) -> None:
+        self.tasks: SimpleQueue[_Task[Any] | None] = SimpleQueue()
+        with suppress(RuntimeError):  # no thread can start, so callers do the work
+            for _ in range(0 if sys.is_finalizing() else helpers):
+                threading.Thread(None, _serve, "entcoder", [self.tasks], daemon=True).start()
 
-    with suppress(RuntimeError):  # no thread can start, so callers do the work
-        for _ in range(0 if sys.is_finalizing() else helpers):
-            threading.Thread(target=serve, name="entcoder", daemon=True).start()
-    return tasks
+    def __del__(self) -> None:
+        self.tasks.put(None)
 
 
+def _serve(tasks: SimpleQueue[_Task[Any] | None]) -> None:
+    while task := tasks.get():
+        task.attempt()
+    tasks.put(None)
+
+
+_pool = lru_cache(maxsize=4)(_Pool)  # one for each number of threads in use
 if hasattr(os, "register_at_fork"):  # a child has none of its parent's threads
     os.register_at_fork(after_in_child=_pool.cache_clear)
 
@@ -129,7 +135,7 @@ class Pipeline(Generic[Item, Result]):
         tasks.append(_Task(partial(self._while_wanted, item)))
         if self._shared or len(tasks) > 1:  # a lone item starts no thread
             for task in (tasks[-1],) if self._shared else tasks:
-                _pool(self._threads - 1).put(task)
+                _pool(self._threads - 1).tasks.put(task)
             self._shared = True
         # A few more than the threads, so that none idles while a result is being written.
         while tasks and (tasks[0].done or len(tasks) > self._threads + 2):

@@ -1,6 +1,5 @@
 """How bytes are read as symbols, and exact counts of those symbols."""
 
-from collections.abc import Sequence
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy.typing as npt
 from entcoder.native import Kernels
 from entcoder.symbols.elements import elements_of
 from entcoder.symbols.lexicon import Sizes
-from entcoder.symbols.text import Characters, Words
+from entcoder.symbols.text import CHARACTERS, WORDS
 
 _counting = Kernels("counting")
 
@@ -48,9 +47,6 @@ class Kind(Protocol):
 
     def count(self, block: memoryview) -> Tally: ...
 
-    def ids(self, block: memoryview) -> tuple[npt.NDArray[np.integer[Any]], Sequence[Any]]:
-        """A number for each symbol of the block, and the distinct symbols that they index."""
-
 
 class ByteTally:
     def __init__(self, by_value: npt.NDArray[np.int64]) -> None:
@@ -82,13 +78,12 @@ class Bytes:
     def count(self, block: memoryview) -> ByteTally:
         return ByteTally(count_bytes(block))
 
-    def ids(self, block: memoryview) -> tuple[npt.NDArray[np.uint8], Sequence[int]]:
-        """A byte is its own number, so the symbols are all 256, whether they occur or not."""
-        return np.frombuffer(block, np.uint8), range(256)
+    def __reduce__(self) -> str:
+        return "BYTES"  # kinds are compared by identity, on Dask's workers too
 
 
 BYTES = Bytes()
-KINDS: dict[str, Kind] = {"byte": BYTES, "char": Characters(), "word": Words()}
+KINDS: dict[str, Kind] = {"byte": BYTES, "char": CHARACTERS, "word": WORDS}
 
 
 def kind_of(symbols: str = "byte", dtype: npt.DTypeLike | None = None) -> Kind:

@@ -1,7 +1,8 @@
 """The elements of an array, which compare by their bits."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import numpy.typing as npt
@@ -14,6 +15,7 @@ Number = Literal["unsigned", "signed", "float", "complex", "other"]
 # The sizes of the floats that NumPy knows only once ml_dtypes is imported.
 _FLOAT8 = "e3m4", "e4m3", "e4m3b11fnuz", "e4m3fn", "e4m3fnuz", "e5m2", "e5m2fnuz", "e8m0fnu"
 _EXTRA_FLOATS = {"bfloat16": 2} | {f"float8_{layout}": 1 for layout in _FLOAT8}
+_REGISTERED = 2  # what `isbuiltin` says of another library's type
 _NUMBERS: dict[str, Number] = {
     "b": "unsigned",
     "u": "unsigned",
@@ -59,15 +61,23 @@ class Elements(Spelled):
         return int.from_bytes(spelling, order, signed=self.number == "signed")
 
 
+def _named(name: npt.DTypeLike) -> np.dtype[Any]:
+    """Names get saved, so a type that only some imported library knows cannot go by its own."""
+    with suppress(TypeError, ValueError, SyntaxError):
+        dtype = np.dtype(name)
+        if dtype.isbuiltin != _REGISTERED or dtype.name in _EXTRA_FLOATS:
+            return dtype
+        if not isinstance(name, str):
+            return np.dtype(f"V{dtype.itemsize}")
+    raise ValueError(
+        f"dtype is {name!r}; it must be a NumPy type, such as int16 or float32, or bfloat16"
+    )
+
+
 def elements_of(dtype: npt.DTypeLike) -> Elements:
     if isinstance(dtype, str) and dtype in _EXTRA_FLOATS:
         return Elements(dtype, _EXTRA_FLOATS[dtype], "float", big_endian=False)
-    try:
-        dtype = np.dtype(dtype)
-    except (TypeError, ValueError, SyntaxError):
-        raise ValueError(
-            f"dtype is {dtype!r}; it must be a NumPy type, such as int16 or float32, or bfloat16"
-        ) from None
+    dtype = _named(dtype)
     if dtype.hasobject or dtype.itemsize == 0:
         raise ValueError(f"dtype is {dtype}, whose elements are not a fixed number of bytes")
     big_endian = dtype.str[0] == ">"

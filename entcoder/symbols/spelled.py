@@ -1,7 +1,6 @@
 """What the kinds with an open alphabet share: a symbol is the bytes that spell it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, Self
 
@@ -47,10 +46,6 @@ class Spelled(ABC):
     def count(self, block: memoryview) -> "SpelledTally":
         return self.read(block)[1]
 
-    def ids(self, block: memoryview) -> tuple[Ids, Sequence[Any]]:
-        ids, tally = self.read(block)
-        return ids, _Symbols(self, tally.lexicon)
-
 
 class SpelledTally:
     """Symbols are in the order of their first appearance."""
@@ -77,19 +72,3 @@ class SpelledTally:
     def spellings(self) -> list[bytes]:
         text = bytes(self.lexicon.text)
         return [text[start:end] for start, end in pairwise(self.lexicon.starts.tolist())]
-
-
-class _Symbols(Sequence[Any]):
-    """Makes a symbol's Python object only when it is asked for."""
-
-    def __init__(self, kind: Spelled, lexicon: Lexicon) -> None:
-        self._kind, self._lexicon = kind, lexicon
-
-    def __len__(self) -> int:
-        return len(self._lexicon)
-
-    def __getitem__(self, index: Any) -> Any:
-        chosen = range(len(self))[index]
-        if isinstance(chosen, range):
-            return [self[number] for number in chosen]
-        return self._kind.symbol(self._lexicon[chosen])

@@ -10,6 +10,9 @@ _kernels = Kernels("splitting")
 
 
 class _Text(Spelled):
+    def __reduce__(self) -> str:
+        return type(self).__name__.upper()  # the one instance
+
     def symbol(self, spelling: bytes) -> str:
         return spelling.decode("utf-8", "surrogateescape")
 
@@ -44,3 +47,6 @@ class Words(_Text):
     def split(self, block: memoryview) -> Sizes:
         sizes = np.empty(len(block), np.int32)
         return sizes[: _kernels.split_words(block, self.longest, sizes)]
+
+
+CHARACTERS, WORDS = Characters(), Words()

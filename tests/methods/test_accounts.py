@@ -1,5 +1,3 @@
-"""The ledger caps a bound at its payload, so only the codings' own accounts can show a bad one."""
-
 import pytest
 
 from corpora.sources import SOURCES
@@ -10,7 +8,7 @@ from entcoder.symbols import kind_of
 @pytest.mark.parametrize("source", ["dyadic", "skewed", "zipf", "markov"])
 @pytest.mark.parametrize("method", ["huffman", "ans", "context"])
 @pytest.mark.parametrize("kind", [{}, {"symbols": "char"}, {"dtype": "int16"}], ids=str)
-@pytest.mark.parametrize("size", [3000, 300_000])
+@pytest.mark.parametrize("size", [60, 3000, 300_000])
 def test_no_coding_beats_its_own_bound(source, method, kind, size):
     settings = settings_for(method, kind_of(**kind))
     (job,) = plan(memoryview(SOURCES[source].sample(size)), settings)

@@ -1,3 +1,5 @@
+import json
+
 import ml_dtypes
 import numpy as np
 import pytest
@@ -87,6 +89,30 @@ def test_what_would_be_lost_is_refused():
         entcoder.compress_array(np.array([{}]))
     with pytest.raises(TypeError, match="mask"):
         entcoder.compress_array(np.ma.masked_equal([1, 2], 2))
+    with pytest.raises(TypeError, match="come back"):
+        entcoder.compress_array(np.zeros(2, [((("a", "title"), "x"), "i4")]))
+
+
+@pytest.mark.parametrize(
+    ("header", "dtype", "shape"),
+    [
+        ('[">f4",[2,3],"F"]', ">f4", (2, 3)),
+        ('["<M8[ns]",[3],"C"]', "<M8[ns]", (3,)),
+        ('["<ml_dtypes.bfloat16",[12],"C"]', ml_dtypes.bfloat16, (12,)),
+        (
+            '[{"names":["a","b"],"formats":["|u1",["<i4",[2]]],"offsets":[0,4],'
+            '"titles":["A",null],"itemsize":12,"aligned":true},[2],"C"]',
+            np.dtype([(("A", "a"), "u1"), ("b", "<i4", 2)], align=True),
+            (2,),
+        ),
+    ],
+)
+def test_headers_as_released_still_open(header, dtype, shape):
+    content = bytes(range(24))
+    blob = encode_all(memoryview(content), settings_for(), 1, array_header=header.encode())
+    array = entcoder.decompress_array(blob)
+    assert (array.dtype, array.shape) == (dtype, shape)
+    assert array.tobytes(json.loads(header)[2]) == content
 
 
 def test_only_one_array_is_an_array():

@@ -101,3 +101,10 @@ def test_empty_input_has_no_rates_and_a_lone_symbol_costs_nothing():
 def test_wrong_arguments(arguments, error, message):
     with pytest.raises(error, match=message):
         entcoder.compress(**arguments)
+
+
+def test_a_path_is_not_taken_for_a_model():
+    blob = entcoder.compress(b"ab" * 50, model=entcoder.Model.train([b"ab"]))
+    for call in entcoder.compress, entcoder.decompress:
+        with pytest.raises(TypeError, match=r"Model\.load"):
+            call(blob, model="model.json")

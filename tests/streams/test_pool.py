@@ -95,3 +95,12 @@ def test_cancelling_stops_a_slow_block_between_steps():
 
 def test_an_absurd_number_of_threads_is_cut_down():
     assert (thread_count(100), thread_count(100_000)) == (100, 256)
+
+
+def test_trying_many_numbers_of_threads_leaves_few_behind():
+    for threads in [*range(12, 20), 2, 3, 4, 5]:
+        assert list(in_order(abs, range(-3, 0), threads)) == [3, 2, 1]
+    deadline = time.monotonic() + 10
+    while sum(thread.name == "entcoder" for thread in threading.enumerate()) > 1 + 2 + 3 + 4:
+        assert time.monotonic() < deadline
+        time.sleep(0.01)

@@ -1,3 +1,4 @@
+import pickle
 import re
 from collections import Counter
 
@@ -29,11 +30,12 @@ texts = st.lists(
 
 
 def read(kind, data):
-    ids, symbols = kind.ids(memoryview(data))
+    ids, tally = kind.read(memoryview(data))
+    symbols = tally.symbols()
     return [symbols[number] for number in ids]
 
 
-@pytest.mark.parametrize("name", ORACLES)
+@pytest.mark.parametrize("name", ["char", "word"])
 @given(texts, st.integers(256, 400))
 def test_symbols_match_python_wherever_blocks_are_cut(name, data, block_size):
     kind = kind_of(name)
@@ -106,3 +108,14 @@ def test_a_tally_stops_at_its_limit(monkeypatch):
     monkeypatch.setattr(spelled, "MOST_DISTINCT", 99)
     with pytest.raises(spelled.TooManySymbolsError, match="limit is 99"):
         tally([memoryview(np.arange(100).tobytes())], kind_of(dtype="int64"))
+
+
+@pytest.mark.parametrize("name", ORACLES)
+def test_a_kind_is_itself_after_pickling(name):
+    assert pickle.loads(pickle.dumps(kind_of(name))) is kind_of(name)
+
+
+def test_a_name_means_the_same_whatever_has_been_imported():
+    assert kind_of(dtype=ml_dtypes.int4).name == "|V1"
+    with pytest.raises(ValueError, match="int4"):
+        kind_of(dtype="int4")

@@ -37,7 +37,7 @@ class Find:
 
     @property
     def length(self) -> int:
-        return HEADER_SIZE + self.header.payload_size
+        return self.header.length
 
     def record(self, read_at: ReadAt) -> Record:
         payload = read_at(self.position + HEADER_SIZE, self.header.payload_size)
@@ -106,7 +106,7 @@ class _Scanner:
         most = header.size or 4 * MAX_BLOCK_SIZE
         if not 0 < header.payload_size <= most or (header.size and header.type == INDEX):
             return None
-        end = position + HEADER_SIZE + header.payload_size
+        end = position + header.length
         after = self._read_at(end, HEADER_SIZE)
         closes = _is_ending_of(header, after)
         vouched = closes or _follows(header, parse_header(after))
@@ -139,7 +139,7 @@ def _is_ending_of(header: Header, data: memoryview) -> bool:
     marker, length, check = END.unpack_from(data)
     agreed = (
         marker == END_MARKER,
-        length == HEADER_SIZE + header.payload_size,
+        length == header.length,
         check == header.check,
     )
     return sum(agreed) >= 2 and (header.type == INDEX or not (header.link and header.offset))

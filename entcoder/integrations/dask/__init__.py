@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 import numpy.typing as npt
 
+from entcoder.container.records import SUFFIX
 from entcoder.disk.permissions import Original
 from entcoder.disk.publishing import publish
 from entcoder.integrations.dask.cluster import FILE_FAILURES, Cluster, ClusterError
@@ -29,7 +30,6 @@ __all__ = ["ClusterError", "Sizes", "analyze_files", "compress_files", "decompre
 
 Paths: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 Result = TypeVar("Result")
-_SUFFIX = ".entc"
 
 
 def compress_files(
@@ -45,7 +45,7 @@ def compress_files(
 ) -> list[Report]:
     """Write each source to its target, by default NAME.entc. `force` permits replacing one."""
     job, names = Compress(settings_for(method, kind_of(symbols, dtype), model)), _names(sources)
-    outputs = [name + _SUFFIX for name in names] if targets is None else _names(targets)
+    outputs = [name + SUFFIX for name in names] if targets is None else _names(targets)
     return [report for report in _run(client, job, _paired(names, outputs), force) if report]
 
 
@@ -59,7 +59,7 @@ def decompress_files(
 ) -> list[Sizes]:
     """Restore each NAME.entc to its target, by default NAME. `force` permits replacing one."""
     names = _names(sources)
-    outputs = [name.removesuffix(_SUFFIX) for name in names] if targets is None else _names(targets)
+    outputs = [name.removesuffix(SUFFIX) for name in names] if targets is None else _names(targets)
     return _run(client, Decompress(model), _paired(names, outputs), force)
 
 

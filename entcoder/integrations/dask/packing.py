@@ -21,7 +21,6 @@ from entcoder.methods.base import Account, Settings
 from entcoder.results import Report
 from entcoder.streams.encoder import Encoder, pack
 from entcoder.streams.ledger import Ledger
-from entcoder.symbols import KINDS
 
 
 class _Part(NamedTuple):
@@ -37,7 +36,6 @@ class _Placing(NamedTuple):
 
 
 def compress_here(source: Input, draft: Draft, settings: Settings, reported: bool) -> Report | None:
-    settings = _unpickled(settings)
     ledger = Ledger(settings) if reported else None
     with source.open() as file, draft.open() as out:
         encoder = Encoder(out.write, settings, 1, ledger)
@@ -78,7 +76,6 @@ def compress_on(
 
 
 def _code(source: Input, spool: Draft, settings: Settings, reported: bool, cuts: Cuts) -> _Part:
-    settings = _unpickled(settings)
     # The model stays out of the result, which only counts.
     counts = Ledger(settings._replace(model=None)) if reported else None
     part = _Part(int(cuts[0]), [], counts)
@@ -100,8 +97,3 @@ def _place(spool: Draft, draft: Draft, placing: _Placing) -> None:
                 raise ValueError("one worker does not read back what another has written")
             out.write(framing)
             out.write(payload)
-
-
-def _unpickled(settings: Settings) -> Settings:
-    """The methods tell the fixed kinds by identity, which a copy lacks."""
-    return settings._replace(kind=KINDS.get(settings.kind.name, settings.kind))
