@@ -130,7 +130,7 @@ class EntcFile(io.BufferedIOBase):
         return self.readable() and self._reading().seekable()
 
     def read(self, size: int | None = -1) -> bytes:
-        return self._reading().read(size if size is None else max(size, -1))
+        return (self._reader or self._reading()).read(-1 if size is None or size < 0 else size)
 
     def read1(self, size: int = -1) -> bytes:
         return self._reading().read1(size)
@@ -139,7 +139,7 @@ class EntcFile(io.BufferedIOBase):
         return self._reading().readinto(buffer)  # type: ignore[arg-type]
 
     def readline(self, size: int | None = -1) -> bytes:
-        return self._reading().readline(size)
+        return (self._reader or self._reading()).readline(size)
 
     def peek(self, size: int = -1) -> bytes:
         """Some of the next bytes, and at least one before the end, without moving on."""

@@ -23,6 +23,8 @@ from entcoder.symbols import kind_of
 if TYPE_CHECKING:
     from entcoder.codes.model import Model
 
+_GATHERED = 1 << 15
+
 
 class Writer:
     """An encoder for callers who reuse their buffers, share it, or carry on after an error."""
@@ -31,11 +33,16 @@ class Writer:
         self, sink: Callable[[bytes | memoryview], object], settings: Settings, threads: int | None
     ) -> None:
         self._encoder = Encoder(sink, settings, threads)
+        self._gathered = bytearray()  # small writes, for which the encoder's steps are too many
         self.size = 0
         #: False once the stream has ended, or a failed write has left a hole in it.
         self.is_open = True
 
     def write(self, data: Buffer) -> int:
+        if type(data) is bytes and self.is_open and len(self._gathered) + len(data) < _GATHERED:
+            self._gathered += data
+            self.size += len(data)
+            return len(data)
         view = data.raw() if isinstance(data, PickleBuffer) else byte_view(data)
         self._begin()
         self._encoder.write(view, borrowed=type(data) is not bytes)
@@ -55,6 +62,9 @@ class Writer:
         if not self.is_open:
             raise ValueError("the stream has ended, or an earlier write to it failed")
         self.is_open = False
+        if self._gathered:
+            gathered, self._gathered = self._gathered, bytearray()
+            self._encoder.write(memoryview(gathered))
 
 
 class Compressor:
