@@ -51,7 +51,8 @@ def _middle(path, size):
 
 
 def _ratios(rows, data):
-    ours, *peers = race([row(data) for row in rows], seconds=0.5, least_rounds=2)
+    trials = [row(data) for row in rows]
+    ours, *peers = race(trials, seconds=0.5, least_rounds=2, warm=len(data) > 10**6)
     _, *quickest = map(min, zip(*peers, strict=True))
     return "{:.2f} / {:.2f}".format(*(t / own for t, own in zip(quickest, ours[1:], strict=True)))
 

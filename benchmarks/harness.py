@@ -55,10 +55,10 @@ def best_times(jobs, seconds=2.0, least_rounds=3, resets=()):
     return best
 
 
-def race(trials, seconds, least_rounds):
-    """Trials that are very slow run only once."""
+def race(trials, seconds, least_rounds, *, warm=False):
+    """If the kernels were `warm` when the trials were set up, very slow ones do not run again."""
     firsts = [trial.first_seconds for trial in trials]
-    if all(firsts) and sum(map(sum, firsts)) > _LONG_SECONDS:
+    if warm and all(firsts) and sum(map(sum, firsts)) > _LONG_SECONDS:
         return [Figures(trial.size, *trial.first_seconds) for trial in trials]
     jobs = [trial.encode for trial in trials] + [trial.decode for trial in trials]
     times = best_times(jobs, seconds, least_rounds, [trial.reset for trial in trials])

@@ -1,16 +1,32 @@
 """Exact byte counts.
 
 A table of counters costs a store for every byte. Where the CPU counts the bits of a whole vector
-at once, it is faster to turn the bytes into bit sets and count their intersections.
+at once, it is faster to turn the bytes into bit sets and count their intersections. Elsewhere,
+bytes that span few values are compared with each.
 """
 
 from entcoder.kernels.base.jit import INSTRUCTION_SET, entry, inline, routine
-from entcoder.kernels.base.spans import Span, View, fill, i64, recast, stack, u8, u32
-from entcoder.kernels.base.vectors import Vector, count_ones, load, splat, store, to_bits, total
+from entcoder.kernels.base.spans import Span, View, fill, i64, recast, stack, u8, u16, u32
+from entcoder.kernels.base.vectors import (
+    Vector,
+    astype,
+    count_ones,
+    least,
+    load,
+    maximum,
+    minimum,
+    part,
+    splat,
+    store,
+    to_bits,
+    total,
+    where,
+)
 
 _HAS_VECTOR_POPCOUNT = INSTRUCTION_SET == "avx512"
 _TILE_BYTES = 4096  # its 32 bit sets and the running totals fit the first-level cache
 _SET_WORDS = _TILE_BYTES // 64
+_NARROW = 40  # a pass for each of so many values is as quick as the tables
 _TABLES = 8
 _TABLE_STRIDE = 256 + 16  # padded, or the same counter of two tables would alias in the CPU
 
@@ -23,10 +39,35 @@ def count_bytes(data: View[u8], counts: Span[i64]) -> None:
         done = len(data) // _TILE_BYTES * _TILE_BYTES
         count_with_bit_sets(data[:done], counts)
     elif len(data) >= 1024:
-        done = len(data) // 16 * 16
-        count_with_tables(data[:done], counts)
+        narrow, done = count_by_comparing(data, counts), len(data) // 16 * 16
+        if narrow < done:
+            count_with_tables(data[narrow:done], counts)
     for index in range(done, len(data)):
         counts[data[index]] += 1
+
+
+@routine
+def count_by_comparing(data: View[u8], counts: Span[i64]) -> int:
+    """Take tiles for as long as each spans few values, as exponents do. Returns the bytes taken."""
+    for start in range(0, len(data) - 127, _TILE_BYTES):
+        tile = data[start : len(data) & -128][:_TILE_BYTES]
+        lowest, highest = _extremes(tile)
+        if highest - lowest > _NARROW:
+            return start
+        for value in range(lowest, highest + 1):
+            equal = splat(0, u8, 128)
+            for first in range(0, len(tile), 128):
+                equal -= where(load(tile, first, 128) == value, splat(-1, u8, 128), 0)
+            counts[value] += total(astype(part(equal, 0, 64) + part(equal, 64, 64), u16))
+    return len(data) & -128
+
+
+@inline
+def _extremes(data: View[u8]) -> tuple[int, int]:
+    low = high = load(data, 0, 64)
+    for first in range(64, len(data), 64):
+        low, high = minimum(low, load(data, first, 64)), maximum(high, load(data, first, 64))
+    return least(low), 255 - least(~high)
 
 
 @routine

@@ -35,7 +35,6 @@ u16 = np.uint16
 u32 = np.uint32
 u64 = np.uint64
 i8 = np.int8
-i16 = np.int16
 i32 = np.int32
 i64 = np.int64
 f32 = np.float32

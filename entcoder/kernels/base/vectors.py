@@ -250,9 +250,15 @@ def bit_lengths(builder: Any, vector: Operand) -> Operand:
     return Operand(kind, builder.sub(kind.llvm(kind.element.bitwidth), zeros))
 
 
-@primitive(int)
-def total(builder: Any, vector: Operand) -> Operand:
-    """The sum of the integer lanes, wrapped to their type."""
-    name = f"llvm.vector.reduce.add.{vector.type.suffix}"
-    value = call(builder, name, vector.type.llvm.element, vector.value)
-    return Operand(types.int64, convert(builder, value, vector.type.element, types.int64))
+def _reduction(operation: str) -> Callable[[Vector], int]:
+    @primitive(int)
+    def apply(builder: Any, vector: Operand) -> Operand:
+        name = f"llvm.vector.reduce.{operation}.{vector.type.suffix}"
+        value = call(builder, name, vector.type.llvm.element, vector.value)
+        return Operand(types.int64, convert(builder, value, vector.type.element, types.int64))
+
+    return apply
+
+
+total = _reduction("add")  # of integer lanes, wrapped to their type
+least = _reduction("umin")  # of unsigned lanes

@@ -2,7 +2,7 @@
 
 from entcoder.kernels.base.integers import popcount
 from entcoder.kernels.base.jit import entry, inline, routine
-from entcoder.kernels.base.lanes import lookup, merge
+from entcoder.kernels.base.lanes import merge
 from entcoder.kernels.base.spans import Span, View, copy, fill, i32, i64, recast, stack, u8
 from entcoder.kernels.base.vectors import Vector, splat, store, to_mask, where
 from entcoder.kernels.bit_fields import word_at
@@ -11,6 +11,7 @@ from entcoder.kernels.huffman.tree import (
     TREE_CELLS,
     Tree,
     grow_tree,
+    look_up,
     low_bits,
     new_tree,
     place_lists,
@@ -118,23 +119,12 @@ def _append_bit(indices: Vector, bits: int) -> Vector:
 
 
 @inline
-def _members(symbols: View[u8], indices: Vector, width: int) -> Vector:
-    if width <= 4:
-        return lookup(symbols, indices, 16)
-    if width == 5:
-        return lookup(symbols, indices, 32)
-    if width == 6:
-        return lookup(symbols, indices, 64)
-    return lookup(symbols, indices, 128) if width == 7 else lookup(symbols, indices, 256)
-
-
-@inline
 def _read_groups(words: View[i64], size: int, width: int, symbols: View[u8], out: Span[u8]) -> None:
     for group in range(size >> 6):
         indices = splat(0, u8, 64)
         for plane in range(width):
             indices = _append_bit(indices, words[group * width + plane])
-        store(out, 64 * group, _members(symbols, indices, width))
+        store(out, 64 * group, look_up(symbols, indices, width))
 
 
 @routine
@@ -155,4 +145,4 @@ def _read_leaf(data: View[u8], size: int, width: int, symbols: View[u8], out: Sp
             indices = _append_bit(
                 indices, word_at(data, (whole >> 3) * width + plane * plane_bytes)
             )
-        _store_last(out, whole, _members(symbols, indices, width))
+        _store_last(out, whole, look_up(symbols, indices, width))

@@ -1,8 +1,8 @@
 """Counts each segment's bytes, builds its code, and splits the bytes down the tree."""
 
-from entcoder.kernels.base.integers import popcount
+from entcoder.kernels.base.integers import bit_length, popcount
 from entcoder.kernels.base.jit import entry, inline, routine
-from entcoder.kernels.base.lanes import lookup, split
+from entcoder.kernels.base.lanes import split
 from entcoder.kernels.base.spans import Span, View, copy, fill, i8, i32, i64, recast, stack, u8, u16
 from entcoder.kernels.base.vectors import Vector, load, reinterpret, splat, store, to_bits, where
 from entcoder.kernels.code_lengths import huffman_lengths
@@ -12,6 +12,7 @@ from entcoder.kernels.huffman.tree import (
     TREE_CELLS,
     Tree,
     grow_tree,
+    look_up,
     low_bits,
     new_tree,
     place_lists,
@@ -72,9 +73,7 @@ def _encode_segment(data: View[u8], out: Span[u8], row: Span[i64], scratch: Span
 
     copy(out, table[:table_size])
     place_lists(tree, nodes, scratch)
-    if len(symbols) > 1:
-        _to_ranks(data, ranked[: len(symbols)], symbols[len(symbols) - 1], scratch[tree.home[0] :])
-    _write_nodes(tree, nodes, scratch, out[table_size:])
+    _write_nodes(data, symbols, ranked, tree, nodes, scratch, out[table_size:])
     return size
 
 
@@ -101,47 +100,63 @@ def _build_code(counts: View[i64], symbols: Span[u8], lengths: Span[u8]) -> int:
     return distinct
 
 
-@routine
-def _to_ranks(data: View[u8], ranked: View[u8], highest: int, out: Span[u8]) -> None:
-    """Rename bytes by their place in the tree, so that one comparison decides each branch."""
-    ranks = stack(u8, 256)
-    fill(ranks, 0)
-    for rank in range(len(ranked)):
-        ranks[ranked[rank]] = rank
-    whole = len(data) & -64
-    if highest < 128:
-        for first in range(0, whole, 64):
-            store(out, first, lookup(ranks, load(data, first, 64), 128))
-    else:
-        for first in range(0, whole, 64):
-            store(out, first, lookup(ranks, load(data, first, 64), 256))
-    for index in range(whole, len(data)):
-        out[index] = ranks[data[index]]
-
-
 @inline
-def _write_nodes(tree: Tree, nodes: int, scratch: Span[u8], out: Span[u8]) -> None:
+def _write_nodes(
+    data: View[u8],
+    symbols: View[u8],
+    ranked: View[u8],
+    tree: Tree,
+    nodes: int,
+    scratch: Span[u8],
+    out: Span[u8],
+) -> None:
     """Bits go out in whole words, and each node writes over what the last one spilled."""
     for node in range(nodes):
         ranks, child = scratch[tree.home[node] :][: tree.size[node]], tree.child[node]
+        if not node:
+            _to_ranks(data, symbols, ranked, ranks)
         if child:
             zeros, ones = scratch[tree.home[child] :], scratch[tree.home[child + 1] :]
-            _write_branch(ranks, tree.rank[child + 1], zeros, ones, recast(out, i64))
+            first_of_ones, words = tree.rank[child + 1], recast(out, i64)
+            if tree.width[child]:
+                _write_branch(ranks, first_of_ones, zeros, ones, words, True)
+            else:
+                _write_branch(ranks, first_of_ones, zeros, ones, words, False)
         elif tree.width[node]:
             _write_leaf(ranks, tree.rank[node], tree.width[node], out)
         out = out[stored_bytes(tree, node) :]
 
 
 @routine
+def _to_ranks(data: View[u8], symbols: View[u8], ranked: View[u8], out: Span[u8]) -> None:
+    """Rename bytes by their place in the tree, so that one comparison decides each branch."""
+    ranks, lowest, whole = stack(u8, 256), symbols[0], len(data) & -64
+    width = bit_length(symbols[len(symbols) - 1] - lowest)
+    fill(ranks, 0)
+    for rank in range(len(symbols)):
+        ranks[ranked[rank] - lowest] = rank
+    for first in range(0, whole, 64):
+        store(out, first, look_up(ranks, load(data, first, 64) - lowest, width))
+    for index in range(whole, len(data)):
+        out[index] = ranks[data[index] - lowest]
+
+
+@inline
 def _write_branch(
-    ranks: View[u8], first_of_ones: int, zeros: Span[u8], ones: Span[u8], out: Span[i64]
+    ranks: View[u8],
+    first_of_ones: int,
+    zeros: Span[u8],
+    ones: Span[u8],
+    out: Span[i64],
+    needs_zeros: bool,
 ) -> None:
-    words = len(ranks) + 63 >> 6
+    """A lone symbol needs no list. Its bytes go to dead memory, so the compiler drops that work."""
+    words, nowhere = len(ranks) + 63 >> 6, stack(u8, 128)
     for word in range(words):
         first = 64 * word
         bits = to_bits(load(ranks, first, 64) >= first_of_ones)
         out[word] = bits
-        split(bits, ranks[first:], zeros, ones)
+        split(bits, ranks[first:], zeros if needs_zeros else nowhere, ones)
         zeros, ones = zeros[popcount(~bits) :], ones[popcount(bits) :]
     out[words - 1] &= low_bits(len(ranks) - 64 * (words - 1))
 

@@ -7,7 +7,9 @@ higher up, where each byte stores a k-bit index. That saves k rounds of splittin
 from typing import NamedTuple
 
 from entcoder.kernels.base.jit import inline, routine
+from entcoder.kernels.base.lanes import lookup
 from entcoder.kernels.base.spans import Span, View, fill, i32, misalignment, stack, u8
+from entcoder.kernels.base.vectors import Vector
 from entcoder.kernels.huffman.table import MAX_LENGTH
 
 TREE_CELLS = 6 * 512
@@ -93,3 +95,15 @@ def stored_bytes(tree: Tree, node: int) -> int:
 def low_bits(count: int) -> int:
     """A mask for the first `count` of 64 lanes."""
     return -1 if count >= 64 else (1 << count) - 1
+
+
+@inline
+def look_up(table: View[u8], indices: Vector, width: int) -> Vector:
+    """The narrower the indices, the fewer the shuffles."""
+    if width <= 4:
+        return lookup(table, indices, 16)
+    if width == 5:
+        return lookup(table, indices, 32)
+    if width == 6:
+        return lookup(table, indices, 64)
+    return lookup(table, indices, 128) if width == 7 else lookup(table, indices, 256)
