@@ -6,7 +6,18 @@ bytes that span few values are compared with each.
 """
 
 from entcoder.kernels.base.jit import INSTRUCTION_SET, entry, inline, routine
-from entcoder.kernels.base.spans import Span, View, fill, i64, recast, stack, u8, u16, u32
+from entcoder.kernels.base.spans import (
+    Span,
+    View,
+    fill,
+    i64,
+    misalignment,
+    recast,
+    stack,
+    u8,
+    u16,
+    u32,
+)
 from entcoder.kernels.base.vectors import (
     Vector,
     astype,
@@ -27,6 +38,7 @@ _HAS_VECTOR_POPCOUNT = INSTRUCTION_SET == "avx512"
 _TILE_BYTES = 4096  # its 32 bit sets and the running totals fit the first-level cache
 _SET_WORDS = _TILE_BYTES // 64
 _NARROW = 40  # a pass for each of so many values is as quick as the tables
+_PAIRS = 1 << 16
 _TABLES = 8
 _TABLE_STRIDE = 256 + 16  # padded, or the same counter of two tables would alias in the CPU
 
@@ -34,16 +46,41 @@ _TABLE_STRIDE = 256 + 16  # padded, or the same counter of two tables would alia
 @entry
 def count_bytes(data: View[u8], counts: Span[i64]) -> None:
     """Add each byte value's count to `counts`. `data` is shorter than 4 GiB."""
+    count_with_scratch(data, counts, recast(counts[:0], u8))
+
+
+@inline
+def count_with_scratch(data: View[u8], counts: Span[i64], scratch: Span[u8]) -> None:
+    """The same, and quicker where there is room for a table of pairs."""
     done = 0
     if _HAS_VECTOR_POPCOUNT and len(data) >= 2 * _TILE_BYTES:
         done = len(data) // _TILE_BYTES * _TILE_BYTES
         count_with_bit_sets(data[:done], counts)
     elif len(data) >= 1024:
-        narrow, done = count_by_comparing(data, counts), len(data) // 16 * 16
-        if narrow < done:
+        narrow, done = count_by_comparing(data, counts), len(data) & -128
+        if done - narrow > _PAIRS and len(scratch) >= 4 * _PAIRS + 64:
+            table = recast(scratch[misalignment(scratch) :], u32)[:_PAIRS]
+            count_in_pairs(recast(data[narrow:done], u16), counts, table)
+        elif narrow < done:
             count_with_tables(data[narrow:done], counts)
     for index in range(done, len(data)):
         counts[data[index]] += 1
+
+
+@routine
+def count_in_pairs(pairs: View[u16], counts: Span[i64], table: Span[u32]) -> None:
+    """Half the stores. The sums of the table's rows and columns are the two bytes' counts."""
+    fill(table, 0)
+    for first in range(0, len(pairs), 8):
+        for index in range(8):
+            table[pairs[first + index]] += 1
+    counts[0] += total(load(table, 0, 256))
+    for value in range(1, 256):
+        row = load(table, 256 * value, 256)
+        counts[value] += total(row)
+        store(table, 0, load(table, 0, 256) + row)
+    for value in range(256):
+        counts[value] += table[value]
 
 
 @routine

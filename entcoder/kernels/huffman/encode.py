@@ -6,7 +6,7 @@ from entcoder.kernels.base.lanes import split
 from entcoder.kernels.base.spans import Span, View, copy, fill, i8, i32, i64, recast, stack, u8, u16
 from entcoder.kernels.base.vectors import Vector, load, reinterpret, splat, store, to_bits, where
 from entcoder.kernels.code_lengths import huffman_lengths
-from entcoder.kernels.counting import count_bytes
+from entcoder.kernels.counting import count_with_scratch
 from entcoder.kernels.huffman.table import MAX_TABLE_BYTES, write_table
 from entcoder.kernels.huffman.tree import (
     TREE_CELLS,
@@ -51,7 +51,7 @@ def _encode_segment(data: View[u8], out: Span[u8], row: Span[i64], scratch: Span
     symbols, lengths, ranked = stack(u8, 256), stack(u8, 256), stack(u8, 256)
     table, tree = stack(u8, MAX_TABLE_BYTES), new_tree(stack(i32, TREE_CELLS))
     fill(row, 0)
-    count_bytes(data, row)
+    count_with_scratch(data, row, scratch)
     symbols = symbols[: _build_code(row, symbols, lengths)]
     nodes = grow_tree(symbols, lengths, tree, ranked)
 
