@@ -41,11 +41,30 @@ def _counter(size, seed):
     return steps.cumsum().astype("<u4").tobytes()[:size]
 
 
+def _revisions(size, seed):
+    """Copies of a page, each with a few changes: long, but quick to code and small when coded."""
+    page, random = (
+        np.frombuffer(SOURCES["markov"].sample(30_000, seed), np.uint8),
+        np.random.RandomState(seed),
+    )
+    copies = np.resize(page, size)
+    copies[random.randint(0, size, size // 2000)] = 0
+    return copies.tobytes()
+
+
+def _gaps(size, seed):
+    """A table of numbers, then copies of its parts across gaps of over a megabyte."""
+    table = b" ".join(b"%d" % (7 * n) for n in range(seed, seed + 50_000))
+    return (table + bytes(size // 2) + table[:999] + b"\1" * size)[: size - 999] + table[-999:]
+
+
 CONTENTS = {
     **{name: source.sample for name, source in SOURCES.items()},
     "calls": _calls,
     "counter": _counter,
     "echo": lambda size, seed: (SOURCES["uniform"].sample(size // 2 + 1, seed) * 2)[:size],
+    "gaps": _gaps,
+    "revisions": _revisions,
     "text": _text,
     "varied": _varied,
     "zeros": lambda size, seed: bytes(size),
@@ -144,3 +163,10 @@ LONG = {
     "array-long": Recipe("markov", 20_000, dtype="<i4", array=True),
 }
 RECIPES = SMALL | LONG
+#: These pin the limits that only large blocks reach. The reference decoder is too slow for them.
+LARGE = {
+    "ans-large": Recipe("zipf", 220_000, method="ans"),
+    "mix-large": Recipe("revisions", 4_200_000, method="mix"),
+    "sort-far": Recipe("gaps", 3_500_000, method="sort"),
+    "sort-large": Recipe("skewed", 400_000, method="sort"),
+}

@@ -9,7 +9,7 @@ from entcoder.methods.base import Coding
 from entcoder.native import cpu
 from tests import golden, reference
 from tests.golden.survey import read, survey
-from tests.specimens import RECIPES, SMALL, Recipe
+from tests.specimens import LARGE, RECIPES, SMALL, Recipe
 
 MANIFEST = golden.manifest()
 
@@ -20,7 +20,7 @@ def codings_in(blob):
 
 
 def test_every_recipe_has_a_golden_file():
-    assert set(RECIPES) <= set(MANIFEST), "run: python -m tests.golden"
+    assert set(RECIPES | LARGE) <= set(MANIFEST), "run: python -m tests.golden"
     assert set(MANIFEST) == {path.stem for path in golden.FOLDER.glob("*.entc")}
 
 
@@ -42,7 +42,8 @@ def test_both_decoders_give_what_the_recipe_put_in(name):
     model = saved.read_text("utf-8") if saved.exists() else None
     content = Recipe(**MANIFEST[name]["recipe"]).content()
     assert read(name) == golden.digest(content) == MANIFEST[name]["sha256"]
-    assert reference.decode(golden.stream_path(name).read_bytes(), model) == content
+    if name not in LARGE:
+        assert reference.decode(golden.stream_path(name).read_bytes(), model) == content
 
 
 @pytest.mark.parametrize("target", [each.name for each in cpu.available() if each != cpu.chosen()])

@@ -33,7 +33,6 @@ def encode(block: memoryview, settings: Settings) -> Coded:
 
 
 def decode(payload: memoryview, out: memoryview) -> None:
-    require(len(payload) > 1 and payload[1] < 16, "rANS")
-    entries, owners = np.empty(1 << 16, np.uint32), np.empty((256 << payload[1]) + 32, np.uint8)
-    rows = np.empty(len(out) + 192, np.uint8)
-    require(decoder.decode_by_context(payload, out, entries, owners, rows), "rANS")
+    # Room for the finest tables, of which only the pages of the contexts in use are touched.
+    tables, rows = np.empty((256 << 12) + 16, np.uint32), np.empty(len(out) + 192, np.uint8)
+    require(decoder.decode_by_context(payload, out, tables, rows), "rANS")

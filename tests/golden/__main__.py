@@ -3,10 +3,10 @@
 import json
 
 from tests import golden
-from tests.specimens import RECIPES
+from tests.specimens import LARGE, RECIPES
 
 entries = golden.manifest()
-for name, recipe in RECIPES.items():
+for name, recipe in (RECIPES | LARGE).items():
     if not golden.stream_path(name).exists():
         golden.stream_path(name).write_bytes(recipe.blob())
         if model := recipe.model():

@@ -2,9 +2,10 @@
 
 from entcoder.kernels.base import lanes
 from entcoder.kernels.base.jit import entry
-from entcoder.kernels.base.spans import Span, View, i64, u8, u16
+from entcoder.kernels.base.lanes import GROUP
+from entcoder.kernels.base.spans import Span, View, i64, u8, u16, u32
 from entcoder.kernels.base.vectors import load, store
-from entcoder.kernels.counting import count_with_bit_sets
+from entcoder.kernels.counting import count_with_bit_sets, count_with_scratch
 
 
 @entry
@@ -23,18 +24,24 @@ def split(bits: int, source: View[u8], zeros: Span[u8], ones: Span[u8]) -> None:
 
 
 @entry
-def expand_words(bits: int, words: View[u16], out: Span[u16]) -> None:
-    store(out, 0, lanes.expand_words(bits, words))
+def pop_words(flags: View[u32], words: View[u16], out: Span[u32]) -> int:
+    store(out, 0, lanes.pop_words(load(flags, 0, GROUP) != 0, words))
+    return GROUP
 
 
 @entry
-def compress_words(bits: int, source: View[u16], words: Span[u16]) -> None:
-    lanes.compress_words(bits, load(source, 0, 16), words)
+def push_words(flags: View[u32], source: View[u32], words: Span[u16]) -> None:
+    lanes.push_words(load(flags, 0, GROUP) != 0, load(source, 0, GROUP), words)
 
 
 @entry
 def count(data: View[u8], counts: Span[i64]) -> None:
     count_with_bit_sets(data, counts)
+
+
+@entry
+def count_any(data: View[u8], counts: Span[i64], scratch: Span[u8]) -> None:
+    count_with_scratch(data, counts, scratch)
 
 
 @entry

@@ -51,16 +51,27 @@ def test_split(probes):
         assert not (zeros[64:] | ones[64:]).any()
 
 
-def test_expanding_and_compressing_words(probes):
+def test_popping_and_pushing_words(probes):
     words = np.arange(1, 17, dtype=np.uint16) * 1001
-    for bits, flags in masks():
-        spread, packed = np.zeros((2, 32), np.uint16)
-        probes["expand_words"](bits, words, spread)
-        probes["compress_words"](bits, words, packed)
-        chosen = np.flatnonzero(flags[:16])
-        assert spread[chosen].tolist() == words[: len(chosen)].tolist()
-        assert packed[: len(chosen)].tolist() == words[chosen].tolist()
-        assert not packed[16:].any()
+    for _, flags in masks():
+        mask, popped, pushed = flags.astype(np.uint32), np.ones(16, np.uint32), np.zeros(32, "u2")
+        lanes = probes["pop_words"](mask, words, popped)
+        probes["push_words"](mask, words + np.uint32(7 << 16), pushed)
+        chosen = np.flatnonzero(flags[:lanes])
+        assert popped[chosen].tolist() == words[:lanes][::-1][: len(chosen)].tolist()
+        assert np.count_nonzero(popped[:lanes]) == len(chosen)
+        assert pushed[: len(chosen)].tolist() == words[chosen[::-1]].tolist()
+        assert not pushed[lanes:].any()
+
+
+@pytest.mark.parametrize("size", [1023, 1024, 4096 + 130, 70_001, 140_000])
+@pytest.mark.parametrize("narrow", [0, 1, 5000, 10**6])
+def test_counting_where_a_narrow_range_gives_way_to_a_wide_one(probes, size, narrow):
+    data = np.random.default_rng(size).integers(0, 256, size, np.uint8)
+    data[:narrow] = 215 + data[:narrow] % 41
+    counts = np.full(256, 2**40)
+    probes["count_any"](data, counts, np.ones(300_000, np.uint8))
+    assert counts.tolist() == (2**40 + np.bincount(data, minlength=256)).tolist()
 
 
 @pytest.mark.parametrize("tiles", [0, 1, 17])

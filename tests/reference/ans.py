@@ -7,11 +7,16 @@ TYPE = 3
 
 def decode(payload, size, model=None):
     source = Bytes(payload)
-    lanes, bits, tables = source.number(1), Bits(source), []
+    states = read_states(source)
+    bits, tables = Bits(source), []
     while len(tables) * 2**17 < size:
         segments, precision = bits.gamma(), bits.number(4)
         tables += [share_slots(read_roots(bits), precision)] * segments
-    return decode_symbols(source.rest(), lanes, size, lambda symbols: tables[len(symbols) >> 17])
+    return decode_symbols(source.rest(), states, size, lambda symbols: tables[len(symbols) >> 17])
+
+
+def read_states(source):
+    return [source.number(4) for _ in range(source.number(1))]
 
 
 def read_roots(bits):
@@ -43,21 +48,16 @@ def share_slots(roots, precision):
     return [(value, shares[value], nth) for value in weights for nth in range(shares[value])]
 
 
-def decode_symbols(data, lanes, size, table_after):
-    source = Bytes(data)
-    stack = [source.number(2) for _ in range((len(data) - 4 * lanes) // 2)]
-    states = [source.number(4) for _ in range(lanes)]
-    symbols = bytearray()
-    for first in range(0, size, 16):
-        group = [index % lanes for index in range(first, min(first + 16, size))]
-        for lane in group:
-            table = table_after(symbols)
-            rest, slot = divmod(states[lane], len(table))
-            symbol, frequency, nth = table[slot]
-            symbols.append(symbol)
-            states[lane] = frequency * rest + nth
-        for lane in reversed(group):
-            if states[lane] < 2**16:
-                states[lane] = states[lane] << 16 | stack.pop()
-    assert (stack, states, source.rest()) == ([], [2**16] * lanes, b"")
+def decode_symbols(data, states, size, table_after):
+    source, symbols = Bytes(data), bytearray()
+    stack = [source.number(2) for _ in range(len(data) // 2)]
+    for index in range(size):
+        lane, table = index % len(states), table_after(symbols)
+        rest, slot = divmod(states[lane], len(table))
+        symbol, frequency, nth = table[slot]
+        symbols.append(symbol)
+        states[lane] = frequency * rest + nth
+        if states[lane] < 2**16:
+            states[lane] = states[lane] << 16 | stack.pop()
+    assert (stack, set(states), source.rest()) == ([], {2**16}, b"")
     return symbols

@@ -4,7 +4,7 @@ from entcoder.kernels.base.integers import bit_length
 from entcoder.kernels.base.jit import entry, inline, routine
 from entcoder.kernels.base.spans import Span, View, copy, fill, i64, recast, stack, u8, u16, u32
 from entcoder.kernels.bit_fields import put, put_gamma
-from entcoder.kernels.counting import count_bytes
+from entcoder.kernels.counting import count_with_scratch
 from entcoder.kernels.information import BIT, information
 from entcoder.kernels.rans.rows import MAX_LANES, SEGMENT, lanes_for, push_rows
 from entcoder.kernels.rans.stripes import stripe_start, stripes_to_rows
@@ -12,16 +12,15 @@ from entcoder.kernels.rans.table import (
     LOWEST_STATE,
     MAX_PRECISION,
     MIN_PRECISION,
+    QUICK_PRECISION,
     scale_table,
     take_roots,
     write_table,
 )
 
 _MAX_SEGMENTS = 128
-# Rounding may waste one bit in so many. Contexts multiply the tables, so theirs are kept smaller.
-_WASTE, _CONTEXT_WASTE = 3000, 600
+_WASTE = 600  # rounding may waste one bit in so many
 _TABLE_BITS_PER_SYMBOL = 8  # roughly
-_MAX_CONTEXT_PRECISION = 12  # 256 tables of it fill 1 MiB when decoding
 
 
 @entry
@@ -34,22 +33,21 @@ def encode_by_segment(
     `overhead` gets the bytes that are not coded symbols.
     """
     ends, precisions = stack(i64, _MAX_SEGMENTS), stack(i64, _MAX_SEGMENTS)
-    tables = _share_tables(data, counts, ends)
-    roots, position, bits = stack(i64, 256), 8, 0
-    out[1] = 0
+    tables, bits = _share_tables(data, counts, ends, out), 0
     for table in range(tables):
-        row = counts[256 * table :][:256]
-        precisions[table], cost = _choose_precision(row, MAX_PRECISION, _WASTE)
+        precisions[table], cost = _choose_precision(counts[256 * table :][:256], MAX_PRECISION)
+        bits += cost
+    lanes = lanes_for(bits)
+    roots, position = stack(i64, 256), 8 + 32 * lanes
+    for table in range(tables):
         position = put_gamma(out, position, ends[table] - (ends[table - 1] if table else 0))
         position = put(out, position, precisions[table], 4)
-        take_roots(row, roots)
+        take_roots(counts[256 * table :], roots)
         position = write_table(roots, out, position)
         scale_table(roots, precisions[table], entries[256 * table :])
-        bits += cost
 
-    out[0] = lanes_for(bits)
-    states, size = stack(u32, MAX_LANES)[: out[0]], position + 7 >> 3
-    overhead[0] = size + 2 * len(states)
+    states, size = stack(u32, MAX_LANES)[:lanes], position + 7 >> 3
+    overhead[0] = size - 2 * lanes
     fill(states, LOWEST_STATE)
     for table in range(tables - 1, -1, -1):
         part = data[(ends[table - 1] if table else 0) * SEGMENT : ends[table] * SEGMENT]
@@ -57,18 +55,24 @@ def encode_by_segment(
         size += 2 * push_rows(
             part, part, False, entries[256 * table :], precisions[table], states, words
         )
-    copy(out[size:], recast(states, u8))
-    return size + 4 * len(states)
+    _write_states(states, out)
+    return size
+
+
+@inline
+def _write_states(states: View[u32], out: Span[u8]) -> None:
+    out[0] = len(states)
+    copy(out[1:], recast(states, u8))
 
 
 @routine
-def _share_tables(data: View[u8], counts: Span[i64], ends: Span[i64]) -> int:
+def _share_tables(data: View[u8], counts: Span[i64], ends: Span[i64], scratch: Span[u8]) -> int:
     """A segment keeps the table before it unless one of its own would pay. Returns how many."""
     fill(counts, 0)
     joint, tables, shared_cost = stack(i64, 256), 0, 0
     for segment in range((len(data) + SEGMENT - 1) // SEGMENT):
         own = counts[256 * tables :][:256]
-        count_bytes(data[segment * SEGMENT :][:SEGMENT], own)
+        count_with_scratch(data[segment * SEGMENT :][:SEGMENT], own, scratch)
         own_cost, distinct = information(own)
         if tables:
             shared = counts[256 * (tables - 1) :]
@@ -85,7 +89,7 @@ def _share_tables(data: View[u8], counts: Span[i64], ends: Span[i64]) -> int:
 
 
 @routine
-def _choose_precision(counts: View[i64], highest: int, allowed: int) -> tuple[int, int]:
+def _choose_precision(counts: View[i64], highest: int) -> tuple[int, int]:
     """The least that wastes no more than is allowed, since small tables decode faster.
 
     Also returns the rows' information in bits.
@@ -102,12 +106,12 @@ def _choose_precision(counts: View[i64], highest: int, allowed: int) -> tuple[in
             for symbol in range(256):
                 if row[symbol]:
                     by_rarity[bit_length(total) - bit_length(row[symbol])] += total
-    fits_the_cache_anyway = 12 if used <= 16 else MIN_PRECISION
+    fits_the_cache_anyway = QUICK_PRECISION if used <= 4 else MIN_PRECISION
     for precision in range(fits_the_cache_anyway, highest):
         waste = 0
         for rarity in range(32):
             waste += by_rarity[rarity] * _slot_waste(rarity - precision)
-        if waste >> precision <= 256 * bits // allowed:
+        if waste >> precision <= 256 * bits // _WASTE:
             return precision, bits
     return highest, bits
 
@@ -129,15 +133,15 @@ def encode_by_context(
 ) -> int:
     """Like `encode_by_segment`, with 256 tables. `rows` is scratch, 64 bytes longer than `data`."""
     _count_pairs(data, entries, counts)
-    precision, bits = _choose_precision(counts, _MAX_CONTEXT_PRECISION, _CONTEXT_WASTE)
+    precision, bits = _choose_precision(counts, QUICK_PRECISION)
     lanes = lanes_for(bits // 3)  # here a lane also costs its first context
-    out[0], out[1] = lanes, precision
+    out[1 + 4 * lanes] = precision
     for lane in range(lanes):
         start = stripe_start(lane, len(data), lanes)
-        out[2 + lane] = rows[lane] = data[start - 1] if start else 0
+        out[2 + 4 * lanes + lane] = rows[lane] = data[start - 1] if start else 0
     stripes_to_rows(data, rows[lanes:], lanes)
 
-    roots, used, position = stack(i64, 256), stack(i64, 256), 8 * (2 + lanes)
+    roots, used, position = stack(i64, 256), stack(i64, 256), 8 * (2 + 5 * lanes)
     fill(used, 0)
     for context in range(256):
         for symbol in range(256):
@@ -150,12 +154,12 @@ def encode_by_context(
             scale_table(roots, precision, entries[256 * context :])
 
     states, size = stack(u32, MAX_LANES)[:lanes], position + 7 >> 3
-    overhead[0] = size + 2 * lanes
+    overhead[0] = size - 2 * lanes
     fill(states, LOWEST_STATE)
     symbols, words = rows[lanes:][: len(data)], recast(out[size:], u16)
     size += 2 * push_rows(symbols, rows, True, entries, precision, states, words)
-    copy(out[size:], recast(states, u8))
-    return size + 4 * lanes
+    _write_states(states, out)
+    return size
 
 
 @routine

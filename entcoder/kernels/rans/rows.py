@@ -4,8 +4,8 @@ With `by_context`, a byte's table is named by the byte in the row above it.
 """
 
 from entcoder.kernels.base.integers import popcount
-from entcoder.kernels.base.jit import inline, routine
-from entcoder.kernels.base.lanes import compress_words, expand_words
+from entcoder.kernels.base.jit import inline
+from entcoder.kernels.base.lanes import GROUP, pop_words, push_words
 from entcoder.kernels.base.spans import (
     Span,
     View,
@@ -30,14 +30,11 @@ from entcoder.kernels.base.vectors import (
     where,
     with_lane,
 )
+from entcoder.kernels.rans.slots import Slots, look_up
 from entcoder.kernels.rans.table import LOWEST_STATE
 
-GROUP = 16  # the lanes of one vector
 MAX_LANES = 64
 SEGMENT = 1 << 17  # bytes; tables by position change only between these
-
-#: Entries by symbol, symbols by slot, and the precision.
-Tables = tuple[View[u32], View[u8], int]
 
 
 @inline
@@ -62,7 +59,7 @@ def _push(found: Vector, precision: int, states: Span[u32], words: Span[u16]) ->
     """Encode a group whose entries have been found. Returns the number of words written."""
     frequency, start, state = found & 0xFFFF, found >> 16, load(states, 0, GROUP)
     full = reinterpret(state >> 32 - precision, i32) >= reinterpret(frequency, i32)
-    compress_words(to_bits(full), astype(state, u16), words)
+    push_words(full, state, words)
     state = where(full, state >> 16, state)
 
     # Vectors have no integer division. The quotient is below 2**22, where the float one is off by
@@ -90,60 +87,44 @@ def push_rows(
     for at in range(whole, len(symbols)):
         last[at - whole] = entries[(contexts[at] if by_context else 0) << 8 | symbols[at]]
     size = _push(load(last, 0, GROUP), precision, states[whole & lane_mask :], words)
-    for at in range(whole - GROUP, -1, -GROUP):
-        found = _find_entries(symbols[at:], contexts[at:], by_context, entries)
-        size += _push(found, precision, states[at & lane_mask :], words[size:])
+    if whole:
+        at = whole - GROUP
+        following = _find_entries(symbols[at:], contexts[at:], by_context, entries)
+        for at in range(whole - GROUP, -1, -GROUP):  # entries are found a step before their use
+            found, ahead = following, max(at - GROUP, 0)
+            following = _find_entries(symbols[ahead:], contexts[ahead:], by_context, entries)
+            size += _push(found, precision, states[at & lane_mask :], words[size:])
     return size
 
 
-@routine
-def list_slots(entries: View[u32], owners: Span[u8]) -> None:
-    """Name the symbol that owns each slot. May write 32 bytes too many."""
-    for symbol in range(256):
-        start = entries[symbol] >> 16
-        for slot in range(start, start + (entries[symbol] & 0xFFFF), 32):
-            store(owners, slot, splat(symbol, u8, 32))
-
-
 @inline
-def _pop(
-    symbols: Span[u8], by_context: bool, tables: Tables, states: View[u32], cells: View[u32]
-) -> Vector:
+def _pop(symbols: Span[u8], slots: Slots, states: View[u32], places: View[u32]) -> Vector:
     """Decode a group's symbols. Returns its states, which may be too low."""
-    entries, owners, precision = tables
-    found = splat(0, u32, GROUP)
-    for lane in range(GROUP):
-        symbol = symbols[lane] = owners[cells[lane]]
-        first = cells[MAX_LANES + lane] if by_context else 0
-        found = with_lane(found, lane, entries[first + symbol])
     state = load(states, 0, GROUP)
-    slots = state & (1 << precision) - 1
-    return (found & 0xFFFF) * (state >> precision) + (slots - (found >> 16))
+    frequency, rank = look_up(slots, state, places, symbols)
+    return frequency * (state >> slots.precision) + rank
 
 
 @inline
 def _locate(
-    state: Vector, contexts: View[u8], by_context: bool, precision: int, cells: Span[u32]
+    state: Vector, contexts: View[u8], by_context: bool, precision: int, places: Span[u32]
 ) -> None:
-    """Note where a group's next symbols are listed, and then where their entries start."""
-    slots = state & (1 << precision) - 1
+    """Note which slots a group's next symbols own."""
+    slot = state & (1 << precision) - 1
     if by_context:
-        context = astype(load(contexts, 0, GROUP), u32)
-        slots |= context << precision
-        store(cells, MAX_LANES, context << 8)
-    store(cells, 0, slots)
+        slot |= astype(load(contexts, 0, GROUP), u32) << precision
+    store(places, 0, slot)
 
 
 @inline
 def _refill(states: Span[u32], words: View[u16], size: int) -> tuple[Vector, int]:
     state = load(states, 0, GROUP)
     low = state < LOWEST_STATE
-    size -= popcount(to_bits(low))
     if size >= 0:
-        fresh = astype(expand_words(to_bits(low), words[size:]), u32)
-        state = where(low, state << 16 | fresh, state)
+        shifts = where(low, splat(16, u32, GROUP), 0)
+        state = state << shifts | pop_words(low, words[size - GROUP :])
         store(states, 0, state)
-    return state, size
+    return state, size - popcount(to_bits(low))
 
 
 @inline
@@ -151,30 +132,32 @@ def pop_rows(
     symbols: Span[u8],
     contexts: View[u8],
     by_context: bool,
-    tables: Tables,
+    slots: Slots,
     states: Span[u32],
     words: View[u16],
-    size: int,
 ) -> int:
-    """Fill `symbols` from the first `size` words, which 16 more must follow.
+    """Fill `symbols` from the end of `words`, before whose start 32 bytes must be readable.
 
     Returns how many words remain, which is negative if there were too few.
     """
-    lanes, precision, cells = len(states), tables[2], stack(u32, 128)
-    # With contexts, a group is refilled half a row late: a vector load of the symbols that were
-    # just stored one by one would stall.
-    whole, lag = len(symbols) & -GROUP, lanes // 2 & -GROUP if by_context else 0
-    for group in range(0, lanes, GROUP):
-        _locate(load(states, group, GROUP), contexts[group:], by_context, precision, cells[group:])
+    lanes, precision, places = len(states), slots.precision, stack(u32, MAX_LANES)
+    # A group is refilled a quarter of a row late, so that the CPU has short chains to overlap.
+    whole, lag, size = len(symbols) & -GROUP, lanes // 4 & -GROUP, len(words)
+    for first in range(0, lanes, GROUP):
+        _locate(load(states, first, GROUP), contexts[first:], by_context, precision, places[first:])
     for at in range(0, whole, GROUP):
         own, other = at & lanes - 1, at - lag & lanes - 1
-        store(states, own, _pop(symbols[at:], by_context, tables, states[own:], cells[own:]))
+        store(states, own, _pop(symbols[at:], slots, states[own:], places[own:]))
         state, size = _refill(states[other:], words, size)
-        _locate(state, contexts[at - lag + lanes :], by_context, precision, cells[other:])
+        _locate(state, contexts[at - lag + lanes :], by_context, precision, places[other:])
 
     last, active, own = stack(u8, GROUP), len(symbols) - whole, whole & lanes - 1
-    popped = _pop(last, by_context, tables, states[own:], cells[own:])
-    store(states, own, where(to_mask((1 << active) - 1, GROUP), popped, load(states, own, GROUP)))
+    popped = _pop(last, slots, states[own:], places[own:])
+    store(
+        states,
+        own,
+        where(to_mask((1 << active) - 1, GROUP), popped, load(states, own, GROUP)),
+    )
     copy(symbols[whole:], last[:active])
     for at in range(whole - lag, whole + GROUP, GROUP):
         _, size = _refill(states[at & lanes - 1 :], words, size)

@@ -14,8 +14,9 @@ elif INSTRUCTION_SET == "avx512":
 else:
     from entcoder.kernels.base.lanes import shuffles as _lowering
 
-compress_words = _lowering.compress_words
-expand_words = _lowering.expand_words
+GROUP = _lowering.GROUP
 lookup = _lowering.lookup
 merge = _lowering.merge
+pop_words = _lowering.pop_words
+push_words = _lowering.push_words
 split = _lowering.split

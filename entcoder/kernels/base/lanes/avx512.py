@@ -3,8 +3,17 @@
 from typing import Any
 
 from entcoder.kernels.base.jit import Operand, call, inline, primitive
-from entcoder.kernels.base.spans import Span, View, u8, u16
-from entcoder.kernels.base.vectors import Vector, load, store, to_mask, where
+from entcoder.kernels.base.spans import Span, View, u8, u16, u32
+from entcoder.kernels.base.vectors import (
+    Vector,
+    astype,
+    load,
+    permutation,
+    splat,
+    store,
+    to_mask,
+    where,
+)
 
 
 @primitive(Vector)
@@ -60,12 +69,15 @@ def split(bits: int, source: View[u8], zeros: Span[u8], ones: Span[u8]) -> None:
     store(ones, 0, _compress(values, mask))
 
 
-@inline
-def expand_words(bits: int, words: View[u16]) -> Vector:
-    loaded = load(words, 0, 16)
-    return _expand(loaded, to_mask(bits, 16), loaded)
+GROUP = 16
+_reverse = permutation(range(15, -1, -1))
 
 
 @inline
-def compress_words(bits: int, vector: Vector, words: Span[u16]) -> None:
-    store(words, 0, _compress(vector, to_mask(bits, 16)))
+def pop_words(mask: Vector, words: View[u16]) -> Vector:
+    return _expand(astype(_reverse(load(words, 0, 16)), u32), mask, splat(0, u32, 16))
+
+
+@inline
+def push_words(mask: Vector, vector: Vector, words: Span[u16]) -> None:
+    store(words, 0, astype(_compress(_reverse(vector), _reverse(mask)), u16))

@@ -1,8 +1,8 @@
 """The lane operations as plain loops, for any CPU. These are their definitions."""
 
 from entcoder.kernels.base.jit import inline
-from entcoder.kernels.base.spans import Span, View, stack, u8, u16
-from entcoder.kernels.base.vectors import Vector, load, store
+from entcoder.kernels.base.spans import Span, View, stack, u8, u16, u32
+from entcoder.kernels.base.vectors import Vector, load, store, to_bits
 
 
 @inline
@@ -43,21 +43,28 @@ def split(bits: int, source: View[u8], zeros: Span[u8], ones: Span[u8]) -> None:
         taken += bits >> lane & 1
 
 
-@inline
-def expand_words(bits: int, words: View[u16]) -> Vector:
-    """16 lanes, in which those of the set bits hold `words` in order. May read 16 words."""
-    lanes = stack(u16, 16)
-    for lane in range(16):
-        lanes[lane] = words[0]
-        words = words[bits >> lane & 1 :]
-    return load(lanes, 0, 16)
+#: The lanes of 32 bits that the next two take at once.
+GROUP = 8
 
 
 @inline
-def compress_words(bits: int, vector: Vector, words: Span[u16]) -> None:
-    """Undo `expand_words`. May write 16 words."""
-    lanes = stack(u16, 16)
+def pop_words(mask: Vector, words: View[u16]) -> Vector:
+    """Lanes of 32 bits: 0 where the mask is clear, and elsewhere the next of `words` from the end.
+
+    `words` has one for each lane.
+    """
+    lanes, bits, top = stack(u32, 8), to_bits(mask), 7
+    for lane in range(8):
+        lanes[lane] = words[top] & -(bits >> lane & 1)
+        top -= bits >> lane & 1
+    return load(lanes, 0, 8)
+
+
+@inline
+def push_words(mask: Vector, vector: Vector, words: Span[u16]) -> None:
+    """Write the low halves of the set lanes, the last first. May write a word for each lane."""
+    lanes, bits = stack(u32, 8), to_bits(mask)
     store(lanes, 0, vector)
-    for lane in range(16):
+    for lane in range(7, -1, -1):
         words[0] = lanes[lane]
         words = words[bits >> lane & 1 :]

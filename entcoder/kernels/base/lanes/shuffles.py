@@ -10,9 +10,10 @@ import numpy.typing as npt
 
 from entcoder.kernels.base.integers import popcount
 from entcoder.kernels.base.jit import INSTRUCTION_SET, Operand, call, inline, primitive
-from entcoder.kernels.base.spans import Span, View, constant, i8, u8, u16
+from entcoder.kernels.base.spans import Span, View, constant, i8, recast, u8, u16, u32
 from entcoder.kernels.base.vectors import (
     Vector,
+    astype,
     join,
     load,
     part,
@@ -20,6 +21,7 @@ from entcoder.kernels.base.vectors import (
     pick,
     reinterpret,
     store,
+    to_bits,
     where,
 )
 
@@ -168,28 +170,28 @@ def split(bits: int, source: View[u8], zeros: Span[u8], ones: Span[u8]) -> None:
     store(zeros, 48 - after_c, part(d, 0, 16))
 
 
-def _by_words(orders: npt.NDArray[Any]) -> npt.NDArray[np.uint8]:
-    return np.stack([2 * orders, 2 * orders + 1], axis=-1).astype(np.uint8)
+GROUP = 8
 
 
-_EXPAND_ORDERS = constant(_by_words(_BITS.cumsum(axis=1) - _BITS))
-_COMPRESS_ORDERS = constant(_by_words(np.argsort(1 - _BITS, axis=1, kind="stable")))
+def _word_orders() -> tuple[npt.NDArray[np.uint8], npt.NDArray[np.uint8]]:
+    """The shuffles that pop words into lanes of four bytes, and those that push eight words."""
+    pops, pushes = np.full((256, 8, 4), 128, np.uint8), np.zeros((256, 8, 2), np.uint8)
+    for mask, lane in np.argwhere(_BITS):
+        pops[mask, lane, :2] = 2 * (7 - _BITS[mask, :lane].sum()) + np.arange(2)
+        pushes[mask, _BITS[mask, lane + 1 :].sum()] = 2 * lane + np.arange(2)
+    return pops, pushes
 
 
-@inline
-def _shuffle_words(words: Vector, orders: View[u8], bits: int) -> Vector:
-    order = join(load(orders, bits << 4 & 0xFF0, 16), load(orders, bits >> 4 & 0xFF0, 16))
-    return reinterpret(_shuffle(reinterpret(words, u8), order), u16)
-
-
-@inline
-def expand_words(bits: int, words: View[u16]) -> Vector:
-    halves = join(load(words, 0, 8), load(words, popcount(bits & 255), 8))
-    return _shuffle_words(halves, _EXPAND_ORDERS(), bits)
+_POP_ORDERS, _PUSH_ORDERS = map(constant, _word_orders())
 
 
 @inline
-def compress_words(bits: int, vector: Vector, words: Span[u16]) -> None:
-    halves = _shuffle_words(vector, _COMPRESS_ORDERS(), bits)
-    store(words, 0, part(halves, 0, 8))
-    store(words, popcount(bits & 255), part(halves, 8, 8))
+def pop_words(mask: Vector, words: View[u16]) -> Vector:
+    order = load(_POP_ORDERS(), 32 * to_bits(mask), 32)
+    return reinterpret(_shuffle(_twice(load(recast(words, u8), 0, 16)), order), u32)
+
+
+@inline
+def push_words(mask: Vector, vector: Vector, words: Span[u16]) -> None:
+    order = load(_PUSH_ORDERS(), 16 * to_bits(mask), 16)
+    store(words, 0, _shuffle(reinterpret(astype(vector, u16), u8), order))
