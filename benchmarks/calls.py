@@ -86,7 +86,14 @@ def distributions(data, _random):
         p = shares(half)
         return entropy(p, base=2) + entropy(p, shares(values), base=2)
 
-    yield _agreeing("analyze", lambda: entcoder.analyze(data).entropy, their_entropy)
+    def their_orders():
+        """The entropies of one, two and three bytes, which are only part of an analysis."""
+        pairs = values[:-1].astype(np.int32) << 8 | values[1:]
+        entropy(np.bincount(pairs))
+        entropy(np.unique(pairs[:-1] << 8 | values[2:], return_counts=True)[1])
+        return their_entropy()
+
+    yield _agreeing("analyze", lambda: entcoder.analyze(data).entropy, their_orders)
     yield _agreeing("entropy", lambda: measures.entropy(values), their_entropy)
     yield _agreeing(
         "kl_divergence",

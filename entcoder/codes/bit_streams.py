@@ -1,6 +1,8 @@
 """Arrays of integers to bitarrays and back, under any prefix code."""
 
+import os
 from bisect import bisect
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,6 @@ from entcoder.codes.codebook import Codebook
 from entcoder.codes.lengths import Integers
 from entcoder.errors import DamagedError, TruncatedError
 from entcoder.native import Kernels
-from entcoder.symbols.lexicon import Lexicon
 
 _encoder, _decoder = Kernels("prefix.encode"), Kernels("prefix.decode")
 _STEP_BITS = 1 << 22  # the most that one call of the kernel writes
@@ -32,21 +33,27 @@ class Encoder:
 
     def __init__(self, book: Codebook, units: Integers) -> None:
         self._longest = int(book.lengths.max(initial=1))
-        self._units, (self._entries, self._long) = units, book.pieces()
+        entries, self._long = book.pieces()
         self._low, high = (int(units.min()), int(units.max())) if len(units) else (0, 0)
-        self._hashed: dict[np.dtype[Any], tuple[Lexicon, Integers]] = {}
-        self._table = None
         if high - self._low < _DENSE_SPAN + 4 * len(units):
-            self._table = np.zeros(high - self._low + 1, np.int64)
-            self._table[units - self._low] = self._entries
+            self._secret, self._table = 0, np.zeros(high - self._low + 1, np.int64)
+            self._table[units - self._low] = entries
+        else:
+            # No input can be made to collide. The commonest go in first, to be found at once.
+            self._secret = int.from_bytes(os.urandom(8), signed=True) | 1
+            self._table = np.zeros(4 << len(units).bit_length(), np.int64)
+            order = np.argsort(book.lengths)
+            _encoder.fill_hashed(units[order], entries[order], self._secret, self._table)
 
     def encode(self, units: npt.NDArray[Any], bits: bitarray) -> int | None:
         """Append to `bits`. Stops at a unit that has no codeword, and returns its index."""
         step = _STEP_BITS // self._longest + 1
         out = np.empty(min(step, len(units)) * self._longest // 8 + 9, np.uint8)
+        dtype = _key_dtype(units.dtype, hashed=bool(self._secret))
+        tables = self._low, self._secret, self._table, self._long
         for start in range(0, len(units), step):
-            keys, low, table = self._look_up(units[start : start + step])
-            size: int = _encoder.encode(keys, keys.itemsize, low, table, self._long, out)
+            keys = np.ascontiguousarray(units[start : start + step], dtype)
+            size: int = _encoder.encode(keys, keys.itemsize, *tables, out)
             if size < 0:
                 return start + ~size
             end = len(bits) + size
@@ -54,23 +61,12 @@ class Encoder:
             del bits[end:]
         return None
 
-    def _look_up(self, units: npt.NDArray[Any]) -> tuple[npt.NDArray[Any], int, Integers]:
-        """Keys of a type that the kernel reads, the lowest key, and the table from there on."""
-        dtype = next((each for each in ("u1", "u2", "i4") if np.can_cast(units.dtype, each)), "i8")
-        units = np.ascontiguousarray(units, dtype)
-        if self._table is not None:
-            return units, self._low, self._table
-        if units.dtype not in self._hashed:
-            narrowed, lexicon = self._units.astype(dtype), Lexicon()
-            fits = narrowed == self._units
-            lexicon.learn(*_as_strings(narrowed[fits]))
-            self._hashed[units.dtype] = lexicon, self._entries[fits]
-        lexicon, table = self._hashed[units.dtype]
-        return lexicon.find(*_as_strings(units)), 0, table
 
-
-def _as_strings(units: npt.NDArray[Any]) -> tuple[memoryview, npt.NDArray[np.int32]]:
-    return units.view(np.uint8).data, np.full(len(units), units.itemsize, np.int32)
+@cache
+def _key_dtype(dtype: np.dtype[Any], *, hashed: bool) -> str:
+    """The narrowest that the kernel reads."""
+    readable = ["i4"] if hashed else ["u1", "u2", "i4"]
+    return next((each for each in readable if np.can_cast(dtype, each)), "i8")
 
 
 class Decoder:

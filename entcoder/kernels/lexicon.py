@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from entcoder.kernels.base.integers import shift_right
 from entcoder.kernels.base.jit import entry, inline
-from entcoder.kernels.base.spans import Span, View, copy, i32, i64, u8
+from entcoder.kernels.base.spans import Span, View, copy, fill, i32, i64, stack, u8
 from entcoder.kernels.bit_fields import word_at
 
 
@@ -65,8 +65,14 @@ def number_strings(
     The table must have room for them all to be new. If `known` is -1, new strings get that instead.
     """
     secret, mask, start = Secret(secrets[0], secrets[1]), len(slots) - 1, 0
+    singles = stack(i32, 256)  # the numbers of single bytes met so far, which need no hashing
+    fill(singles, -1)
+    mostly_singles = 4 * len(data) < 5 * len(sizes)
     for index in range(len(sizes)):
         size = sizes[index]
+        if mostly_singles and size == 1 and singles[data[start]] >= 0:
+            ids[index], start = singles[data[start]], start + 1
+            continue
         key, string = _key(data, start, size, secret), data[start : start + size]
         slot = _mix(key, secret) & mask
         number = slots[slot] - 1
@@ -80,6 +86,8 @@ def number_strings(
             number, known = known, known + 1
             slots[slot], keys[number], starts[known] = known, key, starts[number] + size
             copy(text[starts[number] :], string)
+        if mostly_singles and size == 1:
+            singles[data[start]] = number
         ids[index] = number
         start += size
     return known

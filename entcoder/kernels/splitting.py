@@ -1,11 +1,9 @@
 """Where the characters and the words of a text end. Any bytes are a text."""
 
-import numpy as np
-
+from entcoder.kernels.base.integers import bit_length, shift_right, trailing_zeros
 from entcoder.kernels.base.jit import entry, inline
-from entcoder.kernels.base.spans import Span, View, constant, i32, u8
-
-_in_word = constant(np.array([byte > 127 or bytes([byte]).isalnum() for byte in range(256)], u8))
+from entcoder.kernels.base.spans import Span, View, copy, fill, i32, stack, u8
+from entcoder.kernels.base.vectors import load, splat, store, to_bits
 
 
 @inline
@@ -33,32 +31,63 @@ def split_characters(data: View[u8], sizes: Span[i32]) -> int:
     """Write each character's size, and return how many there are. `sizes` is as long as `data`."""
     start = count = 0
     while start < len(data):
+        if start + 32 <= len(data) and data[start] < 128:  # take a run of ASCII at once
+            store(sizes, count, splat(1, i32, 32))
+            run = trailing_zeros(to_bits(load(data, start, 32) >= 128) | 1 << 32)
+            start, count = start + run, count + run
+            continue
         size = _character_size(data, start)
         sizes[count] = size
         start, count = start + size, count + 1
     return count
 
 
+@inline
+def _word_bits(data: View[u8], first: int) -> int:
+    """A bit for each of the next 64 bytes that is a letter, a digit or above 127."""
+    if first + 64 <= len(data):
+        values = load(data, first, 64)
+    else:
+        padded = stack(u8, 64)
+        fill(padded, 0)
+        copy(padded, data[first:])
+        values = load(padded, 0, 64)
+    return to_bits(((values | 32) - 97 < 26) | (values - 48 < 10) | (values >= 128))
+
+
+@inline
+def _run_starts(data: View[u8], first: int) -> int:
+    """A bit for each of the next 64 bytes, after the very first, whose class is new."""
+    bits = _word_bits(data, first)
+    before = _word_bits(data, first - 1) if first else bits << 1 | bits & 1
+    return (bits ^ before) & shift_right(-1, max(first + 64 - len(data), 0))
+
+
+@inline
+def _add_run(size: int, longest: int, sizes: Span[i32], count: int) -> int:
+    while size > longest:
+        sizes[count], size, count = longest, size - longest, count + 1
+    sizes[count] = size
+    return count + 1
+
+
 @entry
 def split_words(data: View[u8], longest: int, sizes: Span[i32]) -> int:
     """Likewise for runs of one class of bytes, cut after every `longest` bytes."""
-    if len(data) == 0:
-        return 0
-    in_word = _in_word()
     start = count = 0
-    for index in range(1, len(data)):  # without a branch, which word ends would mispredict
-        sizes[count] = index - start
-        ends = (in_word[data[index]] != in_word[data[index - 1]]) | (index - start == longest)
-        start = index if ends else start
-        count += ends
-    sizes[count] = len(data) - start
-    return count + 1
+    for first in range(0, len(data), 64):
+        starts = _run_starts(data, first)
+        while starts:
+            end, starts = first + trailing_zeros(starts), starts & starts - 1
+            start, count = end, _add_run(end - start, longest, sizes, count)
+    return _add_run(len(data) - start, longest, sizes, count) if len(data) else 0
 
 
 @entry
 def last_run(data: View[u8]) -> int:
     """Where the last run of one class of bytes starts."""
-    in_word, start = _in_word(), len(data) - 1
-    while start > 0 and in_word[data[start - 1]] == in_word[data[start]]:
-        start -= 1
-    return start
+    for first in range(len(data) - 1 & -64, -1, -64):
+        starts = _run_starts(data, first)
+        if starts:
+            return first + bit_length(starts) - 1
+    return 0

@@ -15,6 +15,7 @@ from entcoder.native import Kernels
 from entcoder.symbols.elements import Elements
 from entcoder.symbols.lexicon import Ids, Lexicon
 from entcoder.symbols.spelled import Spelled, SpelledTally
+from entcoder.symbols.text import CHARACTERS
 
 Octets = npt.NDArray[np.uint8]
 _LONGEST = 255  # a spelling's size is stored in a byte
@@ -27,8 +28,8 @@ def encode(block: memoryview, settings: Settings) -> Coded:
     """The block as symbols, unless it is smaller as bytes, which need no alphabet."""
     kind, for_bytes = settings.kind, settings_for(settings.method)
     as_bytes = encode_block(block, for_bytes)
-    tally = None
-    if isinstance(kind, Spelled) and kind.longest <= _LONGEST:
+    tally, all_ascii = None, kind is CHARACTERS and np.frombuffer(block, np.uint8).max() < 128
+    if isinstance(kind, Spelled) and kind.longest <= _LONGEST and not all_ascii:
         ids, tally = kind.read(block)
         reverse = isinstance(kind, Elements) and not kind.big_endian
         as_symbols = _encode_symbols(ids, tally, reverse, for_bytes)
@@ -45,7 +46,8 @@ def _encode_symbols(ids: Ids, tally: SpelledTally, reverse: bool, for_bytes: Set
     firsts, bundle = _starts(1 << widths)[:-1], np.repeat(np.arange(len(widths)), 1 << widths)
     places = np.empty(len(counts), np.int64)
     places[ranked] = np.arange(len(counts)) - firsts[bundle] << 16 | widths[bundle] << 8 | bundle
-    bundles, plain = np.empty(len(ids), np.uint8), np.empty(3 * len(ids) + 8, np.uint8)
+    bundles = np.empty(len(ids), np.uint8)
+    plain = np.empty(3 * len(ids) + 8 if widths.any() else 0, np.uint8)
     plain_bits = _encoder.split_symbols(ids, places, bundles, plain)
 
     parts = [

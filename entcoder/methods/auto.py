@@ -49,6 +49,9 @@ def plan(piece: memoryview, settings: Settings) -> Iterator[Job]:
 
     Like cells are joined where that pays: for sorting, for an alphabet, and for sparse data.
     """
+    if len(piece) < _SMALL and settings.method == "auto" and not _is_typed(settings):
+        yield _job(piece, None)
+        return
     first = end = 0
     waiting: _Choice | None = None
     for start, end, choice in _judge_cells(piece, settings):
@@ -67,7 +70,7 @@ def _judge_cells(
     piece: memoryview, settings: Settings
 ) -> Iterator[tuple[int, int, _Choice | None]]:
     """Each cell's extent and its quick coding, or None if it should also be sorted."""
-    may_sort, untyped = settings.method == "auto", not isinstance(settings.kind, Elements)
+    may_sort, untyped = settings.method == "auto", not _is_typed(settings)
     seen = np.zeros(1 << (len(piece) >> 8).bit_length(), np.uint32)
     start, choice, structured = 0, None, False
     while start < len(piece):
@@ -84,6 +87,10 @@ def _judge_cells(
         sort = structured or (may_sort and _has_repeats(piece[:end], start, sample, choice, seen))
         yield start, end, None if sort else choice
         start = end
+
+
+def _is_typed(settings: Settings) -> bool:
+    return isinstance(settings.kind, Elements)
 
 
 def _job(block: memoryview, choice: _Choice | None) -> Job:
@@ -147,7 +154,7 @@ def _is_unsure(cell: memoryview, sample: Sample, choice: _Choice) -> bool:
     is_signal = layout.channels and layout.order
     is_clear = not choice.as_symbols and choice.cost < 0.95 * sample.plain_cost
     familiar = is_clear and (is_signal or sample.has_noise_plane(layout))
-    return len(cell) < _SMALL or choice.cost < _SPARSE_BITS or not familiar
+    return choice.cost < _SPARSE_BITS or not familiar
 
 
 def _suits_sorting(cell: memoryview, sample: Sample, choice: _Choice) -> bool:

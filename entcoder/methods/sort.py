@@ -29,6 +29,8 @@ class Form(IntEnum):
 _FILTERED = 4
 _STEP = 1 << 20
 _PIECE = 1 << 13  # of a sample
+_SAMPLE = 3 * _PIECE  # at the least
+_WORTH_SORTING = 256
 _NOISE = 0.92  # of its size, kept by a sample
 _CLEAR_WIN = 0.85  # of the size that the sample predicts, which is near gzip's
 
@@ -38,7 +40,7 @@ _runs = Kernels("sort.runs")
 
 def encode(block: memoryview, _settings: Settings | None = None) -> Coded:
     content, filtered = calls.filtered(block)
-    payload = _smallest(long_repeats(content))
+    payload = (_smallest if len(block) > _SAMPLE else _smallest_of_all)(long_repeats(content))
     payload[0] |= _FILTERED * filtered
     return Coded(Coding.SORT, memoryview(payload), lambda: Account(8 * (len(payload) - 4), None))
 
@@ -51,6 +53,16 @@ def _smallest(split: Split) -> bytearray:
     if len(best) < _CLEAR_WIN * rate * len(literals):
         return best
     return min(best, _in_place(all_repeats(split.block)), key=len)
+
+
+def _smallest_of_all(split: Split) -> bytearray:
+    """For a block that is no longer than a sample."""
+    forms, literals = [_in_place(all_repeats(split.block))], split.literals()
+    if len(forms[0]) > _NOISE * len(literals):
+        forms.append(_stored(split, literals))
+    elif len(literals) > _WORTH_SORTING:
+        forms.append(_sorted(split, literals))
+    return min(forms, key=len)
 
 
 def _sampled_rate(literals: memoryview) -> float:

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -77,7 +78,11 @@ def _named(name: npt.DTypeLike) -> np.dtype[Any]:
 def elements_of(dtype: npt.DTypeLike) -> Elements:
     if isinstance(dtype, str) and dtype in _EXTRA_FLOATS:
         return Elements(dtype, _EXTRA_FLOATS[dtype], "float", big_endian=False)
-    dtype = _named(dtype)
+    return _elements(_named(dtype))
+
+
+@lru_cache  # NumPy is slow to spell a dtype's name
+def _elements(dtype: np.dtype[Any]) -> Elements:
     if dtype.hasobject or dtype.itemsize == 0:
         raise ValueError(f"dtype is {dtype}, whose elements are not a fixed number of bytes")
     big_endian = dtype.str[0] == ">"

@@ -1,9 +1,9 @@
 """Rebuilds an alphabet, and spells symbols from their bundle numbers and plain bits."""
 
 from entcoder.kernels.alphabet.spelling import spell
-from entcoder.kernels.base.jit import entry
-from entcoder.kernels.base.spans import Span, View, copy, i64, u8
-from entcoder.kernels.bit_fields import peek
+from entcoder.kernels.base.jit import entry, inline
+from entcoder.kernels.base.spans import Span, View, copy, i64, recast, stack, u8
+from entcoder.kernels.bit_fields import peek, word_at
 
 
 @entry
@@ -21,6 +21,25 @@ def undo_front_code(
         previous, taken = spelling, taken + len(rest)
 
 
+@inline
+def _join_short(
+    bundles: View[u8], spellings: View[i64], text: View[u8], out: Span[u8]
+) -> tuple[int, int]:
+    """The quick way, if each symbol is a bundle and fits a word. Returns how far it has come."""
+    words, sizes = stack(i64, 256), stack(i64, 256)
+    for rank in range(len(spellings)):
+        words[rank], sizes[rank] = word_at(text, spellings[rank] >> 8), spellings[rank] & 255
+        if sizes[rank] > 8:
+            return 0, 0
+    written = 0
+    for token in range(len(bundles)):
+        rank = bundles[token]
+        if rank >= len(spellings) or written + 8 > len(out):
+            return token, written
+        recast(out[written:], i64)[0], written = words[rank], written + sizes[rank]
+    return len(bundles), written
+
+
 @entry
 def join_symbols(
     bundles: View[u8],
@@ -35,8 +54,10 @@ def join_symbols(
     `table` has `first rank << 8 | width` for each bundle, and `spellings` has `start << 8 | size`
     for each rank.
     """
-    position = written = 0
-    for token in range(len(bundles)):
+    position = done = written = 0
+    if len(table) == len(spellings):
+        done, written = _join_short(bundles, spellings, text, out)
+    for token in range(done, len(bundles)):
         if bundles[token] >= len(table):
             return -1
         bundle = table[bundles[token]]

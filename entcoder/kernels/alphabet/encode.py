@@ -45,6 +45,10 @@ def front_code(
 def split_symbols(ids: View[i32], places: View[i64], bundles: Span[u8], plain: Span[u8]) -> int:
     """A place is `index << 16 | width << 8 | bundle`. Returns the number of plain bits."""
     waiting = count = written = 0
+    if len(plain) == 0:  # each symbol is a bundle
+        for token in range(len(ids)):
+            bundles[token] = places[ids[token]]
+        return 0
     for token in range(len(ids)):
         place = places[ids[token]]
         bundles[token] = place
