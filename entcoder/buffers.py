@@ -18,6 +18,7 @@ _new_bytes = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_ssize
     ("PyBytes_FromStringAndSize", ctypes.pythonapi)
 )
 _HUGE_PAGE = 2 << 20
+_QUICK_TO_ZERO = 1 << 14  # quicker than a call through ctypes
 
 
 def byte_view(data: Buffer) -> memoryview:
@@ -34,6 +35,8 @@ def byte_view(data: Buffer) -> memoryview:
         return np.ascontiguousarray(items).reshape(-1).view(np.uint8).data
     if isinstance(data, str):
         raise TypeError("expected bytes or another buffer, not str; encode the text first")
+    if isinstance(data, list | tuple):
+        raise TypeError("expected bytes or another buffer; use compress_array or HuffmanCode")
     view = memoryview(data)
     return view.cast("B") if view.c_contiguous and view.nbytes else memoryview(view.tobytes())
 
@@ -52,7 +55,7 @@ def writable_view(buffer: Buffer) -> memoryview:
 
 def reserve(size: int) -> io.BytesIO:
     """`size` uninitialised bytes, which `getvalue()` will hand over without a copy."""
-    room = io.BytesIO(_new_bytes(None, size))
+    room = io.BytesIO(bytes(size) if size < _QUICK_TO_ZERO else _new_bytes(None, size))
     if size >= 2 * _HUGE_PAGE and sys.platform == "linux":
         # Faulting fresh memory in small pages takes longer than decoding into it.
         with room.getbuffer() as view:

@@ -25,7 +25,7 @@ def orders_of(counts: Counts, rows: Symbols) -> Orders:
     """Orders 0 and 1 come from `counts`, and order 2 from the runs of symbols in `rows`."""
     found, size = Orders([], []), int(counts.singles.sum())
     if size > 0:
-        found.counted.append(total_information(counts.singles[counts.singles > 0]) / size)
+        found.counted.append(total_information(counts.singles) / size)
         # A symbol that is seen once must be spelled. Bits beyond the cap are added afterwards.
         spelling = min(counts.spelling_bits, _RAREST_BITS)
         alone = held_out.predict(counts.singles, size, 2.0**-spelling, counts.singles)

@@ -2,17 +2,17 @@
 
 import os
 import stat
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, BinaryIO
 
-import click
-
 from entcoder.cli.inputs import complain, files_under, for_each, name_of, open_input
 from entcoder.cli.outputs import STDOUT
 from entcoder.cli.progress import progress
+from entcoder.cli.usage import piped_input
 from entcoder.container.records import SUFFIX
 from entcoder.disk.publishing import Naming
 from entcoder.display.text import json_line
@@ -32,12 +32,10 @@ class Batch:
     as_json: bool
 
     def __post_init__(self) -> None:
-        if not self.files and os.isatty(0):
-            raise click.UsageError("name a FILE, or pipe data in")
         # Folders are listed before any work starts, so that no output is taken for an input.
         self.paths: list[str] = []
         self._unreadable: list[OSError] = []
-        for path in self.files or ("-",):
+        for path in self.files or [piped_input()]:
             if self.recursive and path != "-" and os.path.isdir(path):
                 for found in files_under(path, self._wants):
                     if isinstance(found, OSError):
@@ -58,26 +56,22 @@ class Batch:
         if self._unreadable:
             raise SystemExit(1)
 
-    @contextmanager
-    def open(self, path: str) -> Iterator[BinaryIO]:
+    def open(self, path: str) -> AbstractContextManager[BinaryIO]:
         try:
             opened = open_input(path)
         except IsADirectoryError:
             raise ValueError("is a folder; use -r to take the files in it") from None
-        with opened as file:
-            if self.reads_entc and file.isatty():
-                raise ValueError("compressed data is not read from a terminal")
-            yield file
+        return _unless_terminal(opened) if self.reads_entc else opened
 
-    @property
+    @cached_property
     def reports(self) -> bool:
         return self.as_json or (not self.quiet and (self.verbose or not self.stdout_has_data))
 
     def report(self, fields: Callable[[], Mapping[str, Any]], text: Callable[[], str]) -> None:
-        if self.reports:
+        if self.reports and (file := sys.stderr if self.stdout_has_data else sys.stdout):
             with Naming(STDOUT):
-                line = json_line(fields()) if self.as_json else text()
-                click.echo(line, err=self.stdout_has_data)
+                file.write(f"{json_line(fields()) if self.as_json else text()}\n")
+                file.flush()
 
     def progress(
         self, path: str, file: BinaryIO, total: Callable[[], int | None], done: Callable[[], int]
@@ -90,6 +84,14 @@ class Batch:
     @cached_property
     def _shows_progress(self) -> bool:
         return not self.quiet and os.isatty(2) and not (self.stdout_has_data and os.isatty(1))
+
+
+@contextmanager
+def _unless_terminal(opened: AbstractContextManager[BinaryIO]) -> Iterator[BinaryIO]:
+    with opened as file:
+        if file.isatty():
+            raise ValueError("compressed data is not read from a terminal")
+        yield file
 
 
 def regular_size(file: BinaryIO) -> int | None:

@@ -8,7 +8,7 @@ from entcoder.cli import options
 from entcoder.cli.batch import regular_size
 from entcoder.cli.conversion import Conversion
 from entcoder.cli.inputs import name_of
-from entcoder.display.report import in_full, one_line
+from entcoder.display.report import Totals, in_full, one_line
 from entcoder.display.text import printable
 from entcoder.methods import METHODS, settings_for
 from entcoder.methods.base import Settings
@@ -16,6 +16,8 @@ from entcoder.results import Report
 from entcoder.streams.encoder import Encoder
 from entcoder.streams.ledger import Ledger
 from entcoder.symbols import kind_of
+
+_HINTED_FILES = 32  # enough for advice, which would double the time of each small file
 
 # They share one value, so the last one given wins.
 _methods = options.together(
@@ -45,17 +47,24 @@ def command(
         settings = settings_for(method or "huffman", kind_of(symbols, dtype), batch.loaded_model)
     except (TypeError, ValueError) as error:
         raise click.UsageError(printable(str(error))) from None
-    if not (batch.as_json or _in_full(batch)):
-        settings = settings._replace(hinted=False)
+    totals = Totals()
+    report = partial(_report, batch, settings, totals)
     if scheduler is None:
-        batch.run(lambda path: _compress(path, batch, settings))
+        batch.run(lambda path: report(path, *_compress(path, batch, settings, totals.files)))
     else:
         from entcoder.cli import scheduled
 
-        scheduled.compress(scheduler, batch, settings, partial(_report, batch, settings))
+        scheduled.compress(scheduler, batch, settings, report)
+    if totals.files > 1 and not batch.as_json:
+        batch.report(dict, totals.text)
 
 
-def _compress(path: str, batch: Conversion, settings: Settings) -> None:
+def _compress(
+    path: str, batch: Conversion, settings: Settings, done: int
+) -> tuple[str, Report | None]:
+    """The output's name, and the report if one is wanted."""
+    if done >= _HINTED_FILES and not (batch.as_json or batch.verbose):
+        settings = settings._replace(hinted=False)
     ledger = Ledger(settings) if batch.reports else None
     with batch.convert(path) as (source, sink, target):
         encoder = Encoder(sink.write, settings, batch.threads, ledger)
@@ -66,15 +75,16 @@ def _compress(path: str, batch: Conversion, settings: Settings) -> None:
                 encoder.finish_with(source)
         finally:
             encoder.cancel()
-    _report(batch, settings, path, target, ledger.report(encoder.output_bytes) if ledger else None)
-
-
-def _in_full(batch: Conversion) -> bool:
-    return batch.verbose or len(batch.paths) == 1
+    return target, ledger.report(encoder.output_bytes) if ledger else None
 
 
 def _report(
-    batch: Conversion, settings: Settings, path: str, target: str, report: Report | None
+    batch: Conversion,
+    settings: Settings,
+    totals: Totals,
+    path: str,
+    target: str,
+    report: Report | None,
 ) -> None:
     if report is None:
         return
@@ -85,5 +95,6 @@ def _report(
             del fields["cross_entropy"], fields["kl_divergence"]
         return fields
 
-    layout = in_full if _in_full(batch) else one_line
+    totals.add(report)
+    layout = in_full if batch.verbose or len(batch.paths) == 1 else one_line
     batch.report(fields, lambda: layout(report, name_of(path), printable(target)))

@@ -44,7 +44,9 @@ class Conversion(Batch):
         if self.output and self.to_stdout:
             raise click.UsageError("-o and -c each name the output; give one of them")
         if self.output and len(self.paths) > 1:
-            raise click.UsageError("-o takes one input; use -c to join several")
+            raise click.UsageError(
+                "-o takes one input; use -c to join several, or tar -I entcoder for an archive"
+            )
         if self.output:
             self.stdout_has_data = descriptor_named(self.output) == 1 or _is_stdout(self.output)
         else:

@@ -18,6 +18,8 @@ _NUMBERED = re.compile(r"/(?:dev|proc/self)/fd/(\d{1,9})")
 
 def descriptor_named(path: str) -> int | None:
     """Such a name is a link, which must not be replaced even if it leads to a regular file."""
+    if "dev" not in path and "proc" not in path:
+        return None
     path = os.path.normpath(path)
     return int(match[1]) if (match := _NUMBERED.fullmatch(path)) else _STANDARD.get(path)
 

@@ -6,7 +6,6 @@ from contextlib import suppress
 
 import click
 
-from entcoder.display.plots import format_of
 from entcoder.display.text import printable
 from entcoder.symbols import Kind, kind_of
 
@@ -28,6 +27,8 @@ def piped_input() -> str:
 def check_plot(plot: str | None, paths: Sequence[str]) -> None:
     if plot is None:
         return
+    from entcoder.display.plots import format_of
+
     if len(paths) > 1:
         raise click.UsageError("--plot draws one input at a time")
     with suppress(OSError):  # a file that does not exist yet is no input

@@ -145,13 +145,14 @@ class Records:
         self.streams = self.size = 0  # of the streams that have ended
 
     def __iter__(self) -> Iterator[Record]:
-        while (opening := self._take(len(STREAM_HEADER))) or not self.streams:
+        take, skip = self._take, self._skip
+        while (opening := take(len(STREAM_HEADER))) or not self.streams:
             parser = Parser(self.size)
             parser.feed(opening)
-            while parser.wanted:
-                if self._skip and parser.may_skip:
-                    parser.skip(self._skip(parser.wanted))
-                elif record := parser.feed(self._take(parser.wanted)):
+            while wanted := parser.wanted:
+                if skip and parser.may_skip:
+                    parser.skip(skip(wanted))
+                elif record := parser.feed(take(wanted)):
                     yield record
             self.streams, self.size = self.streams + 1, parser.position
 

@@ -52,8 +52,8 @@ class Record(NamedTuple):
     position: int  # of the header in the file
 
     def is_intact(self) -> bool:
-        *fields, check = self.header
-        return seal(*fields, xxh3_64_intdigest(self.payload))[1] == check  # type: ignore[call-arg]
+        header = self.header
+        return seal(*header[:-1], xxh3_64_intdigest(self.payload))[1] == header.check
 
 
 def content_check(content: memoryview) -> int:

@@ -9,12 +9,40 @@ _DIVERGENCE = "KL divergence"
 _LARGE_SAVING = 0.07
 
 
+class Totals:
+    """What several inputs come to."""
+
+    def __init__(self) -> None:
+        self.files = self._input_bytes = self._output_bytes = self._judged_bytes = 0
+        self._spare_bytes = 0.0
+
+    def add(self, report: Report) -> None:
+        self.files += 1
+        self._input_bytes += report.input_bytes
+        self._output_bytes += report.output_bytes
+        if report.context_saving is not None:
+            self._judged_bytes += report.output_bytes
+            self._spare_bytes += report.context_saving * report.output_bytes
+
+    def text(self) -> str:
+        line = f"{self.files:,} files: {_sizes(self._input_bytes, self._output_bytes)}"
+        return "\n  ".join([line, *_advice(self._spare_bytes / max(self._judged_bytes, 1))])
+
+
+def _sizes(before: int, after: int) -> str:
+    return f"{before:,} -> {counted(after, 'byte')}" + (
+        f" ({after / before:.1%})" if before else ""
+    )
+
+
+def _advice(saving: float) -> list[str]:
+    advice = f"It could be about {saving:.0%} smaller, or more: try -m auto, or --best."
+    return [advice] if saving >= _LARGE_SAVING else []
+
+
 def headline(report: Report, source: str, target: str) -> str:
     """Names must already be printable."""
-    line = f"{source} -> {target}: {report.input_bytes:,} -> {counted(report.output_bytes, 'byte')}"
-    if report.input_bytes:
-        line += f" ({report.output_bytes / report.input_bytes:.1%})"
-    return line
+    return f"{source} -> {target}: {_sizes(report.input_bytes, report.output_bytes)}"
 
 
 def one_line(report: Report, source: str, target: str) -> str:
@@ -26,9 +54,8 @@ def one_line(report: Report, source: str, target: str) -> str:
 
 def in_full(report: Report, source: str, target: str) -> str:
     rows = annotated(_terms(report), "<>") if report.symbols else []
-    if (saving := report.context_saving or 0) >= _LARGE_SAVING:
-        rows.append(f"It could be about {saving:.0%} smaller, or more: try -m auto, or --best.")
-    return "\n  ".join([headline(report, source, target), *rows])
+    advice = _advice(report.context_saving or 0)
+    return "\n  ".join([headline(report, source, target), *rows, *advice])
 
 
 def _terms(report: Report) -> list[tuple[str, str, str]]:

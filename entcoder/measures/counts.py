@@ -5,13 +5,15 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
+from entcoder.native import Kernels
+
+_kernels = Kernels("entropy")
+
 
 def total_information(counts: npt.NDArray[Any]) -> float:
     """The bits that an ideal code spends on these counts: their sum times their entropy.
 
     With several rows, each row has a code of its own.
     """
-    # No term is negative, so nothing cancels, and a lone symbol costs exactly 0.
-    totals = counts.sum(axis=-1, keepdims=True)
-    rarity = np.divide(totals, counts, out=np.ones(counts.shape), where=counts > 0)
-    return float((counts * np.log2(rarity)).sum())
+    bits: float = _kernels.total_information(counts.astype(np.float64, "C"), counts.shape[-1] or 1)
+    return bits

@@ -17,7 +17,7 @@ def encode(block: memoryview, settings: Settings) -> Coded:
     def account() -> Account:
         pairs = space.counts.copy()
         pairs[0, first] -= 1  # the first byte has no byte before it
-        return space.account(size, total_information(pairs[pairs.any(axis=1)]), settings)
+        return space.account(size, total_information(pairs), settings)
 
     coded = Coded(Coding.CONTEXT, space.payload.data[:size], account)
     if 8 * size <= total_information(space.counts.sum(axis=0)):

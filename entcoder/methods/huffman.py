@@ -23,9 +23,9 @@ def encode(block: memoryview, settings: Settings) -> Coded:
     size = _encoder.encode(block, SEGMENT_LOG, payload, ledger, _scratch(block, SEGMENT_LOG))
 
     def account() -> Account:
-        counts, bits = ledger[:, :256], ledger[:, 256]
-        tally = ByteTally(counts.sum(axis=0)) if settings.kind is BYTES else None
-        return Account(int(bits.sum()), total_information(counts), tally)
+        sums = ledger.sum(axis=0) if segments > 1 else ledger[0]
+        tally = ByteTally(sums[:256]) if settings.kind is BYTES else None
+        return Account(int(sums[256]), total_information(ledger[:, :256]), tally)
 
     return Coded(Coding.HUFFMAN, payload.data[:size], account)
 

@@ -86,6 +86,13 @@ def _fingerprint() -> bytes:
     digest = xxhash.xxh3_128(f"{sys.platform} {platform.machine()} {llvmlite.__version__}".encode())
     # Numba's version is read as a file, since importing Numba is what the cache avoids.
     version = _source_of("numba").with_name("_version.py")
-    for source in [version, Path(__file__), *sorted((_PACKAGE / "kernels").rglob("*.py"))]:
-        digest.update(source.read_bytes())
+    sources = [  # without pathlib, which every start would wait for
+        os.path.join(folder, name)
+        for folder, _, names in os.walk(_PACKAGE / "kernels")
+        for name in names
+        if name.endswith(".py")
+    ]
+    for source in [str(version), __file__, *sorted(sources)]:
+        with open(source, "rb", buffering=0) as file:
+            digest.update(file.readall())
     return digest.digest()

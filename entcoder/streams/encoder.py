@@ -54,7 +54,8 @@ class Encoder:
             if borrowed and piece.obj is data.obj:
                 piece = memoryview(bytes(piece))
             for job in plan(piece, self._settings):
-                self._emit(self._pipeline.push(job))
+                alone = last and len(job.block) == len(data)
+                self._emit(self._pipeline.push(job, last=alone))
 
     def finish(self, data: memoryview = _NOTHING, array_header: bytes | None = None) -> None:
         self.write(data, last=True)

@@ -1,6 +1,5 @@
 """Adds up the blocks' accounts into a report."""
 
-from collections import Counter
 from typing import Self
 
 from entcoder.measures.counts import total_information
@@ -32,13 +31,13 @@ class Ledger:
         self._settings = settings
         #: None once there are too many distinct symbols to count.
         self._tally: Tally | None = settings.kind.count(memoryview(b""))
-        self._blocks: Counter[str] = Counter()
+        self._blocks: dict[str, int] = {}
         self._input_bytes = self._symbols = 0
         self._payload_bits = self._context_bits = 0.0
         self._bound_bits: float | None = 0.0
 
     def add(self, coding: str, size: int, account: Account) -> None:
-        self._blocks[coding] += 1
+        self._blocks[coding] = self._blocks.get(coding, 0) + 1
         self._input_bytes += size
         self._payload_bits += account.payload_bits
         self._context_bits += account.context_bits
@@ -46,14 +45,16 @@ class Ledger:
             self._bound_bits = None
         else:
             self._bound_bits += account.bound_bits
-        self.count(account)
+        self._count(account)
 
     def count(self, account: Account) -> Account:
         """Count a block's symbols, and return the rest of its account, which is small."""
-        if account.tally is None:
-            return account
-        self._add_symbols(int(account.tally.counts().sum()), account.tally)
+        self._count(account)
         return account._replace(tally=None)
+
+    def _count(self, account: Account) -> None:
+        if account.tally is not None:
+            self._add_symbols(account.tally.total(), account.tally)
 
     def join(self, other: Self) -> None:
         """Take over the symbols that another ledger has counted."""

@@ -121,7 +121,7 @@ def decode_all(
         if size := record.header.size:
             jobs.append((record, out[start : start + size], model))
             start += size
-    if min(thread_count(threads), len(jobs)) == 1:  # a small call would feel the pipeline's cost
+    if thread_count(threads) == 1 or len(jobs) == 1:  # a small call would feel the pipeline's cost
         for job in jobs:
             decode_block(*job)
     else:

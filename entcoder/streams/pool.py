@@ -126,9 +126,9 @@ class Pipeline(Generic[Item, Result]):
         self._shared = self._cancelled = False
         _recycle_blocks()
 
-    def push(self, item: Item) -> Iterator[Result]:
+    def push(self, item: Item, *, last: bool = False) -> Iterator[Result]:
         """Take an item, and give the results that are due."""
-        if self._threads == 1:
+        if self._threads == 1 or (last and not self._tasks):
             yield self._job(item)
             return
         tasks = self._tasks

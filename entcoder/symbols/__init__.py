@@ -22,6 +22,9 @@ class Tally(Protocol):
     def counts(self) -> npt.NDArray[np.int64]:
         """The counts that are not zero."""
 
+    def total(self) -> int:
+        """Their sum."""
+
     def symbols(self) -> list[Any]:
         """The symbols, in the order of `counts`."""
 
@@ -57,6 +60,9 @@ class ByteTally:
 
     def counts(self) -> npt.NDArray[np.int64]:
         return self.by_value[self.by_value > 0]
+
+    def total(self) -> int:
+        return int(np.add.reduce(self.by_value))
 
     def symbols(self) -> list[int]:
         return [int(value) for value in np.flatnonzero(self.by_value)]

@@ -66,6 +66,9 @@ class SpelledTally:
     def counts(self) -> npt.NDArray[np.int64]:
         return self._counts[: len(self.lexicon)]
 
+    def total(self) -> int:
+        return int(self.counts().sum())
+
     def symbols(self) -> list[Any]:
         return list(map(self._kind.symbol, self.spellings()))
 

@@ -13,7 +13,7 @@ from entcoder.native import PYTHON_SYMBOLS, build, cpu
 
 pytestmark = pytest.mark.skipif(sys.platform == "darwin", reason="its objects are not ELF")
 
-ALLOWED = {*PYTHON_SYMBOLS, "_GLOBAL_OFFSET_TABLE_", "memcpy", "memmove", "memset"}
+ALLOWED = {*PYTHON_SYMBOLS, "_GLOBAL_OFFSET_TABLE_", "log2", "memcpy", "memmove", "memset"}
 PACKAGE = Path(entcoder.__file__).parent
 SOURCES = {
     ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts): path.read_text()
