@@ -1,5 +1,3 @@
-from typing import cast
-
 import click
 
 from entcoder.cli import options
@@ -10,7 +8,6 @@ from entcoder.codes.listing import Listing
 from entcoder.display.codes import describe, fields
 from entcoder.display.plots.codes import draw
 from entcoder.display.text import json_line
-from entcoder.symbols import Tally
 from entcoder.symbols.blocks import tally
 
 _SMALL_ALPHABET, _SHOWN_OF_LARGE = 256, 40
@@ -65,7 +62,7 @@ def command(
 
     def show(path: str) -> None:
         if counts:
-            listing = Listing(cast(Tally, counts), max_length)
+            listing = Listing(counts, max_length)
         else:
             with open_input(path) as source:
                 listing = Listing(tally(pieces(source), kind)[0], max_length)

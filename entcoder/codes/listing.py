@@ -2,14 +2,18 @@
 
 import math
 from bisect import bisect_left
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from entcoder.codes.codebook import Codebook
 from entcoder.codes.lengths import code_lengths
 from entcoder.measures.counts import total_information
-from entcoder.symbols import Tally
+
+
+class Counted(Protocol):
+    def symbols(self) -> list[Any]: ...
+    def counts(self) -> Integers: ...
 
 
 class Row(NamedTuple):
@@ -36,7 +40,7 @@ class Listing:
     A lone symbol has an empty codeword, as in a file.
     """
 
-    def __init__(self, seen: Tally, max_length: int | None = None) -> None:
+    def __init__(self, seen: Counted, max_length: int | None = None) -> None:
         self._symbols, self._order = seen.symbols(), np.argsort(-seen.counts(), kind="stable")
         self.counts = seen.counts()[self._order]
         self.total = int(self.counts.sum())

@@ -76,10 +76,24 @@ def as_reals(values: Any, name: str, *, finite: bool = True) -> Reals:
         reals = array.astype(np.float64, copy=False)
     except (TypeError, ValueError):
         raise TypeError(f"{name} must be a flat sequence of real numbers") from None
-    if np.isnan(reals).any():
-        raise missing_value(name)
-    if finite and np.isinf(reals).any():
-        raise ValueError(f"{name} must be finite")
+    if not np.isfinite(reals).all():
+        if np.isnan(reals).any():
+            raise missing_value(name)
+        if finite:
+            raise ValueError(f"{name} must be finite")
+    return reals
+
+
+def shifted_reals(samples: Any, name: str) -> Reals:
+    """Integers and times are counted from the least, since floats cannot tell huge ones apart."""
+    values = as_array(samples, name)
+    reals = as_reals(values, name)
+    if values.dtype.kind in "iumM":
+        exact = values.astype(np.uint64)  # this wraps around, and the subtraction wraps back
+        return np.asarray(exact - exact[values.argmin()], np.float64)
+    if values.dtype == object and all(isinstance(value, int | np.integer) for value in values):
+        integers = np.array(list(map(int, values)), object)
+        return as_reals(integers - integers.min(), name)
     return reals
 
 

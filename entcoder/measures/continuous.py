@@ -9,12 +9,11 @@ import numpy as np
 from entcoder.measures.arguments import (
     Reals,
     Samples,
-    as_array,
-    as_reals,
     as_weights,
     bits_in,
     check_choice,
     check_lengths,
+    shifted_reals,
 )
 
 
@@ -27,7 +26,7 @@ def differential_entropy(
     1,000 and beyond, as SciPy does. A gap spans `window` samples, by default their square root.
     """
     check_choice("method", method, ("auto", "van es", "ebrahimi", "vasicek"))
-    values = np.sort(_shifted(samples, "the samples"))
+    values = np.sort(shifted_reals(samples, "the samples"))
     count = len(values)
     window = round(math.sqrt(count)) if window is None else operator.index(window)
     if not 1 <= window < count / 2:
@@ -66,30 +65,18 @@ def gini_coefficient(amounts: Samples) -> float:
 
 def correlation(x: Samples, y: Samples) -> float:
     """Pearson's r, which sees only straight-line relations."""
-    xs, ys = _shifted(x, "x"), _shifted(y, "y")
+    xs, ys = shifted_reals(x, "x"), shifted_reals(y, "y")
     check_lengths(xs, ys)
     xs, ys = _deviations(xs, "x"), _deviations(ys, "y")
     return float(np.clip(xs @ ys / math.sqrt((xs @ xs) * (ys @ ys)), -1, 1))
 
 
-def _shifted(samples: Samples, name: str) -> Reals:
-    """Integers and times are counted from the least, since floats cannot tell huge ones apart."""
-    values = as_array(samples, name)
-    reals = as_reals(values, name)
-    if values.dtype.kind in "iumM":
-        exact = values.astype(np.uint64)  # this wraps around, and the subtraction wraps back
-        return np.asarray(exact - exact[values.argmin()], np.float64)
-    if values.dtype == object and all(isinstance(value, int | np.integer) for value in values):
-        integers = np.array(list(map(int, values)), object)
-        return as_reals(integers - integers.min(), name)
-    return reals
-
-
 def _deviations(values: Reals, name: str) -> Reals:
-    if values.min() == values.max():
+    low, high = values.min(), values.max()
+    if low == high:
         raise ValueError(f"{name} is constant, so its correlation is undefined")
     # A power of two scales exactly, and keeps the squares from overflow and underflow.
-    scaled: Reals = np.ldexp(values, -math.frexp(np.abs(values).max())[1])
+    scaled: Reals = values * 2.0 ** min(-math.frexp(max(high, -low))[1], 1023)
     scaled -= scaled[0]  # first, so that a large offset cannot blur the mean
     scaled -= scaled.mean()
     return scaled

@@ -9,9 +9,9 @@ from entcoder.measures.arguments import (
     Integers,
     Reals,
     Samples,
-    as_reals,
     check_choice,
     check_lengths,
+    shifted_reals,
 )
 from entcoder.native import Kernels
 
@@ -82,7 +82,7 @@ def mic(
         raise ValueError(f"alpha is {alpha}; it must be above 0, and at most 1")
     if not 1 <= c < math.inf:
         raise ValueError(f"c is {c}; it must be at least 1, and finite")
-    xs, ys = as_reals(x, "x"), as_reals(y, "y")
+    xs, ys = shifted_reals(x, "x"), shifted_reals(y, "y")
     check_lengths(xs, ys)
     c = min(float(c), len(xs))  # there are never more cuts than points
     cells = _most_cells(len(xs), alpha, c)

@@ -64,7 +64,7 @@ class Sample:
     def alphabet_cost(self, width: int) -> float:
         """Of coding whole numbers as symbols, alphabet included, if enough of them recur."""
         numbers = np.frombuffer(self.data, f"u{width}", len(self.data) // width)
-        counts = np.unique(numbers.astype(np.uint64), return_counts=True)[1]
+        counts = np.unique(numbers.astype(f"u{max(width, 4)}"), return_counts=True)[1]
         # Good and Turing: symbols seen once stand for the share of those not seen.
         seen = 1 - int(np.count_nonzero(counts == 1)) / len(numbers)
         if seen < 0.2:

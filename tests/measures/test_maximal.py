@@ -101,3 +101,8 @@ def test_a_line_scores_one_on_the_coarsest_grid_and_a_constant_zero():
 def test_refusals(x, y, options, cause):
     with pytest.raises(ValueError, match=cause):
         mic(x, y, **options)
+
+
+def test_huge_integers_keep_their_order():
+    steps = np.arange(100)
+    assert measures.mic(2**60 + steps, steps).value == pytest.approx(1)

@@ -245,8 +245,17 @@ def count_ones(builder: Any, vector: Operand) -> Operand:
 
 @primitive(Vector)
 def bit_lengths(builder: Any, vector: Operand) -> Operand:
-    kind = vector.type
-    zeros = call(builder, f"llvm.ctlz.{kind.suffix}", kind.llvm, vector.value, I1(0))
+    """Of lanes that are not negative."""
+    kind, value = vector.type, vector.value
+    if kind.element.bitwidth == 32:
+        # AVX2 cannot count zeros, but a float's exponent does. With its second bit cleared, a
+        # number cannot round up to the next power of two.
+        sparse = builder.and_(value, builder.not_(builder.lshr(value, kind.llvm(1))))
+        real = builder.bitcast(convert(builder, sparse, types.int32, types.float32), kind.llvm)
+        length = builder.sub(builder.lshr(real, kind.llvm(23)), kind.llvm(126))
+        name = f"llvm.smax.{kind.suffix}"
+        return Operand(kind, call(builder, name, kind.llvm, length, kind.llvm(0)))
+    zeros = call(builder, f"llvm.ctlz.{kind.suffix}", kind.llvm, value, I1(0))
     return Operand(kind, builder.sub(kind.llvm(kind.element.bitwidth), zeros))
 
 

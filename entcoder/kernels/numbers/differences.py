@@ -8,6 +8,7 @@ from typing import Any
 
 from entcoder.kernels.base.jit import entry, inline, routine
 from entcoder.kernels.base.spans import Span, View, fill, i32, i64, recast, stack, u8, u16
+from entcoder.kernels.base.vectors import astype, join, load, permutation, splat, store
 from entcoder.kernels.bit_fields import word_at
 from entcoder.kernels.numbers.tokens import CHUNK, from_tokens, leading_bits, to_tokens
 
@@ -132,7 +133,10 @@ def _write_numbers(
     values: View[Any], width: int, channels: int, base: int, factor: int, out: Span[u8]
 ) -> None:
     if width == 2 and channels == factor == 1:
-        _scatter(values, base, 1, recast(out, u16), 1)
+        whole = len(values) & -16
+        for first in range(0, whole, 16):
+            store(out, 2 * first, astype(load(values, first, 16) + base, u16))
+        _scatter(values[whole:], base, 1, recast(out, u16)[whole:], 1)
     elif width == 2:
         _scatter(values, base, factor, recast(out, u16), channels)
     elif width == 4:
@@ -143,6 +147,26 @@ def _write_numbers(
         for byte in range(width):
             for index in range(len(values)):
                 out[index * channels * width + byte] = base + factor * values[index] >> 8 * byte
+
+
+# Of eight zeros and eight values: the values moved up within each half, then the low half's last.
+_up_1 = permutation([0, 8, 9, 10, 0, 12, 13, 14])
+_up_2 = permutation([0, 0, 8, 9, 0, 0, 12, 13])
+_across = permutation([0] * 4 + [11] * 4)
+_last = permutation([7] * 8)
+
+
+@inline
+def _accumulate(values: Span[Any], count: int, dtype: Any, start: int) -> None:
+    """Running sums, in whole vectors."""
+    zeros, before = splat(0, dtype, 8), splat(start, dtype, 8)
+    for first in range(0, count, 8):
+        sums = load(values, first, 8)
+        sums = sums + _up_1(join(zeros, sums))
+        sums = sums + _up_2(join(zeros, sums))
+        sums = sums + _across(join(zeros, sums))
+        store(values, first, sums + before)
+        before = before + _last(sums)
 
 
 @inline
@@ -164,10 +188,8 @@ def _restore(
             count = min((len(out) - start + stride - 1) // stride, CHUNK)
             position = from_tokens(tokens[:count], dtype, width, leading, noise, position, cells)
             for level in range(order):
-                total = previous[level]
-                for index in range(count):
-                    total = cells[index] = total + cells[index]
-                previous[level] = total
+                _accumulate(cells, count, dtype, previous[level])
+                previous[level] = cells[count - 1]
             _write_numbers(cells[:count], width, channels, base, factor, out[start:])
             tokens = tokens[count:]
     return position

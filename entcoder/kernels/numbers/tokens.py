@@ -20,6 +20,7 @@ from entcoder.kernels.base.vectors import (
     reinterpret,
     splat,
     store,
+    total,
 )
 from entcoder.kernels.bit_fields import peek
 
@@ -126,10 +127,15 @@ def from_tokens(
     own, words, one = stack(u8, CHUNK), stack(i64, CHUNK), splat(1, dtype, _LANES)
     store(own, padded - _LANES, splat(0, u8, _LANES))
     copy(own, tokens)
+    extras = splat(0, dtype, _LANES)
     for first in range(0, padded, _LANES):
         extra = _extra_bits(astype(load(own, first, _LANES), dtype), width, leading)
         store(words, first >> paired, _by_word(extra, paired)[1])
-    position = _read_noise(noise, position, words[: padded >> paired], width >= 4)
+        extras = extras + extra
+    end = position + total(extras)
+    if end > position:
+        quick = width < 4 and (end >> 3) + 8 <= len(noise)
+        _read_noise(noise, position, words[: padded >> paired], quick)
     for first in range(0, padded, _LANES):
         token = astype(load(own, first, _LANES), dtype)
         extra = _extra_bits(token, width, leading)
@@ -138,21 +144,18 @@ def from_tokens(
             word = word & _LOW_HALF | word >> _by_word(extra, paired)[0] << 32
         low = reinterpret(word, dtype) & (one << extra) - 1
         store(values, first, ((token >> 1) - (extra << leading) << extra | low) ^ ~(token & 1) + 1)
-    return position
+    return end
 
 
 @routine
-def _read_noise(noise: View[u8], position: int, words: Span[i64], wide: bool) -> int:
-    """Replace each size by a word that starts with so many bits. `wide` ones may be over 56."""
-    if len(noise) == 0:  # then the sizes are all 0, unless the data is bad
-        for index in range(len(words)):
-            position += words[index]
-    elif not wide and (position >> 3) + 8 * len(words) + 8 <= len(noise):
-        for index in range(len(words)):
+def _read_noise(noise: View[u8], position: int, words: Span[i64], quick: bool) -> None:
+    """Replace each size by a word that starts with so many bits.
+
+    It is `quick` if no size is over 56, and a word can be read from the end of the last.
+    """
+    for index in range(len(words)):
+        if quick:
             word = shift_right(recast(noise[position >> 3 :], i64)[0], position & 7)
-            words[index], position = word, position + words[index]
-    else:
-        for index in range(len(words)):
+        else:
             word = peek(noise, position) & _LOW_HALF | peek(noise, position + 32) << 32
-            words[index], position = word, position + words[index]
-    return position
+        words[index], position = word, position + words[index]
