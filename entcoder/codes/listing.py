@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from entcoder.codes.codebook import Codebook
-from entcoder.codes.lengths import code_lengths
+from entcoder.codes.lengths import Integers, code_lengths
 from entcoder.measures.counts import total_information
 
 

@@ -9,6 +9,8 @@ from entcoder.measures.arguments import (
     Integers,
     Reals,
     Samples,
+    as_array,
+    as_reals,
     check_choice,
     check_lengths,
     shifted_reals,
@@ -45,10 +47,11 @@ class MicResult:
 class Axis:
     """A variable's points in order. A partition of them is 0, then the position after each part."""
 
-    def __init__(self, values: Reals) -> None:
-        self.order = np.argsort(values)
-        self.sorted = values[self.order]
-        self.ties = np.flatnonzero(np.r_[True, self.sorted[1:] != self.sorted[:-1], True])
+    def __init__(self, samples: Samples, name: str) -> None:
+        keys = shifted_reals(samples, name)
+        self.order = np.argsort(keys)
+        keys, self.sorted = keys[self.order], as_reals(samples, name)[self.order]
+        self.ties = np.flatnonzero(np.r_[True, keys[1:] != keys[:-1], True])
 
     def cuts(self, positions: Integers) -> tuple[float, ...]:
         """The values halfway across these boundaries."""
@@ -82,14 +85,14 @@ def mic(
         raise ValueError(f"alpha is {alpha}; it must be above 0, and at most 1")
     if not 1 <= c < math.inf:
         raise ValueError(f"c is {c}; it must be at least 1, and finite")
-    xs, ys = shifted_reals(x, "x"), shifted_reals(y, "y")
+    xs, ys = as_array(x, "x"), as_array(y, "y")
     check_lengths(xs, ys)
     c = min(float(c), len(xs))  # there are never more cuts than points
     cells = _most_cells(len(xs), alpha, c)
 
     sizes = np.arange(len(xs) + 1, dtype=np.float64)
     n_log_n = sizes * np.log2(np.maximum(sizes, 1))
-    x_axis, y_axis = Axis(xs), Axis(ys)
+    x_axis, y_axis = Axis(xs, "x"), Axis(ys, "y")
     best = MicResult(0.0)
     for rows in range(2, cells // 2 + 1):
         clumps = int(c * (cells // rows))

@@ -97,7 +97,7 @@ def mic_of_noise(points: int) -> float:
 
 def _binned(values: Reals, bins: int) -> Numbered:
     """Bins of equal count, which outliers and skew cannot empty."""
-    axis = Axis(values)
+    axis = Axis(values, "a column")
     edges = axis.ties if len(axis.ties) - 1 <= bins else equipartition(axis.ties, bins)
     return Numbered(axis.parts(edges), len(edges) - 1)
 

@@ -177,6 +177,7 @@ def _has_repeats(
     share: float = survey.repeated_share(data, start, words, even, seen)
     if choice.layout is not None:  # then copies would have to make up for what the layout gains
         return share > max((1 - choice.cost / max(sample.plain_cost, 0.01)) / 2, _REAL_GAIN)
-    if choice.cost >= _NOISE_BITS:  # as between the members of an archive
-        share += survey.plain_bytes(data[start:]) / (len(data) - start)
+    if choice.cost >= _NOISE_BITS:
+        # As between the members of an archive, where several bytes shrink for each that is seen.
+        share += 4 * survey.plain_bytes(data[start:]) / (len(data) - start)
     return share > _REAL_GAIN / 2

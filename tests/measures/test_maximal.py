@@ -105,4 +105,4 @@ def test_refusals(x, y, options, cause):
 
 def test_huge_integers_keep_their_order():
     steps = np.arange(100)
-    assert measures.mic(2**60 + steps, steps).value == pytest.approx(1)
+    assert mic(2**60 + steps, steps).value == pytest.approx(1)
