@@ -35,7 +35,11 @@ _BATCH = 1 << 13  # of Python objects: few enough to stay in the cache
 class HuffmanCode:
     """A prefix code over any hashable symbols. Build one with a `from_` method."""
 
-    def __init__(self, alphabet: Alphabet, book: Codebook, weights: Array | None) -> None:
+    def __init__(
+        self, alphabet: Alphabet, book: Codebook | None = None, weights: Array | None = None
+    ) -> None:
+        if book is None:
+            raise TypeError("use HuffmanCode.from_counts, from_samples or from_codewords")
         self._alphabet, self._book, self._weights = alphabet, book, weights
 
     @classmethod

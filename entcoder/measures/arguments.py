@@ -36,6 +36,13 @@ def check_lengths(*variables: Sized) -> None:
         raise ValueError(f"paired samples must be of equal length, but the lengths are {lengths}")
 
 
+def check_shapes(*variables: Any) -> None:
+    """Arrays are paired in C order, which would scramble one that is another's transpose."""
+    shapes = {tuple(n for n in getattr(each, "shape", ()) if n != 1) for each in variables}
+    if len(grids := sorted(shape for shape in shapes if len(shape) > 1)) > 1:
+        raise ValueError(f"paired arrays must be of one shape, not {grids[0]} and {grids[1]}")
+
+
 def check_sum_is_one(total: float, maker: type) -> None:
     if abs(total - 1) > _SUM_TOLERANCE:
         raise ValueError(

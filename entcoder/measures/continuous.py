@@ -13,6 +13,7 @@ from entcoder.measures.arguments import (
     bits_in,
     check_choice,
     check_lengths,
+    check_shapes,
     shifted_reals,
 )
 
@@ -65,6 +66,7 @@ def gini_coefficient(amounts: Samples) -> float:
 
 def correlation(x: Samples, y: Samples) -> float:
     """Pearson's r, which sees only straight-line relations."""
+    check_shapes(x, y)
     xs, ys = shifted_reals(x, "x"), shifted_reals(y, "y")
     check_lengths(xs, ys)
     xs, ys = _deviations(xs, "x"), _deviations(ys, "y")

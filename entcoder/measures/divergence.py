@@ -12,6 +12,7 @@ from entcoder.measures.arguments import (
     as_reals,
     bits_in,
     check_lengths,
+    check_shapes,
 )
 from entcoder.measures.distribution import as_distribution
 from entcoder.measures.samples import Bins, number, refuse_value_counts
@@ -43,6 +44,7 @@ def binary_cross_entropy(
 
     With `logits`, the predictions are natural log-odds. Nothing is clipped.
     """
+    check_shapes(labels, predictions)
     ones = as_probabilities(labels, "the labels")
     if logits:
         odds = as_reals(predictions, "the logits", finite=False)

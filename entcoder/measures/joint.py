@@ -7,7 +7,14 @@ from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
-from entcoder.measures.arguments import Integers, Samples, bits_in, check_choice, check_lengths
+from entcoder.measures.arguments import (
+    Integers,
+    Samples,
+    bits_in,
+    check_choice,
+    check_lengths,
+    check_shapes,
+)
 from entcoder.measures.counts import total_information
 from entcoder.measures.samples import SMALL_TABLE, Bins, Numbered, number
 from entcoder.native import Kernels
@@ -102,6 +109,7 @@ def _number_all(variables: Sequence[Samples], bins: Any) -> list[Numbered]:
     is_each = isinstance(bins, tuple) or (isinstance(bins, list) and len(bins) == 2)
     if not is_each or len(bins) != len(variables):
         bins = [bins] * len(variables)
+    check_shapes(*variables)
     numbered = list(map(number, variables, bins))
     check_lengths(*numbered)
     return numbered

@@ -13,6 +13,7 @@ from entcoder.measures.arguments import (
     as_reals,
     check_choice,
     check_lengths,
+    check_shapes,
     shifted_reals,
 )
 from entcoder.native import Kernels
@@ -85,6 +86,7 @@ def mic(
         raise ValueError(f"alpha is {alpha}; it must be above 0, and at most 1")
     if not 1 <= c < math.inf:
         raise ValueError(f"c is {c}; it must be at least 1, and finite")
+    check_shapes(x, y)
     xs, ys = as_array(x, "x"), as_array(y, "y")
     check_lengths(xs, ys)
     c = min(float(c), len(xs))  # there are never more cuts than points

@@ -282,3 +282,12 @@ def test_nothing_heavy_is_imported(python):
 
 def test_help_cuts_no_summary_short(cli):
     assert b"..." not in cli("--help").stdout.split(b"Commands:")[1]
+
+
+def test_several_inputs_end_with_their_total_and_a_hint():
+    for name in "ab":
+        Path(name).write_bytes(b"GET /index.html 200\n" * 500)
+    *_, total, hint = run("compress", "a", "b").stdout.splitlines()
+    assert total.startswith(f"2 files: 20,000 -> {2 * os.path.getsize('a.entc'):,} bytes")
+    assert "-m auto" in hint
+    assert len(run("compress", "-f", "--json", "a", "b").stdout.splitlines()) == 2

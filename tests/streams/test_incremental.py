@@ -1,3 +1,5 @@
+from itertools import cycle
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -69,3 +71,13 @@ def test_an_error_comes_after_the_blocks_before_it_and_stays(place, good):
         with pytest.raises(entcoder.DamagedError):
             decompressor.decompress(b"", limit)
     assert not decompressor.eof
+
+
+def test_small_pieces_keep_their_order_among_large_ones():
+    data, compressor, pieces = SOURCES["zipf"].sample(1_300_000), entcoder.Compressor(), []
+    start, forms = 0, cycle([(100, bytes)] * 400 + [(7, bytearray), (50_000, bytes), (1, bytes)])
+    while start < len(data):
+        size, form = next(forms)
+        pieces.append(compressor.compress(form(data[start : start + size])))
+        start += size
+    assert b"".join(pieces) + compressor.flush() == entcoder.compress(data)

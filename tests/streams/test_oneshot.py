@@ -108,3 +108,10 @@ def test_a_path_is_not_taken_for_a_model():
     for call in entcoder.compress, entcoder.decompress:
         with pytest.raises(TypeError, match=r"Model\.load"):
             call(blob, model="model.json")
+
+
+def test_mistakes_with_tokens_name_the_way_out():
+    with pytest.raises(TypeError, match="compress_array"):
+        entcoder.compress([1, 2, 300])
+    with pytest.raises(TypeError, match="from_counts"):
+        entcoder.HuffmanCode({"a": 1})
