@@ -19,7 +19,7 @@ RACES = [
     ("entcoder decompress -T1 -c big.entc", "zstd -dc big.zst", False),
     ("entcoder decompress -T2 -c big.entc", "zstd -dc big.zst", False),
     ("entcoder analyze big", "zstd -1 -c big", False),
-    ("entcoder compress -r a; rm a/*.entc", "gzip -kr b; rm b/*.gz", True),
+    ("entcoder compress -r a", "gzip -kr b", True),
 ]
 
 
@@ -55,8 +55,9 @@ def main(big):
         _prepare(big)
         (start,) = best_times([shell("entcoder compress -c small/0")])
         print(f"start-up {start:.3f} s; seconds for ours, ours less start-up, and the peer")
+        resets = shell("rm -f a/*.entc"), shell("rm -f b/*.gz")
         for command, peer, net in RACES:
-            ours, theirs = best_times([shell(command), shell(peer)])
+            ours, theirs = best_times([shell(command), shell(peer)], 4, resets=resets)
             ratio = theirs / (ours - start * net)
             print(f"  {command:38}{ours:7.3f}{ours - start:7.3f}{theirs:7.3f}{ratio:7.2f}x  {peer}")
         size = big.stat().st_size

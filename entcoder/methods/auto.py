@@ -82,7 +82,7 @@ def _judge_cells(
             choice = _choose(sample, settings)
             structured = may_sort and (
                 (untyped and _is_unsure(cell, sample, choice))
-                or _suits_sorting(cell, sample, choice)
+                or _suits_sorting(cell, sample, choice, untyped)
             )
         sort = structured or (may_sort and _has_repeats(piece[:end], start, sample, choice, seen))
         yield start, end, None if sort else choice
@@ -157,7 +157,7 @@ def _is_unsure(cell: memoryview, sample: Sample, choice: _Choice) -> bool:
     return choice.cost < _SPARSE_BITS or not familiar
 
 
-def _suits_sorting(cell: memoryview, sample: Sample, choice: _Choice) -> bool:
+def _suits_sorting(cell: memoryview, sample: Sample, choice: _Choice, untyped: bool) -> bool:
     """Whether neighbouring bytes say more than the quick coding makes use of."""
     if choice.layout is None:
         return choice.cost < _NOISE_BITS and context_saving(cell) > _SOME_CONTEXT
@@ -165,7 +165,9 @@ def _suits_sorting(cell: memoryview, sample: Sample, choice: _Choice) -> bool:
         return False
     long = Sample(stretches(cell))
     quick = long.cost(choice.layout) * choice.cost / max(choice.layout_cost, 0.01)
-    return lz77_cost(long.data) < min(_NEAR * quick, (1 - _SOME_CONTEXT) * long.plain_cost)
+    # A signal that is known to be one, and smooth, gets no benefit of the doubt.
+    near = _NEAR if untyped or choice.layout.order < 2 else 1
+    return lz77_cost(long.data) < min(near * quick, (1 - _SOME_CONTEXT) * long.plain_cost)
 
 
 def _has_repeats(
