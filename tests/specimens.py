@@ -55,7 +55,8 @@ def _revisions(size, seed):
 def _gaps(size, seed):
     """A table of numbers, then copies of its parts across gaps of over a megabyte."""
     table = b" ".join(b"%d" % (7 * n) for n in range(seed, seed + 50_000))
-    return (table + bytes(size // 2) + table[:999] + b"\1" * size)[: size - 999] + table[-999:]
+    body = table + bytes(size // 2) + table[:999] + b"\1" * size
+    return (body[: max(size - 999, 0)] + table[-999:])[:size]
 
 
 CONTENTS = {

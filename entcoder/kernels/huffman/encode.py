@@ -73,7 +73,8 @@ def _encode_segment(data: View[u8], out: Span[u8], row: Span[i64], scratch: Span
 
     copy(out, table[:table_size])
     place_lists(tree, nodes, scratch)
-    _write_nodes(data, symbols, ranked, tree, nodes, scratch, out[table_size:])
+    _to_ranks(data, symbols, ranked, scratch[tree.home[0] :])
+    _write_nodes(tree, nodes, scratch, out[table_size:])
     return size
 
 
@@ -101,20 +102,10 @@ def _build_code(counts: View[i64], symbols: Span[u8], lengths: Span[u8]) -> int:
 
 
 @inline
-def _write_nodes(
-    data: View[u8],
-    symbols: View[u8],
-    ranked: View[u8],
-    tree: Tree,
-    nodes: int,
-    scratch: Span[u8],
-    out: Span[u8],
-) -> None:
+def _write_nodes(tree: Tree, nodes: int, scratch: Span[u8], out: Span[u8]) -> None:
     """Bits go out in whole words, and each node writes over what the last one spilled."""
     for node in range(nodes):
         ranks, child = scratch[tree.home[node] :][: tree.size[node]], tree.child[node]
-        if not node:
-            _to_ranks(data, symbols, ranked, ranks)
         if child:
             zeros, ones = scratch[tree.home[child] :], scratch[tree.home[child + 1] :]
             first_of_ones, words = tree.rank[child + 1], recast(out, i64)
