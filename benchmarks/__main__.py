@@ -8,7 +8,7 @@ import click
 
 from benchmarks.codecs import ARRAY_CODECS, CODECS
 from benchmarks.harness import race
-from entcoder.native import cpu
+from entcoder import native
 
 
 def _files(paths):
@@ -40,7 +40,7 @@ def main(paths, codecs, dtype, limit, seconds, rounds):
     table = CODECS | {name: partial(row, dtype) for name, row in ARRAY_CODECS.items() if dtype}
     if unknown := set(names) - set(table):
         raise click.UsageError(f"unknown, or in need of --dtype: {', '.join(unknown)}")
-    print(f"instruction set {cpu.chosen().name}; bits/byte, encode and decode MB/s")
+    print(f"instruction set {native.CHOSEN}; bits/byte, encode and decode MB/s")
     ratios = {peer: [] for peer in peers}
     for path in _files(paths):
         with path.open("rb") as file:

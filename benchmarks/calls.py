@@ -88,9 +88,9 @@ def distributions(data, _random):
 
     def their_orders():
         """The entropies of one, two and three bytes, which are only part of an analysis."""
-        pairs = values[:-1].astype(np.int32) << 8 | values[1:]
+        pairs = (values[:-1].astype(np.int32) << 8) | values[1:]
         entropy(np.bincount(pairs))
-        entropy(np.unique(pairs[:-1] << 8 | values[2:], return_counts=True)[1])
+        entropy(np.unique((pairs[:-1] << 8) | values[2:], return_counts=True)[1])
         return their_entropy()
 
     yield _agreeing("analyze", lambda: entcoder.analyze(data).entropy, their_orders)

@@ -16,7 +16,7 @@ import entcoder
 from benchmarks import array_peers, c_peers
 from benchmarks.harness import verified
 from benchmarks.interfaces import commands, file_object
-from entcoder.methods import METHODS
+from entcoder.planning.settings import METHODS
 
 
 def _pair(compress, decompress):

@@ -46,7 +46,7 @@ def _races(paths):
 
 def _middle(path, size):
     with path.open("rb") as file:
-        file.seek(max(path.stat().st_size - size, 0) // 2 & -8)
+        file.seek((max(path.stat().st_size - size, 0) // 2) & -8)
         return file.read(size)
 
 

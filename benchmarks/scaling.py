@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from benchmarks.interfaces import shell
-from entcoder.methods import METHODS
+from entcoder.planning.settings import METHODS
 
 _VARIANTS = [*(f"-m {method}" for method in METHODS), "--symbols char", "--symbols word"]
 _VARIANTS += ["-m auto --dtype int16"]
@@ -38,7 +38,6 @@ def main(text):
             with Path(folder, "in").open("wb") as file:
                 subprocess.run(["head", "-c", str(size), text], stdout=file, check=True)
         for command in _commands():
-            _measure(command, small)  # which may compile
             (time, memory), (more_time, more_memory) = (
                 _measure(command, folder) for folder in (small, large)
             )

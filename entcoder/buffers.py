@@ -53,6 +53,15 @@ def writable_view(buffer: Buffer) -> memoryview:
     return byte_view(buffer)
 
 
+def equal_parts(data: memoryview, count: int, multiple: int = 1) -> npt.NDArray[np.uint8]:
+    """The data as `count` rows, whose length is a multiple of `multiple`, less what is left over.
+
+    A range of the columns is then a sample from all over the data.
+    """
+    length = len(data) // count // multiple * multiple
+    return np.frombuffer(data, np.uint8, count * length).reshape(count, length)
+
+
 def reserve(size: int) -> io.BytesIO:
     """`size` uninitialised bytes, which `getvalue()` will hand over without a copy."""
     room = io.BytesIO(bytes(size) if size < _QUICK_TO_ZERO else _new_bytes(None, size))

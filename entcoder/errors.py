@@ -23,7 +23,3 @@ class SizeLimitError(EntcoderError):
 
 class ModelError(EntcoderError):
     """The data was coded with a model that is missing or different."""
-
-
-class KernelError(RuntimeError):
-    """A kernel could not be compiled, so the installation is broken."""

@@ -7,13 +7,17 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from entcoder.compiler.build import update_checkout
+
 ROOT = Path(__file__).parent.parent
+
+update_checkout()  # before any test imports the kernels, so that none runs a stale build
 
 settings.register_profile(
     "seeded",
     derandomize=True,
     database=None,
-    deadline=None,  # an example may be the first to need a kernel
+    deadline=None,
     max_examples=60,
     suppress_health_check=[HealthCheck.too_slow],
 )

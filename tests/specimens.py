@@ -10,9 +10,9 @@ import numpy as np
 
 import entcoder
 from corpora.sources import SOURCES
-from entcoder.methods import METHODS, settings_for
+from entcoder.planning.settings import METHODS, settings_for
 from entcoder.streams.oneshot import encode_all
-from entcoder.symbols import KINDS, kind_of
+from entcoder.symbols import KINDS
 
 _WORDS = [*"the tide 바다 rises, and 등대 é falls.\n".encode().split(b" "), b"\xff"]
 
@@ -95,7 +95,9 @@ class Recipe(NamedTuple):
         if self.array:
             array = np.frombuffer(self._piece(), self.dtype).reshape(1, -1)
             return entcoder.compress_array(array, threads=1)
-        settings = settings_for(self.method, kind_of(self.symbols, self.dtype), self.model())
+        settings = settings_for(
+            self.method, symbols=self.symbols, dtype=self.dtype, model=self.model()
+        )
         settings = settings._replace(block_size=self.block_size or settings.block_size)
         return encode_all(memoryview(self._piece()), settings, 1) * self.streams
 

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
+from entcoder import native
+from entcoder.codings import Coding
 from entcoder.container.reader import records_in
-from entcoder.methods.base import Coding
-from entcoder.native import cpu
 from tests import golden, reference
 from tests.golden.survey import read, survey
 from tests.specimens import LARGE, RECIPES, SMALL, Recipe
@@ -46,7 +46,7 @@ def test_both_decoders_give_what_the_recipe_put_in(name):
         assert reference.decode(golden.stream_path(name).read_bytes(), model) == content
 
 
-@pytest.mark.parametrize("target", [each.name for each in cpu.available() if each != cpu.chosen()])
+@pytest.mark.parametrize("target", [each for each in native.AVAILABLE if each != native.CHOSEN])
 def test_other_instruction_sets_read_and_write_the_same_bytes(python, target):
     done = python("-m", "tests.golden.survey", env={"ENTCODER_CPU": target})
     assert done.returncode == 0, done.stderr.decode()

@@ -5,13 +5,12 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import numpy.typing as npt
 
+from entcoder import native
 from entcoder.codes.lengths import Integers
-from entcoder.native import Kernels
 from entcoder.symbols import Kind
 from entcoder.symbols.lexicon import Ids
 from entcoder.symbols.spelled import Spelled, SpelledTally, TooManySymbolsError
 
-_kernels = Kernels("analysis")
 _COUNTER_LIMIT = (1 << 32) - 1  # narrow counters keep the table in the CPU's cache
 MOST_PAIRS = 1 << 24  # about 1.5 GB while they are measured
 
@@ -39,8 +38,8 @@ class BytePairs:
         if self._recent_size + len(block) > _COUNTER_LIMIT:
             self._earlier = self._earlier + self._recent.astype(np.int64)
             self._recent[:], self._recent_size = 0, 0
-        _kernels.count_pairs(self._last + block[:1], self._recent)
-        _kernels.count_pairs(block, self._recent)
+        native.analysis.count_pairs(self._last + block[:1], self._recent)
+        native.analysis.count_pairs(block, self._recent)
         self._recent_size += len(block)
         self._first, self._last = self._first or bytes(block[:1]), bytes(block[-1:])
         return np.frombuffer(block, np.uint8)
@@ -76,7 +75,7 @@ class SymbolPairs:
         local_numbers, tally = self._kind.read(block)
         numbers = self._learn(tally)[local_numbers]
         chain = np.concatenate([self._last, numbers])
-        self._add_pairs(*np.unique(chain[:-1] << 32 | chain[1:], return_counts=True))
+        self._add_pairs(*np.unique((chain[:-1] << 32) | chain[1:], return_counts=True))
         self._last = chain[-1:].copy()
         return numbers.view(np.uint32)
 
@@ -84,9 +83,9 @@ class SymbolPairs:
         """Add the counts of the symbols that come next, of which there must be some."""
         numbers = self._learn(later._tally).astype(np.int64)
         # Symbols are numbered as they appear, so the first is number 0.
-        self._add_pairs(self._last << 32 | numbers[0], np.ones(len(self._last), np.int64))
+        self._add_pairs((self._last << 32) | numbers[0], np.ones(len(self._last), np.int64))
         for keys, counts in zip(later._keys, later._counts, strict=True):
-            self._add_pairs(numbers[keys >> 32] << 32 | numbers[keys & 0xFFFFFFFF], counts)
+            self._add_pairs((numbers[keys >> 32] << 32) | numbers[keys & 0xFFFFFFFF], counts)
         self._last = numbers[later._last]
 
     def numbers(self, block: memoryview) -> npt.NDArray[np.uint32]:

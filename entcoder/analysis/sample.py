@@ -62,7 +62,7 @@ class Sampler:
     def _next_start(self) -> int:
         stretch = len(self._windows)
         if stretch == MOST_WINDOWS:
-            return WINDOW * stretch << self._doublings
+            return (WINDOW * stretch) << self._doublings
         return _window_start(stretch, self._doublings)
 
     def _thin(self) -> None:

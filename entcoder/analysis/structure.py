@@ -4,13 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from entcoder import native
 from entcoder.analysis import held_out
 from entcoder.codes.lengths import Integers
 from entcoder.measures.neighbours import Bytes, information_from, lag_information
-from entcoder.native import Kernels
 from entcoder.symbols import count_bytes
-
-_kernels = Kernels("analysis")
 
 _LAGS = 64
 _LAG_WINDOWS, _LAG_WINDOW_BYTES = 32, 1 << 13
@@ -83,7 +81,7 @@ def _width(sample: Bytes, lags: list[float]) -> tuple[int | None, float]:
 def _repeat_saving(sample: Bytes, counts: Integers) -> float:
     costs = np.log2(counts.sum() / np.maximum(counts, 1))
     latest = np.zeros(1 << min(len(sample).bit_length(), 18), np.uint32)
-    return float(_kernels.repeat_saving(sample, costs, latest) / len(sample))
+    return float(native.analysis.repeat_saving(sample, costs, latest) / len(sample))
 
 
 def _profile(sample: Bytes) -> list[float]:

@@ -2,15 +2,15 @@
 
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
-from entcoder.native import Kernels
+from entcoder import native
 
-SLOTS = 1 << 24
+SLOTS = native.intervals.SLOTS
 MAX_SYMBOLS = 1 << 22  # each takes a slot at least
 Array = npt.NDArray[Any]
 
@@ -18,7 +18,9 @@ Array = npt.NDArray[Any]
 class Model(ABC):
     """A distribution for each symbol, over the integers from `low` to `high`."""
 
-    kernels: Kernels
+    #: The kernels for this kind of model. Both take its `parameters`, after the symbols.
+    find_intervals: Callable[..., None]
+    find_symbols: Callable[..., None]
 
     def __init__(self, low: int, high: int, shape: tuple[int, ...] | None) -> None:
         self.low, self.high = operator.index(low), operator.index(high)
@@ -41,7 +43,8 @@ class Indexed(Model):
     coded, in 24 bits.
     """
 
-    kernels = Kernels("intervals.tables")
+    find_intervals = native.intervals.find_in_tables
+    find_symbols = native.intervals.decode_with_tables
 
     def __init__(self, tables: Iterable[npt.ArrayLike], index: npt.ArrayLike, low: int = 0) -> None:
         is_matrix = isinstance(tables, np.ndarray) and tables.dtype != object
@@ -70,7 +73,8 @@ class Categorical(Indexed):
 
 
 class _Curve(Model):
-    kernels = Kernels("intervals.curves")
+    find_intervals = native.intervals.find_in_curves
+    find_symbols = native.intervals.decode_with_curves
     _curve: int  # its number in the kernels
     _scale_name: str
 

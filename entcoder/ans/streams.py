@@ -8,19 +8,18 @@ import numpy as np
 import numpy.typing as npt
 from xxhash import xxh3_64, xxh3_64_intdigest
 
+from entcoder import native
 from entcoder.ans.models import Array, Model, integers
 from entcoder.buffers import Buffer, byte_view
 from entcoder.errors import DamagedError, FormatError, ModelError, SizeLimitError, TruncatedError
-from entcoder.native import Kernels
 
 _MAGIC, _VERSION = 0xA5, 1
 _CHECKED = 0x80  # in the byte that holds the number of dimensions
 _MOST_DIMENSIONS = 32
-_LOWEST_STATE = 1 << 31
+_LOWEST_STATE = native.intervals.LOWEST_STATE
 _EMPTY = (_LOWEST_STATE, _LOWEST_STATE, 0)  # a coder: two states, and the size of its stack
 _STATES = struct.Struct("<QQ")
 _CHECKS = struct.Struct("<II")  # of the symbols, and of all the bytes before
-_coder = Kernels("intervals.coder")
 
 
 def encode(symbols: npt.ArrayLike, model: Model, *, checked: bool = True) -> bytes:
@@ -56,7 +55,7 @@ class Encoder:
         values = integers("symbols", symbols, model.low, model.high)
         _require_fit(model, values.shape)
         intervals = np.empty((2, values.size), np.int32)
-        model.kernels.find_intervals(values, *model.parameters(), *intervals)
+        model.find_intervals(values, *model.parameters(), *intervals)
         self._hash.update(values.reshape(-1).data)
         self._intervals.append(intervals)
 
@@ -70,9 +69,9 @@ class Encoder:
             raise ValueError(f"a stream has at most {_MOST_DIMENSIONS} dimensions")
         cursor, words = np.array(_EMPTY, np.int64), np.empty(count + 1, np.uint32)
         for starts, ends in reversed(self._intervals):  # a stack gives back the last push first
-            _coder.push(starts, ends, cursor, words)
+            native.intervals.push(starts, ends, cursor, words)
         *states, size = cursor.tolist()
-        header = bytes([_MAGIC, _VERSION, len(shape) | _CHECKED * self._checked])
+        header = bytes([_MAGIC, _VERSION, len(shape) | (_CHECKED * self._checked)])
         sizes = map(_varint, (*shape, size))
         stream = b"".join([header, *sizes, _STATES.pack(*states), words[:size].data])
         return stream + _checks(stream, self._hash.intdigest()) if self._checked else stream
@@ -100,7 +99,10 @@ class Decoder:
             or math.prod(filter(None, shape)) >= 2**60
         ):
             raise DamagedError("the stream is damaged: its header is impossible")
-        self._cursor, self._words = np.array([*states, size], np.int64), data[end - 4 * size : end]
+        self._cursor, self._words = (
+            np.array([*states, size], np.int64),
+            data[end - 4 * size : end].cast("I"),
+        )
         self._hash = xxh3_64()
         self.shape = tuple(shape)
         #: How many symbols are still to come.
@@ -114,7 +116,7 @@ class Decoder:
         if not 0 <= math.prod(shape) <= self.remaining:
             raise ValueError(f"asked for {math.prod(shape)} symbols, but {self.remaining} remain")
         symbols = np.empty(shape, np.int32)
-        model.kernels.decode(symbols, *model.parameters(), self._cursor, self._words)
+        model.find_symbols(symbols, *model.parameters(), self._cursor, self._words)
         self._hash.update(symbols.reshape(-1).data)
         self.remaining -= symbols.size
         overdrawn = self._cursor[-1] < 0
@@ -156,7 +158,7 @@ def _check_opening(data: memoryview) -> None:
         raise TruncatedError("the stream is truncated")
     if data[1] != _VERSION:
         raise FormatError(f"stream version {data[1]} is unknown; this entcoder reads {_VERSION}")
-    if data[2] & ~_CHECKED > _MOST_DIMENSIONS:
+    if (data[2] & ~_CHECKED) > _MOST_DIMENSIONS:
         raise DamagedError("the stream is damaged: its header is impossible")
 
 
@@ -176,13 +178,13 @@ def _verify(data: memoryview, end: int) -> int | None:
 
 
 def _varint(number: int) -> bytes:
-    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + _varint(number >> 7)
+    return bytes([number]) if number < 128 else bytes([(number & 127) | 128]) + _varint(number >> 7)
 
 
 def _read_varint(data: memoryview, position: int) -> tuple[int, int]:
     number = 0
     for count, byte in enumerate(data[position : position + 9]):
-        number |= (byte & 127) << 7 * count
+        number |= (byte & 127) << (7 * count)
         if byte < 128:
             return number, position + count + 1
     raise TruncatedError("the stream is truncated or damaged")

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from entcoder import __version__, native
+from entcoder import __version__
 from entcoder.cli.signals import clean_exit_on_signals
 
 COMMANDS = (
@@ -107,16 +107,13 @@ def main() -> None:
     # NumPy would start a thread a core for linear algebra, which no command uses.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)  # imports make many objects and no garbage
-    if sys.stderr and sys.stderr.isatty():
-        # Unlike click.echo, print lets a progress bar make way for the line.
-        native.listeners.append(lambda note: print(f"entcoder: {note}", file=sys.stderr))
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name need not fit the terminal's encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     _reserve_standard_descriptors()
     with clean_exit_on_signals():
         try:
             entcoder(prog_name="entcoder")
-        except OSError as error:  # from outside the work on any one input
+        except (OSError, ValueError) as error:  # from outside the work on any one input
             sys.exit(f"entcoder: {error}")
         finally:
             _flush_or_forget()

@@ -16,7 +16,7 @@ from entcoder.cli.usage import piped_input
 from entcoder.container.records import SUFFIX
 from entcoder.disk.publishing import Naming
 from entcoder.display.text import json_line
-from entcoder.methods.progress import bytes_under_way
+from entcoder.progress import bytes_under_way
 
 _SMALL = 1 << 16  # bytes, below which a file is not worth the thread that watches it
 

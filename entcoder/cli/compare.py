@@ -5,10 +5,10 @@ from entcoder.cli import options
 from entcoder.cli.inputs import for_each, name_of, open_input
 from entcoder.cli.progress import progress
 from entcoder.cli.usage import check_plot, chosen_kind, piped_input
+from entcoder.comparison import NAMES, Trial, codec_for, trial
 from entcoder.display.comparison import describe, fields
 from entcoder.display.plots.comparison import draw
 from entcoder.display.text import json_line
-from entcoder.streams.comparison import NAMES, Trial, codec_for, trial
 
 
 @click.command("compare")
@@ -54,7 +54,8 @@ def command(
         with progress(name_of(path), len(methods), trials.__len__):
             analysis = analyze_stream([memoryview(data)], kind)
             for method in methods:
-                trials.append(trial(method, codec_for(method, kind, threads), data))
+                codec = codec_for(method, threads, symbols=symbols, dtype=dtype)
+                trials.append(trial(method, codec, data))
         if as_json:
             click.echo(json_line({"file": path, **fields(trials, analysis)}))
         else:

@@ -10,12 +10,10 @@ from entcoder.cli.conversion import Conversion
 from entcoder.cli.inputs import name_of
 from entcoder.display.report import Totals, in_full, one_line
 from entcoder.display.text import printable
-from entcoder.methods import METHODS, settings_for
-from entcoder.methods.base import Settings
+from entcoder.planning.settings import METHODS, Settings, settings_for
 from entcoder.results import Report
 from entcoder.streams.encoder import Encoder
 from entcoder.streams.ledger import Ledger
-from entcoder.symbols import kind_of
 
 _HINTED_FILES = 32  # enough for advice, which would double the time of each small file
 
@@ -44,7 +42,9 @@ def command(
     """Write FILE.entc, and report bits per symbol against the entropy."""
     batch = Conversion(reads_entc=False, **flags)
     try:
-        settings = settings_for(method or "huffman", kind_of(symbols, dtype), batch.loaded_model)
+        settings = settings_for(
+            method or "huffman", symbols=symbols, dtype=dtype, model=batch.loaded_model
+        )
     except (TypeError, ValueError) as error:
         raise click.UsageError(printable(str(error))) from None
     totals = Totals()

@@ -6,18 +6,18 @@ from typing import Any
 import click
 
 from entcoder.cli import options
-from entcoder.cli.inputs import for_each, name_of
+from entcoder.cli.inputs import for_each, name_of, open_input
 from entcoder.cli.progress import progress
-from entcoder.cli.tables import find, read_table
-from entcoder.cli.tables.cells import Spelling
-from entcoder.cli.tables.rows import Layout
 from entcoder.cli.usage import check_plot
 from entcoder.display.dependence import describe, json_lines
 from entcoder.display.plots.dependence import draw
 from entcoder.display.text import printable
 from entcoder.measures.maximal import MOST_POINTS
-from entcoder.measures.ranking import Column, Dependence, Table, dependence
 from entcoder.streams.pool import in_order
+from entcoder.tables import find, read_table
+from entcoder.tables.cells import Spelling
+from entcoder.tables.ranking import Column, Dependence, Table, dependence
+from entcoder.tables.rows import Layout
 
 _MOST_PAIRS, _SHOWN = 200_000, 30
 _RANKINGS = {"nmi": "nmi", "mi": "mutual_information", "mic": "mic", "correlation": "correlation"}
@@ -90,7 +90,7 @@ def command(
     spelling = Spelling(*map(reading.pop, ("decimal", "date_format", "missing")))
 
     def rank(path: str) -> None:
-        table = read_table(path, layout, spelling, **reading)
+        table = read_table(open_input(path), layout, spelling, **reading)
         pairs = _pairs(table, target)
         found: list[Dependence] = []
         with progress(name_of(path), len(pairs), lambda: len(found), quiet=quiet):

@@ -11,12 +11,12 @@ import click
 
 from entcoder.disk.publishing import is_draft
 from entcoder.display.text import printable
-from entcoder.errors import EntcoderError, KernelError
+from entcoder.errors import EntcoderError
 
 if TYPE_CHECKING:
     from entcoder.codes.model import Model
 
-FAILURES = (EntcoderError, KernelError, MemoryError, ModuleNotFoundError, OSError, ValueError)
+FAILURES = (EntcoderError, MemoryError, ModuleNotFoundError, OSError, ValueError)
 _BUFFER_SIZE = 1 << 13
 
 

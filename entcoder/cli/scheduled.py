@@ -15,7 +15,7 @@ from entcoder.extras import import_extra
 from entcoder.integrations.dask.cluster import Cluster, ClusterError
 from entcoder.integrations.dask.jobs import Analyze, Compress, Decompress, Job
 from entcoder.integrations.dask.schedule import File, Schedule
-from entcoder.methods.base import Settings
+from entcoder.planning.settings import Settings
 from entcoder.results import Analysis, Report
 from entcoder.symbols import Kind
 

@@ -70,7 +70,7 @@ class CharacterAlphabet(Alphabet):
         # The narrowest encoding in which each of these characters is one unit, and no pair is one.
         if (code_points < 256).all():
             self._encoding, self.dtype = "latin-1", np.dtype(np.uint8)
-        elif ((code_points < 0x10000) & (code_points >> 11 != 0xD800 >> 11)).all():
+        elif ((code_points < 0x10000) & ((code_points >> 11) != 0xD800 >> 11)).all():
             self._encoding, self.dtype = "utf-16-le", np.dtype(np.uint16)
         else:
             self._encoding, self.dtype = "utf-32-le", np.dtype(np.int32)

@@ -9,15 +9,13 @@ import numpy as np
 import numpy.typing as npt
 from bitarray import bitarray
 
+from entcoder import native
 from entcoder.codes.codebook import Codebook
 from entcoder.codes.lengths import Integers
 from entcoder.errors import DamagedError, TruncatedError
-from entcoder.native import Kernels
 
-_encoder, _decoder = Kernels("prefix.encode"), Kernels("prefix.decode")
 _STEP_BITS = 1 << 22  # the most that one call of the kernel writes
 _DENSE_SPAN = 1 << 21  # holds all of Unicode; pages without a symbol are never touched
-_RUN_BITS, _RUN_BYTES = 12, 16  # as in kernels.prefix.decode
 
 
 class InvalidBitsError(DamagedError, ValueError):
@@ -43,7 +41,7 @@ class Encoder:
             self._secret = int.from_bytes(os.urandom(8), signed=True) | 1
             self._table = np.zeros(4 << len(units).bit_length(), np.int64)
             order = np.argsort(book.lengths)
-            _encoder.fill_hashed(units[order], entries[order], self._secret, self._table)
+            native.prefix.fill_hashed(units[order], entries[order], self._secret, self._table)
 
     def encode(self, units: npt.NDArray[Any], bits: bitarray) -> int | None:
         """Append to `bits`. Stops at a unit that has no codeword, and returns its index."""
@@ -53,11 +51,11 @@ class Encoder:
         tables = self._low, self._secret, self._table, self._long
         for start in range(0, len(units), step):
             keys = np.ascontiguousarray(units[start : start + step], dtype)
-            size: int = _encoder.encode(keys, keys.itemsize, *tables, out)
+            size = native.prefix.encode(keys.view(np.uint8), keys.itemsize, *tables, out)
             if size < 0:
                 return start + ~size
             end = len(bits) + size
-            bits.frombytes(out[: size + 7 >> 3].tobytes())
+            bits.frombytes(out[: (size + 7) >> 3].tobytes())
             del bits[end:]
         return None
 
@@ -80,16 +78,16 @@ class Decoder:
         self._typical_length = float(np.average(book.lengths, weights=shares))
         runs, bases = np.empty(0, np.uint8), np.empty(0, np.int32)
         # A codeword that the table of runs lacks costs about ten times one that it has.
-        if shares[book.lengths > _RUN_BITS].sum() < 0.06 * shares.sum():
-            lengths = np.empty(1 << _RUN_BITS, np.uint8)
-            runs = np.zeros(_RUN_BYTES << _RUN_BITS, np.uint8)
-            _decoder.tabulate_runs(*search, dtype.itemsize, lengths, runs)
+        if shares[book.lengths > native.prefix.RUN_BITS].sum() < 0.06 * shares.sum():
+            lengths = np.empty(1 << native.prefix.RUN_BITS, np.uint8)
+            runs = np.zeros(native.prefix.RUN_BYTES << native.prefix.RUN_BITS, np.uint8)
+            native.prefix.tabulate_runs(*search, dtype.itemsize, lengths, runs)
         else:
             # A table that fits the first-level cache settles nearly all of a canonical code.
             for size in 1 << 11, len(search.firsts) - 1:
                 lengths, bases = np.empty(size, np.uint8), np.empty(size, np.int32)
                 pieces = search.pieces[: search.groups[1]]
-                _decoder.tabulate_lengths(pieces, search.firsts, lengths, bases)
+                native.prefix.tabulate_lengths(pieces, search.firsts, lengths, bases)
                 if np.count_nonzero(lengths) > 0.99 * size:
                     break
         self._tables = *search, dtype.itemsize, lengths, runs, bases
@@ -102,7 +100,9 @@ class Decoder:
             # The count is a guess, which grows with each time that it falls short.
             count = 1.25 * 2 ** len(parts) * (len(bits) - cursor[0]) / self._typical_length
             out = np.empty(int(count) + 64, self._dtype)
-            size = _decoder.decode(bits, len(bits), *self._tables, out, cursor)
+            size = native.prefix.decode(
+                memoryview(bits), len(bits), *self._tables, out.view(np.uint8), cursor
+            )
             if size == 0:
                 break
             parts.append(out[: size // out.itemsize])

@@ -22,7 +22,7 @@ def bundle_widths(classes: Classes) -> Integers:
     """The log2 of each bundle's size. Each class is cut into powers of two, largest first."""
     sizes = np.bincount(classes)[:, None]
     widths = np.arange(23, -1, -1)
-    return widths[np.nonzero(sizes >> widths & 1)[1]]
+    return widths[np.nonzero((sizes >> widths) & 1)[1]]
 
 
 def classify(counts: Integers, *, whole_bits: bool) -> Classes:

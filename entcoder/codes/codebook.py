@@ -8,11 +8,11 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import numpy.typing as npt
 
+from entcoder import native
 from entcoder.codes.lengths import Integers
 
-# As in kernels.prefix.bits, which describes the tables.
-PIECE_BITS = 56
-WINDOW_BITS = 15
+# kernels/prefix/bits.py describes the tables.
+PIECE_BITS, WINDOW_BITS = native.prefix.PIECE_BITS, native.prefix.WINDOW_BITS
 _CONTINUED = PIECE_BITS + 1  # as a piece's length
 
 
@@ -54,7 +54,7 @@ class Codebook:
 
     def codeword(self, number: int) -> str:
         # The extra 1 keeps the leading zeros, and unlike a format's width allows a length of 0.
-        return bin(1 << int(self.lengths[number]) | int(self.values[number]))[3:]
+        return bin((1 << int(self.lengths[number])) | int(self.values[number]))[3:]
 
     def has_prefix(self, bits: str) -> bool:
         """Whether a longer codeword starts with these bits."""
@@ -109,7 +109,7 @@ def kraft_sum(lengths: Integers) -> Fraction:
 
 
 def _piece(bits: Any, length: Any) -> Any:
-    return bits << 6 | length
+    return (bits << 6) | length
 
 
 def _dtype_for(bits: int) -> type:

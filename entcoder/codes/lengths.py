@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from entcoder.native import Kernels
+from entcoder import native
 
 Integers = npt.NDArray[np.int64]
-_kernels = Kernels("code_lengths")
 
 
 def code_lengths(counts: npt.NDArray[Any], max_length: int | None = None) -> Integers:
@@ -29,7 +28,7 @@ def code_lengths(counts: npt.NDArray[Any], max_length: int | None = None) -> Int
         ascending = _exact_lengths(counts[order].tolist())
     else:
         ascending = counts[order].astype(np.int64)
-        _kernels.huffman_lengths(ascending)
+        native.code_lengths.huffman_lengths(ascending)
     if max_length is not None and ascending.max(initial=0) > max_length:
         ascending = _package_merge(counts[order], operator.index(max_length))
     lengths = np.empty_like(ascending)

@@ -9,19 +9,18 @@ import numpy as np
 import numpy.typing as npt
 from xxhash import xxh3_64_intdigest
 
+from entcoder import native
 from entcoder.buffers import Buffer, byte_view
 from entcoder.codes import documents
-from entcoder.codes.codebook import Codebook, kraft_sum
+from entcoder.codes.codebook import Codebook, Search, kraft_sum
 from entcoder.codes.lengths import Integers, code_lengths
 from entcoder.disk.publishing import publish
-from entcoder.native import Kernels
 from entcoder.symbols import KINDS, Kind, Tally, count_bytes, kind_of
 from entcoder.symbols.blocks import tally
 from entcoder.symbols.lexicon import Lexicon
 
 MAX_LENGTH = 48
 MAX_FILE_BYTES = 1 << 29  # above what the largest tally can save
-_kernels = Kernels("prefix.escaped")
 
 
 class Model:
@@ -118,15 +117,17 @@ class Model:
         ids = self._lexicon.find(block, sizes)
         # The kernel wants room for the worst case of each symbol before it starts on it.
         out = np.empty(len(block) + 32 * min(self.kind.longest, len(block)), np.uint8)
-        bits = _kernels.encode(block, sizes, ids, *self._pieces, out)
-        return None if bits < 0 else (out.data[: bits + 7 >> 3], bits)
+        symbols, letters = self._pieces
+        bits = native.prefix.encode_escaped(block, sizes, ids, symbols, letters, out)
+        return None if bits < 0 else (out.data[: (bits + 7) >> 3], bits)
 
     def decode(self, data: memoryview, out: memoryview) -> bool:
         """Fill `out`, and say whether `data` held exactly its codewords."""
-        bits: int = _kernels.decode(
-            data, *self._searches, self._lexicon.text, self._lexicon.starts, out
+        symbols, letters = self._searches
+        bits = native.prefix.decode_escaped(
+            data, *symbols, *letters, self._lexicon.text, self._lexicon.starts, out
         )
-        return bits >= 0 and bits + 7 >> 3 == len(data)
+        return bits >= 0 and ((bits + 7) >> 3) == len(data)
 
     def __len__(self) -> int:
         """How many symbols the model knows."""
@@ -149,10 +150,8 @@ class Model:
         return [Codebook.canonical(lengths).pieces()[0] for lengths in self._lengths]
 
     @cached_property
-    def _searches(self) -> list[Any]:
-        return [
-            table for lengths in self._lengths for table in Codebook.canonical(lengths).search()
-        ]
+    def _searches(self) -> list[Search]:
+        return [Codebook.canonical(lengths).search() for lengths in self._lengths]
 
 
 def _each_sample(samples: Any) -> "Iterable[Buffer | str]":

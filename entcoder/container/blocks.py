@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
+from entcoder.codings import Coding
+from entcoder.codings.table import DECODERS
 from entcoder.container.records import RESERVED_TYPE_BITS, Record, content_check
 from entcoder.errors import DamagedError, FormatError
-from entcoder.methods import coding_module
-from entcoder.methods.base import Coding
 
 if TYPE_CHECKING:
     from entcoder.codes.model import Model
@@ -39,10 +39,8 @@ def decode_block(record: Record, out: memoryview, model: "Model | None" = None) 
             raise DamagedError("it fails its check")
         if header.type not in CODING_NAMES:
             raise unknown_type(header.type)
-        if header.type == Coding.TRAINED:
-            coding_module("trained").decode(record.payload, out, model)
-        elif out is not record.payload:
-            coding_module(CODING_NAMES[header.type]).decode(record.payload, out)
+        if out is not record.payload:
+            DECODERS[header.type](record.payload, out, model)
         if content_check(out) != header.content_check:
             raise DamagedError("it decodes to the wrong bytes")
     except DamagedError as error:

@@ -73,7 +73,7 @@ def seal(
     """A record's header, and the check that ends it."""
     low, high = offset & _LOW_WORD, offset >> 32
     fields = _FIELDS.pack(
-        RECORD_MARKER, type_ | size << 8, payload_size, low, high, stream, link, content
+        RECORD_MARKER, type_ | (size << 8), payload_size, low, high, stream, link, content
     )
     check = xxh3_64_intdigest(fields, payload_hash) & _LOW_WORD
     return fields + check.to_bytes(4, "little"), check
@@ -86,5 +86,5 @@ def parse_header(data: bytes | memoryview) -> Header | None:
     marker, word, payload_size, low, high, stream, link, content, check = _HEADER.unpack_from(data)
     if marker != RECORD_MARKER:
         return None
-    offset = high << 32 | low
+    offset = (high << 32) | low
     return Header(word & 255, word >> 8, payload_size, offset, stream, link, content, check)

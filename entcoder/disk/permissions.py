@@ -53,7 +53,7 @@ def copy_access(original: Original, descriptor: int) -> None:
     if actual.st_gid != wanted.st_gid:
         # Anyone may now be in the group or out of it, so each gets only what both had.
         shared = 0 if original.acl else mode & (mode >> 3) & stat.S_IRWXO
-        mode = mode & (stat.S_ISUID | stat.S_IRWXU) | shared << 3 | shared
+        mode = (mode & (stat.S_ISUID | stat.S_IRWXU)) | (shared << 3) | shared
     with _unless_refused():
         if sys.platform == "linux" and mode & (stat.S_IRWXG | stat.S_IRWXO):
             # With an access list, the group's bits are a cap on all whom it names.

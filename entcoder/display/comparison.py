@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+from entcoder.comparison import Trial
 from entcoder.display.analysis import held_out_orders
 from entcoder.display.text import columns, counted
 from entcoder.results import Analysis
-from entcoder.streams.comparison import Trial
 
 _BOUND_FIELDS = (
     "symbol_kind",

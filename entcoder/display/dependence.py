@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from entcoder.display.text import columns, counted, json_line, printable
-from entcoder.measures.ranking import Dependence, Table
+from entcoder.tables.ranking import Dependence, Table
 
 
 def rows_used(table: Table) -> str:

@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from entcoder.methods import settings_for
+from entcoder.planning.settings import settings_for
 from entcoder.streams.oneshot import compress
-from entcoder.symbols import kind_of
 
 THREADS = 1  # the callers already work on several chunks at once
 
@@ -14,7 +13,7 @@ THREADS = 1  # the callers already work on several chunks at once
 def check_options(method: str, dtype: str | None) -> None:
     if not isinstance(dtype, str | None):
         raise TypeError("dtype is saved as JSON, so it must be a name, such as 'float32'")
-    settings_for(method, kind_of(dtype=dtype))
+    settings_for(method, dtype=dtype)
 
 
 def compress_chunk(

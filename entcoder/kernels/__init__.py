@@ -1,6 +1,6 @@
-"""The hot loops, written in Python and compiled by Numba.
+"""The hot loops, written in Python and compiled when the package is built.
 
-Nothing outside this package imports these modules: `entcoder.native` has them compiled in a
-process of their own and loads the object code. A kernel neither allocates nor raises, and none of
-its accesses is bounds-checked unless it does so itself.
+The rest of the package calls them through `entcoder.native`, and never imports these modules. A
+kernel neither allocates nor raises, and none of its accesses is bounds-checked unless it does so
+itself.
 """

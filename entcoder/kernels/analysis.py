@@ -1,9 +1,9 @@
 """The analyzer's passes over bytes."""
 
-from entcoder.kernels.base.integers import bit_length, shift_right
-from entcoder.kernels.base.jit import entry, inline
-from entcoder.kernels.base.spans import Span, View, f64, i64, recast, u8, u16, u32
-from entcoder.kernels.base.vectors import load, to_bits
+from entcoder.compiler.decorators import entry, inline
+from entcoder.compiler.integers import bit_length, shift_right
+from entcoder.compiler.spans import Span, View, f64, i64, recast, u8, u16, u32
+from entcoder.compiler.vectors import load, to_bits
 
 _STRIDE = 32
 _WORD = 8

@@ -7,10 +7,10 @@ A coder is three numbers, which rest in a caller's buffer between slices of work
 words of its stream. An encoder's stream is one long number, the sum of the starts of its intervals.
 """
 
-from entcoder.kernels.base.integers import bit_length, popcount
-from entcoder.kernels.base.jit import inline
-from entcoder.kernels.base.spans import Span, View, i64, stack, u32
-from entcoder.kernels.base.vectors import Vector, part, store, to_bits, total
+from entcoder.compiler.decorators import inline
+from entcoder.compiler.integers import bit_length, popcount
+from entcoder.compiler.spans import Span, View, i64, stack, u32
+from entcoder.compiler.vectors import Vector, part, store, to_bits, total
 
 #: An encoder's offset is what it has yet to add to the stream; a decoder's, what is left of it.
 _RANGE, _OFFSET, _WORDS_USED = range(3)
@@ -59,7 +59,7 @@ def _next_word(coder: Coder) -> None:
     index = cells[_WORDS_USED]
     if decoding:
         word = words[index] if index < len(words) else 0
-        cells[_OFFSET] = cells[_OFFSET] % _LEAST_RANGE << 32 | word  # only damage is cut off
+        cells[_OFFSET] = ((cells[_OFFSET] % _LEAST_RANGE) << 32) | word  # only damage is cut off
     else:
         _settle(coder)
         if index < len(words):
@@ -84,7 +84,7 @@ def code_bit(coder: Coder, bit: int, chance: int) -> int:
     split = (cells[_RANGE] >> 16) * chance
     if decoding:
         bit = int(cells[_OFFSET] < split)
-    _narrow(coder, split & bit - 1, split if bit else cells[_RANGE] - split)
+    _narrow(coder, split & (bit - 1), split if bit else cells[_RANGE] - split)
     return bit
 
 
@@ -96,12 +96,12 @@ def code_nibble(coder: Coder, nibble: int, sums: Vector) -> int:
     """
     cells, _, decoding = coder
     scale = bit_length(cells[_RANGE]) - 31  # so that the search fits 32-bit lanes
-    ends = sums * ((cells[_RANGE] >> scale & 0x7FFFFFFF) // total(part(sums, 15, 1)))
+    ends = sums * (((cells[_RANGE] >> scale) & 0x7FFFFFFF) // total(part(sums, 15, 1)))
     if decoding:
-        nibble = popcount(to_bits(ends <= cells[_OFFSET] >> scale) & 0x7FFF)
+        nibble = popcount(to_bits(ends <= (cells[_OFFSET] >> scale)) & 0x7FFF)
     bounds = stack(u32, 32)
     bounds[15] = 0
     store(bounds, 16, ends)
     start = bounds[15 + nibble]
-    _narrow(coder, start << scale, bounds[16 + nibble] - start << scale)
+    _narrow(coder, start << scale, (bounds[16 + nibble] - start) << scale)
     return nibble

@@ -3,16 +3,16 @@
 A position counts bits. Reads past the end give zeros, so a caller checks its position once, last.
 """
 
-from entcoder.kernels.base.integers import bit_length, shift_right, trailing_zeros
-from entcoder.kernels.base.jit import inline, routine
-from entcoder.kernels.base.spans import Span, View, i64, recast, u8
+from entcoder.compiler.decorators import inline, routine
+from entcoder.compiler.integers import bit_length, shift_right, trailing_zeros
+from entcoder.compiler.spans import Span, View, i64, recast, u8
 
 
 @routine
 def _short_word(data: View[u8], start: int) -> int:
     word = 0
     for index in range(start, len(data)):
-        word |= data[index] << 8 * (index - start)
+        word |= data[index] << (8 * (index - start))
     return word
 
 
@@ -34,7 +34,7 @@ def peek(data: View[u8], position: int) -> int:
 def put(out: Span[u8], position: int, value: int, width: int) -> int:
     """Append up to 56 bits, zeroing what follows in the next eight bytes. Returns the position."""
     start, used = position >> 3, position & 7
-    recast(out[start:], i64)[0] = out[start] & (1 << used) - 1 | value << used
+    recast(out[start:], i64)[0] = (out[start] & ((1 << used) - 1)) | (value << used)
     return position + width
 
 
@@ -42,7 +42,7 @@ def put(out: Span[u8], position: int, value: int, width: int) -> int:
 def put_gamma(out: Span[u8], position: int, number: int) -> int:
     """A number from 1 up, of k + 1 bits: k zeros, a one, then its k low bits."""
     extra = bit_length(number) - 1
-    return put(out, position, (2 * (number ^ 1 << extra) + 1) << extra, 2 * extra + 1)
+    return put(out, position, (2 * (number ^ (1 << extra)) + 1) << extra, 2 * extra + 1)
 
 
 @inline
@@ -50,4 +50,4 @@ def get_gamma(data: View[u8], position: int) -> tuple[int, int]:
     """The number and the next position. Nonsense reads as 2**28 or more."""
     bits = peek(data, position)
     extra = min(trailing_zeros(bits), 28)
-    return 1 << extra | bits >> extra + 1 & (1 << extra) - 1, position + 2 * extra + 1
+    return (1 << extra) | ((bits >> (extra + 1)) & ((1 << extra) - 1)), position + 2 * extra + 1

@@ -1,9 +1,9 @@
 """Makes the targets of x86 calls absolute, so that two calls of one function are the same bytes."""
 
-from entcoder.kernels.base.integers import bit_length, trailing_zeros
-from entcoder.kernels.base.jit import entry, inline
-from entcoder.kernels.base.spans import Span, View, fill, i32, recast, stack, u8
-from entcoder.kernels.base.vectors import load, to_bits
+from entcoder.compiler.decorators import entry, inline
+from entcoder.compiler.integers import bit_length, trailing_zeros
+from entcoder.compiler.spans import Span, View, fill, i32, recast, stack, u8
+from entcoder.compiler.vectors import load, to_bits
 
 _CALL = 0xE8
 _REACH = 1 << 24
@@ -26,7 +26,7 @@ def _opcodes(code: View[u8], first: int) -> int:
         return to_bits(load(code, first, 64) == _CALL)
     places = 0
     for at in range(first, len(code) - 4):
-        places |= int(code[at] == _CALL) << at - first
+        places |= int(code[at] == _CALL) << (at - first)
     return places
 
 
@@ -50,7 +50,7 @@ def repeats_gained(code: View[u8]) -> int:
 
 @inline
 def _seen(recent: Span[i32], value: int) -> int:
-    slot = value * 0x9E3779B1 >> 22 & 1023
+    slot = ((value * 0x9E3779B1) >> 22) & 1023
     before, recent[slot] = recent[slot], value
     return int(before == value)
 

@@ -1,7 +1,7 @@
 """Optimal prefix-code lengths, for weights in ascending order."""
 
-from entcoder.kernels.base.jit import entry
-from entcoder.kernels.base.spans import Span, i64
+from entcoder.compiler.decorators import entry
+from entcoder.compiler.spans import Span, i64
 
 
 @entry

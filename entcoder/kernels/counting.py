@@ -5,8 +5,9 @@ at once, it is faster to turn the bytes into bit sets and count their intersecti
 bytes that span few values are compared with each.
 """
 
-from entcoder.kernels.base.jit import INSTRUCTION_SET, entry, inline, routine
-from entcoder.kernels.base.spans import (
+from entcoder.compiler.decorators import entry, inline, routine
+from entcoder.compiler.lanes import INSTRUCTION_SET
+from entcoder.compiler.spans import (
     Span,
     View,
     fill,
@@ -18,7 +19,7 @@ from entcoder.kernels.base.spans import (
     u16,
     u32,
 )
-from entcoder.kernels.base.vectors import (
+from entcoder.compiler.vectors import (
     Vector,
     astype,
     count_ones,
@@ -139,7 +140,7 @@ def count_with_bit_sets(data: View[u8], counts: Span[i64]) -> None:
 @inline
 def _exchange(low: Vector, high: Vector, distance: int, keep: int) -> tuple[Vector, Vector]:
     """One step of an 8 by 8 bit transpose; `keep` marks the bits of `low` that stay."""
-    return low & keep | high << distance & ~keep, low >> distance & keep | high & ~keep
+    return (low & keep) | ((high << distance) & ~keep), ((low >> distance) & keep) | (high & ~keep)
 
 
 @inline

@@ -2,8 +2,8 @@
 
 import math
 
-from entcoder.kernels.base.jit import entry
-from entcoder.kernels.base.spans import View, f64
+from entcoder.compiler.decorators import entry
+from entcoder.compiler.spans import View, f64
 
 
 @entry

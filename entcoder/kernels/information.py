@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from entcoder.kernels.base.integers import bit_length, shift_right
-from entcoder.kernels.base.jit import inline, routine
-from entcoder.kernels.base.spans import View, constant, i32, i64
+from entcoder.compiler.decorators import inline, routine
+from entcoder.compiler.integers import bit_length, shift_right
+from entcoder.compiler.spans import View, constant, i32, i64
 
 BIT = 1 << 16  # the unit of every figure here
 _LOGARITHMS = constant(np.rint(np.log2(1 + np.arange(257) / 256) * BIT).astype(np.int32))
@@ -14,10 +14,10 @@ _LOGARITHMS = constant(np.rint(np.log2(1 + np.arange(257) / 256) * BIT).astype(n
 def log2(number: int) -> int:
     """Of a number from 1 up, to within two units."""
     whole = bit_length(number) - 1
-    fraction = shift_right(number << 63 - whole, 47) & 0xFFFF
+    fraction = shift_right(number << (63 - whole), 47) & 0xFFFF
     table: View[i32] = _LOGARITHMS()
     low, high = table[fraction >> 8], table[(fraction >> 8) + 1]
-    return whole * BIT + low + ((high - low) * (fraction & 255) >> 8)
+    return whole * BIT + low + (((high - low) * (fraction & 255)) >> 8)
 
 
 @routine

@@ -6,9 +6,9 @@ hash has a random secret, so no input can be made to collide; the numbers do not
 
 from typing import NamedTuple
 
-from entcoder.kernels.base.integers import shift_right
-from entcoder.kernels.base.jit import entry, inline
-from entcoder.kernels.base.spans import Span, View, copy, fill, i32, i64, stack, u8
+from entcoder.compiler.decorators import entry, inline
+from entcoder.compiler.integers import shift_right
+from entcoder.compiler.spans import Span, View, copy, fill, i32, i64, stack, u8
 from entcoder.kernels.bit_fields import word_at
 
 
@@ -30,11 +30,11 @@ def _mix(word: int, secret: Secret) -> int:
 def _key(data: View[u8], start: int, size: int, secret: Secret) -> int:
     """A string of under eight bytes is its own key. A longer one's is a hash, and negative."""
     if size < 8:
-        return word_at(data, start) & (1 << 8 * size) - 1 | size << 56
+        return (word_at(data, start) & ((1 << (8 * size)) - 1)) | (size << 56)
     key = size * secret.first
     for index in range(start, start + size - 8, 8):
         key = _mix(key ^ word_at(data, index), secret)
-    return _mix(key ^ word_at(data, start + size - 8), secret) | -1 << 63
+    return _mix(key ^ word_at(data, start + size - 8), secret) | (-1 << 63)
 
 
 @inline
@@ -80,7 +80,7 @@ def number_strings(
             keys[number] == key
             and (key > 0 or _same(string, text[starts[number] : starts[number + 1]]))
         ):
-            slot = slot + 1 & mask
+            slot = (slot + 1) & mask
             number = slots[slot] - 1
         if number < 0 <= known:
             number, known = known, known + 1
@@ -100,7 +100,7 @@ def fill_slots(keys: View[i64], secrets: View[i64], slots: Span[i32]) -> None:
     for number in range(len(keys)):
         slot = _mix(keys[number], secret) & mask
         while slots[slot]:
-            slot = slot + 1 & mask
+            slot = (slot + 1) & mask
         slots[slot] = number + 1
 
 

@@ -4,9 +4,9 @@ Each occurrence adds `rewards[how often it came before]`, so no table is ever sc
 at least as long as the data.
 """
 
-from entcoder.kernels.base.integers import shift_right
-from entcoder.kernels.base.jit import entry
-from entcoder.kernels.base.spans import Span, View, fill, stack, u8, u32
+from entcoder.compiler.decorators import entry
+from entcoder.compiler.integers import shift_right
+from entcoder.compiler.spans import Span, View, fill, stack, u8, u32
 
 
 @entry
@@ -26,7 +26,7 @@ def score_pairs(first: View[u8], second: View[u8], rewards: View[u32], seen: Spa
     fill(seen, 0)
     score = 0
     for index in range(len(second)):
-        pair = first[index] << 8 | second[index]
+        pair = (first[index] << 8) | second[index]
         count = seen[pair]
         score += rewards[count]
         seen[pair] = count + 1
@@ -39,6 +39,6 @@ def shuffle(data: View[u8], out: Span[u8]) -> None:
     state = 0
     for index in range(len(data)):
         state = state * 6364136223846793005 + 1442695040888963407  # Knuth's MMIX generator
-        other = shift_right(state, 32) * (index + 1) >> 32
+        other = (shift_right(state, 32) * (index + 1)) >> 32
         out[index] = out[other]
         out[other] = data[index]

@@ -1,7 +1,7 @@
 """The joint counts of two sequences of small integers."""
 
-from entcoder.kernels.base.jit import entry
-from entcoder.kernels.base.spans import Span, View, i64
+from entcoder.compiler.decorators import entry
+from entcoder.compiler.spans import Span, View, i64
 
 
 @entry

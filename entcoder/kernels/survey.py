@@ -1,9 +1,9 @@
 """Quick looks at data, from which `auto` chooses. The results are the same on every CPU."""
 
-from entcoder.kernels.base.integers import popcount, shift_right, trailing_zeros
-from entcoder.kernels.base.jit import entry, inline
-from entcoder.kernels.base.spans import Span, View, copy, fill, i8, i64, recast, stack, u8, u16, u32
-from entcoder.kernels.base.vectors import load, reinterpret, to_bits
+from entcoder.compiler.decorators import entry, inline
+from entcoder.compiler.integers import popcount, shift_right, trailing_zeros
+from entcoder.compiler.spans import Span, View, copy, fill, i8, i64, recast, stack, u8, u16, u32
+from entcoder.compiler.vectors import load, reinterpret, to_bits
 from entcoder.kernels.code_lengths import huffman_lengths
 from entcoder.kernels.counting import count_bytes
 from entcoder.kernels.information import BIT, information
@@ -56,8 +56,8 @@ def plain_bytes(data: View[u8]) -> int:
     groups = 0
     for first in range(0, len(data) - 63, 64):
         tops = to_bits(reinterpret(load(data, first, 64), i8) < 0)
-        changes = (tops ^ tops >> 1) & 0x7FFF7FFF7FFF7FFF
-        groups += 4 - popcount(changes + 0x7FFF7FFF7FFF7FFF & ~0x7FFF7FFF7FFF7FFF)
+        changes = (tops ^ (tops >> 1)) & 0x7FFF7FFF7FFF7FFF
+        groups += 4 - popcount((changes + 0x7FFF7FFF7FFF7FFF) & ~0x7FFF7FFF7FFF7FFF)
     return 16 * groups
 
 
@@ -65,7 +65,7 @@ def plain_bytes(data: View[u8]) -> int:
 def _anchors(data: View[u8], first: int) -> int:
     """Marks about one in 1024 of 32 even places, going by the four bytes at each."""
     low, high = load(recast(data[first:], u16), 0, 32), load(recast(data[first:], u16), 1, 32)
-    return to_bits((low * 0x9E37 + high) * 0x6A09 + 0x5555 >> 6 == 0)
+    return to_bits((((low * 0x9E37 + high) * 0x6A09 + 0x5555) >> 6) == 0)
 
 
 @entry
@@ -81,10 +81,10 @@ def repeated_share(
     for first in range(start, len(data) - 8 * words - 68, 64):
         marks = _anchors(data, first) | (0 if even_only else _anchors(data, first + 1) << 32)
         while marks:
-            mark, marks = trailing_zeros(marks), marks & marks - 1
+            mark, marks = trailing_zeros(marks), marks & (marks - 1)
             following, key = recast(data[first + 2 * (mark & 31) + (mark >> 5) :], i64), 0
             for word in range(words):
                 key = (key ^ shift_right(key, 29) ^ following[word]) * _SCRAMBLE
-            cell, tag = shift_right(key, 40) & len(seen) - 1, key >> 16 & 0xFFFFFFFF
+            cell, tag = shift_right(key, 40) & (len(seen) - 1), (key >> 16) & 0xFFFFFFFF
             tested, repeated, seen[cell] = tested + 1, repeated + (seen[cell] == tag), tag
     return repeated / max(tested, 1)

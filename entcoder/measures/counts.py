@@ -5,9 +5,7 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from entcoder.native import Kernels
-
-_kernels = Kernels("entropy")
+from entcoder import native
 
 
 def total_information(counts: npt.NDArray[Any]) -> float:
@@ -15,5 +13,4 @@ def total_information(counts: npt.NDArray[Any]) -> float:
 
     With several rows, each row has a code of its own.
     """
-    bits: float = _kernels.total_information(counts.astype(np.float64, "C"), counts.shape[-1] or 1)
-    return bits
+    return native.entropy.total_information(counts.astype(np.float64, "C"), counts.shape[-1] or 1)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
+from entcoder import native
 from entcoder.measures.arguments import (
     Integers,
     Samples,
@@ -17,12 +18,10 @@ from entcoder.measures.arguments import (
 )
 from entcoder.measures.counts import total_information
 from entcoder.measures.samples import SMALL_TABLE, Bins, Numbered, number
-from entcoder.native import Kernels
 
 #: One binning for all the variables, or a tuple with one for each.
 JointBins: TypeAlias = Bins | tuple[Bins, ...]
 
-_kernels = Kernels("pair_counts")
 _CHUNK = 1 << 14  # samples widened to 64 bits at a time, so that the copies stay in cache
 _AVERAGES: dict[str, Callable[[float, float], float]] = {
     "min": min,
@@ -45,7 +44,7 @@ class Contingency(NamedTuple):
             table = np.zeros(x.size * y.size, np.int64)
             for start in range(0, len(x), _CHUNK):
                 xs, ys = (np.ascontiguousarray(v.ids[start:][:_CHUNK], np.int64) for v in (x, y))
-                _kernels.count_pairs(xs, x.low, ys, y.low, y.size, table)
+                native.pair_counts.count_pairs(xs, x.low, ys, y.low, y.size, table)
             cells = np.flatnonzero(table)
             counts = table[cells]
         else:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from entcoder import native
 from entcoder.measures.arguments import (
     Integers,
     Reals,
@@ -16,14 +17,12 @@ from entcoder.measures.arguments import (
     check_shapes,
     shifted_reals,
 )
-from entcoder.native import Kernels
 
 # The defaults reach these three together. Time grows as cells × clumps², memory as their product.
 MOST_POINTS = 1_000_000
 _MOST_CELLS = 4_000
 _MOST_CLUMPS = 30_000
 
-_kernels = Kernels("grid_search")
 _PADDING = 16  # the kernel reads whole vectors
 _ROUNDING = 1e-12  # a finer grid must win by more than this
 
@@ -70,7 +69,7 @@ class Axis:
 def equipartition(groups: Integers, parts: int) -> Integers:
     """Join whole groups into at most `parts` parts of about one size."""
     edges = np.empty(len(groups), np.int64)
-    return edges[: _kernels.equipartition(groups, min(parts, int(groups[-1])), edges) + 1]
+    return edges[: native.maximal.equipartition(groups, min(parts, int(groups[-1])), edges) + 1]
 
 
 def mic(
@@ -131,7 +130,7 @@ def _best_columns(
     """The best score of 2 to `columns` columns and the positions of their cuts, if it is better."""
     rows = int(row_of.max()) + 1
     edges = np.empty_like(axis.ties)
-    edges = edges[: _kernels.clump(axis.ties, row_of, edges) + 1]
+    edges = edges[: native.maximal.clump(axis.ties, row_of, edges) + 1]
     if len(edges) - 1 > clumps:
         edges = equipartition(edges, clumps)
     columns = min(columns, len(edges) - 1)
@@ -139,10 +138,10 @@ def _best_columns(
         return None
 
     before = np.zeros((rows, len(edges)), np.int64)
-    _kernels.accumulate(edges, row_of, before)
+    native.maximal.accumulate(edges, row_of, before)
     costs = np.empty(len(edges) + _PADDING)
     least = np.zeros((columns, len(costs)))
-    _kernels.optimize(edges, before, n_log_n, costs, np.zeros(columns, np.int64), least)
+    native.maximal.optimize(edges, before, n_log_n, costs, np.zeros(columns, np.int64), least)
 
     bits = least[:, len(edges) - 1] / len(row_of)  # H(row | column), from one column up
     scores = (bits[0] - bits[1:]) / np.log2(np.minimum(np.arange(2, columns + 1), rows))
@@ -150,5 +149,5 @@ def _best_columns(
         return None
     coarsest = int(np.argmax(scores >= scores.max() - _ROUNDING))
     cuts = np.empty(coarsest + 1, np.int64)
-    _kernels.trace(edges, before, n_log_n, costs, least, cuts)
+    native.maximal.trace(edges, before, n_log_n, costs, least, cuts)
     return min(1.0, float(scores[coarsest])), cuts[cuts > 0]

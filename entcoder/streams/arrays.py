@@ -13,9 +13,8 @@ from entcoder.buffers import Buffer, byte_view
 from entcoder.container.reader import records_in
 from entcoder.container.records import ARRAY_HEADER, MAX_ARRAY_HEADER_SIZE
 from entcoder.errors import DamagedError, FormatError
-from entcoder.methods import settings_for
+from entcoder.planning.settings import settings_for
 from entcoder.streams.oneshot import DEFAULT_MAX_SIZE, content_size, decode_all, encode_all
-from entcoder.symbols import BYTES, kind_of
 
 _ML_DTYPES = "ml_dtypes."
 _TYPE_STRING = re.compile(r"[<>|][biufcmMSUV]\d+(\[\w+\])?")
@@ -34,7 +33,7 @@ def compress_array(array: npt.ArrayLike, method: str = "auto", threads: int | No
         raise ValueError(f"the dtype takes over {MAX_ARRAY_HEADER_SIZE} bytes to describe")
     if array.dtype.names and _dtype(json.loads(header)[0]) != array.dtype:
         raise TypeError(f"the dtype {array.dtype} would not come back as it is")
-    settings = settings_for(method, kind_of(dtype=array.dtype) if array.nbytes else BYTES)
+    settings = settings_for(method, dtype=array.dtype if array.nbytes else None)
     memory = byte_view(array.T if order == "F" else array)
     return encode_all(memory, settings, threads, array_header=header.encode())
 

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import BinaryIO, NamedTuple
 
+from entcoder.codings import Account
 from entcoder.container.blocks import CODING_NAMES, Summary, summarize
 from entcoder.container.records import ARRAY_HEADER
 from entcoder.container.writer import Framer
-from entcoder.methods import plan, run
-from entcoder.methods.base import Account, Job, Settings
+from entcoder.planning.jobs import Job, plan, run
+from entcoder.planning.settings import Settings
 from entcoder.streams.ledger import Ledger, full_account
 from entcoder.streams.pool import Pipeline
 from entcoder.symbols.blocks import Cutter
@@ -24,7 +25,7 @@ class Packed(NamedTuple):
 
 def pack(settings: Settings, accounted: bool, job: Job) -> Packed:
     """All the work on a block, done while it is in the cache."""
-    block, coded = job.block, run(job, settings)
+    block, coded = job[0], run(job, settings)
     account = full_account(block, coded, settings) if accounted else None
     return Packed(summarize(coded.coding, block, coded.payload), coded.payload, account)
 
@@ -54,7 +55,7 @@ class Encoder:
             if borrowed and piece.obj is data.obj:
                 piece = memoryview(bytes(piece))
             for job in plan(piece, self._settings):
-                alone = last and len(job.block) == len(data)
+                alone = last and len(job[0]) == len(data)
                 self._emit(self._pipeline.push(job, last=alone))
 
     def finish(self, data: memoryview = _NOTHING, array_header: bytes | None = None) -> None:

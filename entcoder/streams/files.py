@@ -7,21 +7,18 @@ import io
 import os
 import threading
 from contextlib import ExitStack, suppress
-from typing import IO, TYPE_CHECKING, Any, Literal, TypeAlias, overload
+from typing import IO, TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, overload
 from weakref import WeakKeyDictionary
 
-import numpy.typing as npt
-
 from entcoder.buffers import Buffer
-from entcoder.methods import settings_for
+from entcoder.planning.settings import Options, settings_for
 from entcoder.streams.decoder import Reader
 from entcoder.streams.incremental import Writer
 from entcoder.streams.pool import thread_count
 from entcoder.streams.source import Source
-from entcoder.symbols import kind_of
 
 if TYPE_CHECKING:
-    from entcoder.codes.model import Model
+    pass
 
 PathOrFile: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes] | IO[bytes]
 _BinaryMode = Literal["r", "rb", "w", "wb", "x", "xb", "a", "ab"]
@@ -59,15 +56,13 @@ class EntcFile(io.BufferedIOBase):
         *,
         method: str = "huffman",
         threads: int | None = None,
-        symbols: str = "byte",
-        dtype: npt.DTypeLike | None = None,
-        model: "Model | None" = None,
+        **options: Unpack[Options],
     ) -> None:
         # Every argument is checked before a file is opened, and so emptied.
         access = mode.removesuffix("b")
         if access not in ("r", "w", "x", "a"):
             raise ValueError(f"mode is {mode!r}; it must be r, w, x or a, with or without b")
-        settings = settings_for(method, kind_of(symbols, dtype), model)
+        settings = settings_for(method, **options)
         threads = thread_count(threads)
         self.mode = "rb" if access == "r" else "wb"
         self._lock, self._owned = threading.RLock(), ExitStack()
@@ -80,7 +75,9 @@ class EntcFile(io.BufferedIOBase):
             raise TypeError(f"expected a path or a binary file, not {type(filename).__name__}")
         self._file = file
         if access == "r":
-            self._reader = io.BufferedReader(Reader(Source(file), threads, model), _BUFFER_SIZE)
+            self._reader = io.BufferedReader(
+                Reader(Source(file), threads, settings.model), _BUFFER_SIZE
+            )
             self._owned.enter_context(self._reader)
         else:
             self._sink = _Sink(file, appends=access == "a", owned=file is not filename)

@@ -5,20 +5,16 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from pickle import PickleBuffer
-from typing import TYPE_CHECKING
-
-import numpy.typing as npt
+from typing import TYPE_CHECKING, Unpack
 
 from entcoder.buffers import Buffer, byte_view
 from entcoder.container.reader import Parser
 from entcoder.container.records import Record
 from entcoder.errors import EntcoderError
-from entcoder.methods import settings_for
-from entcoder.methods.base import Settings
+from entcoder.planning.settings import Options, Settings, settings_for
 from entcoder.streams.decoder import contents
 from entcoder.streams.encoder import Encoder
 from entcoder.streams.pool import thread_count
-from entcoder.symbols import kind_of
 
 if TYPE_CHECKING:
     from entcoder.codes.model import Model
@@ -74,12 +70,9 @@ class Compressor:
         self,
         method: str = "huffman",
         threads: int | None = None,
-        *,
-        symbols: str = "byte",
-        dtype: npt.DTypeLike | None = None,
-        model: "Model | None" = None,
+        **options: Unpack[Options],
     ) -> None:
-        settings = settings_for(method, kind_of(symbols, dtype), model)
+        settings = settings_for(method, **options)
         self._output: list[bytes | memoryview] = []
         self._writer = Writer(self._output.append, settings, threads)
         self._lock = threading.Lock()

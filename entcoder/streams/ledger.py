@@ -2,9 +2,10 @@
 
 from typing import Self
 
+from entcoder.codings import Account, Coded
 from entcoder.measures.counts import total_information
-from entcoder.measures.neighbours import context_saving, place_saving
-from entcoder.methods.base import Account, Coded, Settings
+from entcoder.planning.savings import context_saving, place_saving
+from entcoder.planning.settings import Settings
 from entcoder.results import Report
 from entcoder.symbols import Tally
 from entcoder.symbols.spelled import TooManySymbolsError
@@ -21,7 +22,7 @@ def full_account(block: memoryview, coded: Coded, settings: Settings) -> Account
         if saving < _ENOUGH_FOR_A_HINT:
             saving = max(saving, place_saving(block))
         account = account._replace(context_bits=saving * account.payload_bits)
-    if account.tally is None:
+    if account.tally is None or account.tally.kind != settings.kind:
         return account._replace(tally=settings.kind.count(block))
     return account
 

@@ -1,8 +1,6 @@
 """Whole buffers in, whole buffers out."""
 
-from typing import TYPE_CHECKING
-
-import numpy.typing as npt
+from typing import TYPE_CHECKING, Unpack
 
 from entcoder.buffers import Buffer, byte_view, reserve, writable_view
 from entcoder.container.blocks import decode_block
@@ -10,13 +8,11 @@ from entcoder.container.reader import records_in
 from entcoder.container.records import Record
 from entcoder.container.writer import most_framing
 from entcoder.errors import SizeLimitError
-from entcoder.methods import settings_for
-from entcoder.methods.base import Settings
+from entcoder.planning.settings import Options, Settings, settings_for
 from entcoder.results import Report
 from entcoder.streams.encoder import Encoder
 from entcoder.streams.ledger import Ledger
 from entcoder.streams.pool import in_order, thread_count
-from entcoder.symbols import kind_of
 
 if TYPE_CHECKING:
     from entcoder.codes.model import Model
@@ -28,28 +24,20 @@ def compress(
     data: Buffer,
     method: str = "huffman",
     threads: int | None = None,
-    *,
-    symbols: str = "byte",
-    dtype: npt.DTypeLike | None = None,
-    model: "Model | None" = None,
+    **options: Unpack[Options],
 ) -> bytes:
     """Compress any buffer to an .entc stream. The result does not depend on `threads`."""
-    return encode_all(
-        byte_view(data), settings_for(method, kind_of(symbols, dtype), model), threads
-    )
+    return encode_all(byte_view(data), settings_for(method, **options), threads)
 
 
 def compress_with_report(
     data: Buffer,
     method: str = "huffman",
     threads: int | None = None,
-    *,
-    symbols: str = "byte",
-    dtype: npt.DTypeLike | None = None,
-    model: "Model | None" = None,
+    **options: Unpack[Options],
 ) -> tuple[bytes, Report]:
     """What `compress` returns, and an account of its bits."""
-    settings = settings_for(method, kind_of(symbols, dtype), model)
+    settings = settings_for(method, **options)
     ledger = Ledger(settings)
     blob = encode_all(byte_view(data), settings, threads, ledger)
     return blob, ledger.report(len(blob))

@@ -16,7 +16,7 @@ from functools import cache, lru_cache, partial
 from queue import SimpleQueue
 from typing import Any, Generic, TypeVar
 
-from entcoder.methods import progress
+from entcoder import progress
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -5,16 +5,17 @@ from typing import Any, Protocol, Self
 import numpy as np
 import numpy.typing as npt
 
-from entcoder.native import Kernels
+from entcoder import native
 from entcoder.symbols.elements import elements_of
 from entcoder.symbols.lexicon import Sizes
 from entcoder.symbols.text import CHARACTERS, WORDS
 
-_counting = Kernels("counting")
-
 
 class Tally(Protocol):
     """Exact counts of the symbols seen so far."""
+
+    @property
+    def kind(self) -> "Kind": ...
 
     def add(self, other: Self) -> None:
         """Raises `spelled.TooManySymbolsError` if the sum is past its limit on distinct symbols."""
@@ -53,7 +54,7 @@ class Kind(Protocol):
 
 class ByteTally:
     def __init__(self, by_value: npt.NDArray[np.int64]) -> None:
-        self.by_value = by_value
+        self.kind, self.by_value = BYTES, by_value
 
     def add(self, other: Self) -> None:
         self.by_value = self.by_value + other.by_value
@@ -106,5 +107,5 @@ def count_bytes(data: memoryview) -> npt.NDArray[np.int64]:
     """How often each of the 256 byte values occurs."""
     counts = np.zeros(256, np.int64)
     for start in range(0, len(data), 1 << 30):  # the kernel's own counters have 32 bits
-        _counting.count_bytes(data[start : start + (1 << 30)], counts)
+        native.counting.count_bytes(data[start : start + (1 << 30)], counts)
     return counts

@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from entcoder.native import Kernels
+from entcoder import native
 
 Ids = npt.NDArray[np.int32]
 Sizes = npt.NDArray[np.int32]
 UNKNOWN = -1
-_kernels = Kernels("lexicon")
 
 
 class Lexicon:
@@ -57,7 +56,7 @@ class Lexicon:
     def _number(self, text: memoryview, sizes: Sizes, known: int) -> tuple[Ids, int]:
         ids = np.empty(len(sizes), np.int32)
         table = self._slots, self._keys, self._starts, self._text, self._secrets
-        return ids, _kernels.number_strings(text, sizes, ids, *table, known)
+        return ids, native.lexicon.number_strings(text, sizes, ids, *table, known)
 
     def _make_room(self, strings: int, text_bytes: int) -> None:
         self._keys = with_room(self._keys, strings)
@@ -65,7 +64,7 @@ class Lexicon:
         self._text = with_room(self._text, text_bytes)
         if 2 * strings > len(self._slots):  # a table that is half free keeps its searches short
             self._slots = np.zeros(2 << strings.bit_length(), np.int32)
-            _kernels.fill_slots(self._keys[: self._known], self._secrets, self._slots)
+            native.lexicon.fill_slots(self._keys[: self._known], self._secrets, self._slots)
 
 
 def with_room(array: npt.NDArray[Any], size: int) -> npt.NDArray[Any]:
@@ -80,5 +79,5 @@ def with_room(array: npt.NDArray[Any], size: int) -> npt.NDArray[Any]:
 def count_ids(ids: Ids, distinct: int) -> npt.NDArray[np.int64]:
     """How often each number below `distinct` occurs. There must be no other."""
     counts = np.zeros(distinct, np.int64)
-    _kernels.count_ids(ids, counts)
+    native.lexicon.count_ids(ids, counts)
     return counts

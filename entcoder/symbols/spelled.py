@@ -51,7 +51,7 @@ class SpelledTally:
     """Symbols are in the order of their first appearance."""
 
     def __init__(self, kind: Spelled, lexicon: Lexicon, counts: npt.NDArray[np.int64]) -> None:
-        self._kind, self.lexicon, self._counts = kind, lexicon, counts
+        self.kind, self.lexicon, self._counts = kind, lexicon, counts
 
     def add(self, other: Self) -> None:
         ids = self.lexicon.learn(other.lexicon.text, other.lexicon.sizes)
@@ -59,7 +59,7 @@ class SpelledTally:
         self._counts[ids] += other.counts()
         if len(self.lexicon) > MOST_DISTINCT or len(self.lexicon.text) > MOST_SPELLING_BYTES:
             raise TooManySymbolsError(
-                f"too many distinct {self._kind.name} symbols to count: the limit is "
+                f"too many distinct {self.kind.name} symbols to count: the limit is "
                 f"{MOST_DISTINCT:,}, or {MOST_SPELLING_BYTES >> 20} MiB of them; read it as bytes"
             )
 
@@ -70,7 +70,7 @@ class SpelledTally:
         return int(self.counts().sum())
 
     def symbols(self) -> list[Any]:
-        return list(map(self._kind.symbol, self.spellings()))
+        return list(map(self.kind.symbol, self.spellings()))
 
     def spellings(self) -> list[bytes]:
         text = bytes(self.lexicon.text)

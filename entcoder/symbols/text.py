@@ -2,11 +2,9 @@
 
 import numpy as np
 
-from entcoder.native import Kernels
+from entcoder import native
 from entcoder.symbols.lexicon import Sizes
 from entcoder.symbols.spelled import Spelled
-
-_kernels = Kernels("splitting")
 
 
 class _Text(Spelled):
@@ -31,7 +29,7 @@ class Characters(_Text):
 
     def split(self, block: memoryview) -> Sizes:
         sizes = np.empty(len(block), np.int32)
-        return sizes[: _kernels.split_characters(block, sizes)]
+        return sizes[: native.text.split_characters(block, sizes)]
 
 
 class Words(_Text):
@@ -41,12 +39,12 @@ class Words(_Text):
     longest = 255
 
     def boundary(self, block: memoryview) -> int:
-        unfinished: int = (len(block) - _kernels.last_run(block)) % self.longest
+        unfinished: int = (len(block) - native.text.last_run(block)) % self.longest
         return len(block) - unfinished or len(block)
 
     def split(self, block: memoryview) -> Sizes:
         sizes = np.empty(len(block), np.int32)
-        return sizes[: _kernels.split_words(block, self.longest, sizes)]
+        return sizes[: native.text.split_words(block, self.longest, sizes)]
 
 
 CHARACTERS, WORDS = Characters(), Words()

@@ -25,8 +25,8 @@ def curve_edges(reach, log_density, mean, scale):
     for s in range(-7, 8):
         x = min(max(math.floor((s - 0.5 - mean) * (2**29 / reach / scale) + 2**29), 0), 2**30)
         i, f = divmod(x, 2**19)
-        share = level[i] + ((level[i + 1] - level[i]) * f >> 19)
-        edges.append(s + 8 + (share * (2**24 - 16) >> 32))
+        share = level[i] + (((level[i + 1] - level[i]) * f) >> 19)
+        edges.append(s + 8 + ((share * (2**24 - 16)) >> 32))
     return [0, *edges, 2**24]
 
 
@@ -65,5 +65,5 @@ def test_pinned_streams(model, edges, digits):
         k = bisect_right(edges, slot) - 1
         assert k - 8 == symbol
         state = (edges[k + 1] - edges[k]) * rest + slot - edges[k]
-        states[place % 2] = state if state >= 2**31 else state << 32 | stack.pop()
+        states[place % 2] = state if state >= 2**31 else (state << 32) | stack.pop()
     assert (stack, states) == ([], [2**31, 2**31])

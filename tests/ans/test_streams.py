@@ -90,7 +90,7 @@ def test_every_flip_cut_and_addition_is_an_error():
     stream = ans.encode(np.arange(-20, 20), model)
     for bit in range(8 * len(stream)):
         damaged = bytearray(stream)
-        damaged[bit // 8] ^= 1 << bit % 8
+        damaged[bit // 8] ^= 1 << (bit % 8)
         with pytest.raises(entcoder.EntcoderError):
             ans.decode(damaged, model)
     for size in range(len(stream)):

@@ -13,7 +13,7 @@ def test_json_from_files_and_a_pipe(cli, tmp_path, english):
     text, empty, piped = map(json.loads, done.stdout.splitlines())
     assert done.returncode == 1
     assert done.stderr == b"entcoder: missing: No such file or directory\n"
-    assert piped == text | {"file": "-"}
+    assert piped == (text | {"file": "-"})
     assert text["conditional_entropy"] == entcoder.analyze(english).conditional_entropy
     assert text["commonest"][0] == {"symbol": 32, "count": english.count(b" ")}
     assert empty.keys() == text.keys()

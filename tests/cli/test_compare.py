@@ -4,7 +4,7 @@ import json
 import lzma
 
 import entcoder
-from entcoder.methods import METHODS
+from entcoder.planning.settings import METHODS
 
 
 def test_every_method_has_its_true_size(cli, english):

@@ -224,39 +224,6 @@ def test_a_bar_is_drawn_when_work_is_long(packed):
     assert everything() == {"out": packed}
 
 
-NOTE_DURING_A_BAR = """
-import sys
-from entcoder import cli, native
-from entcoder.cli.progress import progress
-
-def work(prog_name):
-    with progress("file", 1, lambda: 0):
-        sys.stdin.read()
-        native.listeners[0]("compiling")
-
-cli.entcoder = work
-cli.main()
-"""
-
-
-def test_a_first_run_notice_clears_the_bar_from_its_line():
-    ours, theirs = pty.openpty()
-    env = {**os.environ, "TERM": "xterm", "PYTHONPATH": str(Path(entcoder.__file__).parents[1])}
-    command = [sys.executable, "-c", NOTE_DURING_A_BAR]
-    with (
-        subprocess.Popen(command, stdin=subprocess.PIPE, stderr=theirs, env=env) as process,
-        open(ours, "rb", buffering=0) as terminal,
-    ):
-        os.close(theirs)
-        shown = b""
-        while b"compiling" not in shown:
-            shown += terminal.read(999)
-            if b"file" in shown:
-                process.stdin.close()
-        process.wait()
-    assert b"\x1b[2Kentcoder: compiling" in shown
-
-
 def test_tar(monkeypatch):
     put(f=TEXT)
     monkeypatch.setenv("PYTHONPATH", str(Path(entcoder.__file__).parents[1]))

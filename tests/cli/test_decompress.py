@@ -6,7 +6,7 @@ import os
 import pytest
 
 import entcoder
-from entcoder.methods import settings_for
+from entcoder.planning.settings import settings_for
 from entcoder.streams.oneshot import encode_all
 from tests.cli.running import everything, put, run
 from tests.container.building import TEXT, Stream, noise

@@ -50,10 +50,10 @@ def test_a_failure_leaves_the_output_alone(cli, samples, tmp_path, arguments, ca
 
 def test_a_private_sample_makes_a_private_model(cli, samples, tmp_path):
     cli("train", "-r", "samples", "-o", "m", umask=0o022)
-    assert (tmp_path / "m").stat().st_mode & 0o777 == 0o644
+    assert ((tmp_path / "m").stat().st_mode & 0o777) == 0o644
     (tmp_path / "samples/b").chmod(0o600)
     cli("train", "-r", "samples", "-f", "-o", "m", umask=0o022)
-    assert (tmp_path / "m").stat().st_mode & 0o777 == 0o600
+    assert ((tmp_path / "m").stat().st_mode & 0o777) == 0o600
 
 
 def test_a_model_can_be_piped(cli):

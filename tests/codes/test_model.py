@@ -13,7 +13,7 @@ from scipy.stats import entropy
 
 import entcoder
 from entcoder import Model, ModelError
-from entcoder.methods import settings_for, trained
+from entcoder.codings import trained
 from tests import reference
 
 KINDS = [{}, {"symbols": "char"}, {"symbols": "word"}, {"dtype": ">i2"}]
@@ -94,7 +94,7 @@ def test_any_payload_stays_within_its_output(words, bits, size):
 
 
 def test_a_payload_of_the_wrong_size_is_damage(words, english):
-    payload = bytes(trained.encode(memoryview(english), settings_for(model=words)).payload)
+    payload = bytes(trained.encode(memoryview(english), words).payload)
     for wrong in payload[:-1], payload + b"\0", payload[:4]:
         with pytest.raises(entcoder.DamagedError):
             trained.decode(memoryview(wrong), memoryview(bytearray(len(english))), words)
@@ -134,7 +134,7 @@ def test_a_model_is_replaced_whole_or_not_at_all(words, tmp_path, monkeypatch):
 
     (path := tmp_path / "model").touch(0o600)
     words.save(path)
-    assert path.stat().st_mode & 0o777 == 0o600
+    assert (path.stat().st_mode & 0o777) == 0o600
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(OSError, match="space"):
         Model.train("ab").save(path)

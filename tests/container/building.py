@@ -3,7 +3,7 @@
 import random
 
 from entcoder.container.records import STREAM_HEADER
-from entcoder.methods import settings_for
+from entcoder.planning.settings import settings_for
 from entcoder.streams.encoder import Encoder
 
 TEXT = bytes(random.Random(0).choices(b"eeeeetttaaoinshr \n", k=2000))

@@ -8,11 +8,11 @@ import pytest
 
 import entcoder
 from entcoder import DamagedError, EntcoderError, FormatError, SizeLimitError, TruncatedError
+from entcoder.codings import Coding
 from entcoder.container.blocks import summarize
 from entcoder.container.reader import records_in
 from entcoder.container.records import ARRAY_HEADER, HEADER_SIZE, INDEX, MAX_BLOCK_SIZE
 from entcoder.container.writer import Framer
-from entcoder.methods.base import Coding
 from tests.specimens import FRAMINGS, SMALL, Recipe
 
 
@@ -69,7 +69,7 @@ def test_every_flipped_bit(name, reader):
     assert b"".join(reader(blob, model)) == content
     number = int.from_bytes(blob)
     for bit in range(8 * len(blob)):
-        refusal(reader, (number ^ 1 << bit).to_bytes(len(blob)), content, model)
+        refusal(reader, (number ^ (1 << bit)).to_bytes(len(blob)), content, model)
 
 
 @pytest.mark.parametrize(("name", "reader"), SWEEPS)

@@ -48,7 +48,7 @@ def test_no_flipped_bit_moves_a_seek():
     outcomes = set()
     for bit in range(8 * len(blob)):
         damaged = bytearray(blob)
-        damaged[bit // 8] ^= 1 << bit % 8
+        damaged[bit // 8] ^= 1 << (bit % 8)
         try:
             outcomes.add(read_at(damaged, 200, 20))
         except entcoder.EntcoderError:

@@ -48,7 +48,7 @@ def test_a_flip_costs_only_the_block_that_it_hits():
     stream = Stream(TEXT[:240], 60)
     for position in range(len(stream.blob)):
         blob = bytearray(stream.blob + Stream(OTHER[:99]).blob)
-        blob[position] ^= 1 << position % 8
+        blob[position] ^= 1 << (position % 8)
         hit = [n for n in range(4) if stream.position(n) <= position < stream.position(n + 1)]
         output, losses = recover(blob)
         if position >= stream.position(4):  # without its index, a stream's end is in doubt

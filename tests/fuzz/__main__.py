@@ -10,12 +10,12 @@ from collections import Counter
 from random import Random
 
 import entcoder
-from entcoder.native import cpu
+from entcoder import native
 from tests.fuzz.guards import Guards
 from tests.fuzz.subjects import subject_for
 
 ROUND = 25  # cases that start from one stream
-HANG_SECONDS = 240  # a case may include a compilation
+HANG_SECONDS = 120
 
 
 def encode(subject, guards):
@@ -68,7 +68,7 @@ def main():
     child = context.Process(target=fuzz, args=(options.seed, cases, current))
     child.start()
     child.join()
-    target = cpu.chosen().name
+    target = native.CHOSEN
     if child.exitcode:
         cause = signal.Signals(-child.exitcode).name if child.exitcode < 0 else "an exception"
         again = f"--seed {options.seed} --first {current.value} --cases 1"

@@ -5,10 +5,11 @@ import mmap
 import threading
 from collections import Counter
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 
-from entcoder import native
+from entcoder import ans, native
 
 _GUARD_BYTES = 1 << 26
 _ROOM_BYTES = 1 << 30  # only the pages that are touched take memory
@@ -36,21 +37,25 @@ def _stretches(views):
 
 
 class Guards:
-    """Guards each kernel that is loaded from now on. `end` says which end touches the guard."""
+    """Guards every kernel from now on. `end` says which end of a buffer touches the guard."""
 
     def __init__(self):
-        assert not native._loaded, "a kernel is already in use without guards"
         self.end, self.calls, self._lock = "last", Counter(), threading.Lock()
-        load = native._load
-        native._load = lambda module: {
-            name: self._wrap(f"{module}.{name}", entry) for name, entry in load(module).items()
-        }
+        for group, members in vars(native).items():
+            for name, member in vars(members).items() if type(members) is SimpleNamespace else ():
+                if callable(member):
+                    setattr(members, name, self.wrap(f"{group}.{name}", member))
+        # These took their kernels when they were imported.
+        for model in ans.Indexed, ans.Gaussian, ans.Laplace:
+            for role in "find_intervals", "find_symbols":
+                kernel = getattr(model, role)
+                setattr(model, role, staticmethod(self.wrap(kernel.__name__, kernel)))
 
     def each_end(self):
         for self.end in ("first", "last"):
             yield
 
-    def _wrap(self, name, entry):
+    def wrap(self, name, entry):
         def guarded(*arguments):
             with self._lock:
                 self.calls[name] += 1
@@ -64,6 +69,7 @@ class Guards:
             for position, argument in enumerate(arguments)
             if not isinstance(argument, int | float | np.generic)
         }
+        sizes = {position: memoryview(arguments[position]).itemsize for position in views}
         for number, (start, stop, positions) in enumerate(_stretches(views)):
             room = _room(number)[0 if self.end == "first" else _ROOM_BYTES - (stop - start) :]
             for position in positions:
@@ -71,7 +77,10 @@ class Guards:
                 moved = arguments[position] = room[view.ctypes.data - start :][: len(view)]
                 moved[:] = view
                 moved.flags.writeable = view.flags.writeable
-        result = entry(*arguments)
+        typed = [
+            each.view(f"u{sizes[at]}") if at in sizes else each for at, each in enumerate(arguments)
+        ]
+        result = entry(*typed)
         for position, view in views.items():
             if view.flags.writeable:
                 view[:] = arguments[position]

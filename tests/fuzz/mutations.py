@@ -1,9 +1,9 @@
 """Streams that pass every check that comes before decoding, but that no encoder wrote."""
 
+from entcoder.codings import Coding
 from entcoder.container.blocks import summarize
 from entcoder.container.reader import records_in
 from entcoder.container.writer import Framer
-from entcoder.methods.base import Coding
 
 _EDGES = (0, 1, 2, 15, 16, 31, 32, 63, 64, 127, 128, 254, 255)
 
@@ -41,7 +41,7 @@ def _change(payload, random):
         case 0 | 1:
             payload[at] ^= 1 << random.randrange(8)
         case 2:
-            payload[at] = payload[at] + random.choice([-1, 1]) & 255
+            payload[at] = (payload[at] + random.choice([-1, 1])) & 255
         case 3:
             payload[at] = random.choice(_EDGES)
         case 4:

@@ -4,8 +4,8 @@ import numpy as np
 
 import entcoder
 from entcoder import ans
-from entcoder.methods import burrows_wheeler
-from entcoder.methods.base import require
+from entcoder.codings import require
+from entcoder.transforms import burrows_wheeler
 from tests.fuzz.mutations import changed, resealed
 from tests.specimens import CONTENTS, RECIPES, Recipe
 

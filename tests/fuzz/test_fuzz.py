@@ -3,8 +3,8 @@ from random import Random
 
 import pytest
 
+from entcoder import native
 from entcoder.container.reader import records_in
-from entcoder.native import cpu
 from tests.fuzz.__main__ import ROUND
 from tests.fuzz.mutations import resealed
 from tests.fuzz.subjects import SUBJECTS
@@ -12,19 +12,21 @@ from tests.specimens import RECIPES
 
 GUARDED = """
 import resource
-from entcoder.native import Kernels
+from entcoder import native
+from tests.kernels import load_probes
 from tests.fuzz.guards import Guards
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-guards, move = Guards(), Kernels("probes", "tests.kernels").move
+guards, move = Guards(), load_probes(native.CHOSEN).move
+move = guards.wrap("move", move)
 """
 
 
-@pytest.mark.parametrize("target", [target.name for target in cpu.available()])
+@pytest.mark.parametrize("target", native.AVAILABLE)
 def test_a_quick_run(python, target):
     cases = str(2 * ROUND * len(SUBJECTS))
     done = python("-m", "tests.fuzz", "--cases", cases, env={"ENTCODER_CPU": target})
     assert done.returncode == 0, done.stderr.decode()
-    assert b"entcoder.kernels.huffman.decode.decode\n" in done.stdout
+    assert b"huffman.decode\n" in done.stdout
     assert done.stdout.endswith(f"{cases} cases passed with {target}\n".encode())
 
 

@@ -3,7 +3,7 @@
 import json
 
 import entcoder
-from entcoder.native import cpu
+from entcoder import native
 from tests import golden
 from tests.specimens import RECIPES
 
@@ -22,4 +22,4 @@ def survey():
 
 
 if __name__ == "__main__":
-    print(json.dumps({cpu.chosen().name: survey()}))
+    print(json.dumps({native.CHOSEN: survey()}))

@@ -283,4 +283,4 @@ def test_a_worker_is_killed_midway(client, text, files):
     blob, report = entcoder.compress_with_report(data)
     assert reports == [report] * files
     names = [f"f{number}" for number in range(files)]
-    assert everything() == dict.fromkeys(names, data) | {f"{name}.entc": blob for name in names}
+    assert everything() == (dict.fromkeys(names, data) | {f"{name}.entc": blob for name in names})

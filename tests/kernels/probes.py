@@ -1,10 +1,10 @@
 """Kernels that let Python call what is otherwise only called by other kernels."""
 
-from entcoder.kernels.base import lanes
-from entcoder.kernels.base.jit import entry
-from entcoder.kernels.base.lanes import GROUP
-from entcoder.kernels.base.spans import Span, View, i64, u8, u16, u32
-from entcoder.kernels.base.vectors import load, store
+from entcoder.compiler import lanes
+from entcoder.compiler.decorators import entry
+from entcoder.compiler.lanes import GROUP
+from entcoder.compiler.spans import Span, View, i64, u8, u16, u32
+from entcoder.compiler.vectors import load, store
 from entcoder.kernels.counting import count_with_bit_sets, count_with_scratch
 
 
@@ -42,6 +42,17 @@ def count(data: View[u8], counts: Span[i64]) -> None:
 @entry
 def count_any(data: View[u8], counts: Span[i64], scratch: Span[u8]) -> None:
     count_with_scratch(data, counts, scratch)
+
+
+@entry
+def grows(number: int) -> int:
+    """A compiler that took overflow for impossible would always say 1."""
+    return int(number + 1 > number)
+
+
+@entry
+def halve_double(number: int) -> int:
+    return (number * 2) >> 1
 
 
 @entry

@@ -5,14 +5,12 @@ import pytest
 
 from corpora.sources import SOURCES
 from entcoder import native
-from entcoder.native import cpu
+from tests.kernels import load_probes
 
 
-@pytest.fixture(scope="module", params=[target.name for target in cpu.available()])
+@pytest.fixture(scope="module", params=native.AVAILABLE)
 def probes(request):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("ENTCODER_CPU", request.param)
-        return native._load("tests.kernels.probes")
+    return load_probes(request.param)
 
 
 def masks():
@@ -29,14 +27,14 @@ def test_lookup(probes, size):
     random = np.random.default_rng(size)
     table, out = random.permutation(256).astype(np.uint8)[: max(size, 64)], np.empty(64, np.uint8)
     for indices in (random.permutation(1024) % size).astype(np.uint8).reshape(-1, 64):
-        probes["lookup"](table, indices, size, out)
+        probes.lookup(table, indices, size, out)
         assert out.tolist() == table[indices].tolist()
 
 
 def test_merge(probes):
     zeros, ones, out = np.arange(64, 256, dtype=np.uint8).reshape(3, 64)
     for bits, flags in masks():
-        probes["merge"](bits, zeros, ones, out)
+        probes.merge(bits, zeros, ones, out)
         assert out[flags].tolist() == ones[: flags.sum()].tolist()
         assert out[~flags].tolist() == zeros[: 64 - flags.sum()].tolist()
 
@@ -45,7 +43,7 @@ def test_split(probes):
     source = np.arange(100, 164, dtype=np.uint8)
     for bits, flags in masks():
         zeros, ones = np.zeros((2, 128), np.uint8)
-        probes["split"](bits, source, zeros, ones)
+        probes.split(bits, source, zeros, ones)
         assert ones[: flags.sum()].tolist() == source[flags].tolist()
         assert zeros[: 64 - flags.sum()].tolist() == source[~flags].tolist()
         assert not (zeros[64:] | ones[64:]).any()
@@ -55,8 +53,8 @@ def test_popping_and_pushing_words(probes):
     words = np.arange(1, 17, dtype=np.uint16) * 1001
     for _, flags in masks():
         mask, popped, pushed = flags.astype(np.uint32), np.ones(16, np.uint32), np.zeros(32, "u2")
-        lanes = probes["pop_words"](mask, words, popped)
-        probes["push_words"](mask, words + np.uint32(7 << 16), pushed)
+        lanes = probes.pop_words(mask, words, popped)
+        probes.push_words(mask, words + np.uint32(7 << 16), pushed)
         chosen = np.flatnonzero(flags[:lanes])
         assert popped[chosen].tolist() == words[:lanes][::-1][: len(chosen)].tolist()
         assert np.count_nonzero(popped[:lanes]) == len(chosen)
@@ -70,7 +68,7 @@ def test_counting_where_a_narrow_range_gives_way_to_a_wide_one(probes, size, nar
     data = np.random.default_rng(size).integers(0, 256, size, np.uint8)
     data[:narrow] = 215 + data[:narrow] % 41
     counts = np.full(256, 2**40)
-    probes["count_any"](data, counts, np.ones(300_000, np.uint8))
+    probes.count_any(data, counts, np.ones(300_000, np.uint8))
     assert counts.tolist() == (2**40 + np.bincount(data, minlength=256)).tolist()
 
 
@@ -79,5 +77,5 @@ def test_counting_where_a_narrow_range_gives_way_to_a_wide_one(probes, size, nar
 def test_counting_with_bit_sets(probes, source, tiles):
     data = np.frombuffer(SOURCES[source].sample(4096 * tiles + 1), np.uint8)[1:]
     counts = np.full(256, 2**40)
-    probes["count"](data, counts)
+    probes.count(data, counts)
     assert counts.tolist() == (2**40 + np.bincount(data, minlength=256)).tolist()

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from corpora.sources import SOURCES
-from entcoder.measures.neighbours import context_saving, lag_information
+from entcoder.measures.neighbours import lag_information
+from entcoder.planning.savings import context_saving
 
 
 @pytest.mark.parametrize("name", SOURCES)

@@ -130,6 +130,6 @@ def test_reference_entropies_of_real_files(corpus_files):
         assert measures.entropy(content) == close(reference["h0"]), name
         if len(content) > 2:
             data = np.frombuffer(content, np.uint8)
-            contexts = data[:-2].astype(np.uint16) << 8 | data[1:-1]
+            contexts = (data[:-2].astype(np.uint16) << 8) | data[1:-1]
             assert measures.conditional_entropy(data[1:], data[:-1]) == close(reference["h1"]), name
             assert measures.conditional_entropy(data[2:], contexts) == close(reference["h2"]), name

@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import adjusted_mutual_info_score, normalized_mutual_info_score
 
 from entcoder.measures import mic
-from entcoder.measures.ranking import Column, dependence, mic_of_noise
+from entcoder.tables.ranking import Column, dependence, mic_of_noise
 
 
 def column(type, values):

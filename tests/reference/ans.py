@@ -58,6 +58,6 @@ def decode_symbols(data, states, size, table_after):
         symbols.append(symbol)
         states[lane] = frequency * rest + nth
         if states[lane] < 2**16:
-            states[lane] = states[lane] << 16 | stack.pop()
+            states[lane] = (states[lane] << 16) | stack.pop()
     assert (stack, set(states), source.rest()) == ([], {2**16}, b"")
     return symbols

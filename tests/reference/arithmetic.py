@@ -21,7 +21,7 @@ class Decoder:
 
     def nibble(self, sums):
         scale = self.range.bit_length() - 31
-        unit = (self.range >> scale) // sums[15] << scale
+        unit = ((self.range >> scale) // sums[15]) << scale
         nibble = next(value for value in range(16) if self.offset < unit * sums[value])
         start = unit * sums[nibble - 1] if nibble else 0
         self.narrow(start, unit * sums[nibble] - start)

@@ -47,7 +47,7 @@ class History:
         return self.content[-distance] if distance <= len(self.content) else 0
 
     def last(self, count, skip=0):
-        return sum(self.back(skip + 1 + index) << 8 * index for index in range(count))
+        return sum(self.back(skip + 1 + index) << (8 * index) for index in range(count))
 
     def expected(self):
         return 256 + self.content[self.match] if self.match else 0
@@ -126,7 +126,7 @@ class History:
                     self.match, self.length, self.misses = candidate, length, 0
         u, v, w = map(Bytes(self.content[-12:]).number, (4, 4, 4))
         keys = hashed(hashed(hashed(u, v), w), 0), hashed(w, 0)
-        self.slots = [key >> 32 - self.place_bits for key in keys]
+        self.slots = [key >> (32 - self.place_bits) for key in keys]
 
     def follow_widths(self, byte, before, at):
         widths = range(2, 514)
@@ -153,8 +153,8 @@ class Slots:
 
     def find(self, context, lane, partial):
         key = hashed(context, (lane + 16 * partial) * 0x9E3779B1)
-        key = (key ^ key >> 15) * 0x2C1B3C6D % 2**32
-        check, line = key >> 16, (key ^ key >> 12) % self.lines
+        key = (key ^ (key >> 15)) * 0x2C1B3C6D % 2**32
+        check, line = key >> 16, (key ^ (key >> 12)) % self.lines
         for side in (0, 1):
             if self.table[line, side][0] == check:
                 return (line, side), list(self.table[line, side])
@@ -182,7 +182,7 @@ class Mixer:
             keys.append((lane, count, bits, chance >> 6))
             self.opinions.setdefault(keys[-1], first_opinion(chance >> 6) if count else 0)
         inputs = [clamp(self.opinions[key] >> 16) for key in keys]
-        inputs += [(chance - 1024) * count >> 3 for count, _, chance in nodes]
+        inputs += [((chance - 1024) * count) >> 3 for count, _, chance in nodes]
         known = tuple(count > 0 for count, _, _ in nodes[2:8])
         names = ("partial", partial), ("before", before), ("known", known), ("match", match)
         sets = [self.weights[name] for name in names]
@@ -202,11 +202,11 @@ class Mixer:
         error = 65536 * bit - chance
         if abs(error) > 2:
             for key, share in shares.items():
-                self.knots[key] = wrapped(self.knots[key] + (error * share >> 9))
+                self.knots[key] = wrapped(self.knots[key] + ((error * share) >> 9))
         error = 65536 * bit - squash(logit)
         if abs(error) >= 512:
-            scaled = error * (4 + 163840 // (at + 4096)) >> 6
-            steps = [x * scaled + 32768 >> 16 for x in inputs]
+            scaled = (error * (4 + 163840 // (at + 4096))) >> 6
+            steps = [(x * scaled + 32768) >> 16 for x in inputs]
             for weights in sets:
                 weights[:] = [wrapped(w + step) for w, step in zip(weights, steps, strict=True)]
             for key in keys:
@@ -220,7 +220,7 @@ def decode_byte(history, slots, mixer, trust):
         found = [slots.find(context, lane, partial) for lane, context in enumerate(contexts)]
         node = 1
         for place in places:
-            agrees = expected >> place + 1 == partial
+            agrees = (expected >> (place + 1)) == partial
             match = 2 * trust + (expected >> place) % 2 if agrees else 0
             nodes = [slot[node] for _, slot in found]
             bit = mixer.bit(nodes, partial, history.back(1), match, len(history.content))
@@ -239,7 +239,7 @@ def decode(payload, size, _model):
     for _ in range(size):
         expected, trust = history.expected(), history.trust()
         kind = 65536 * (trust >> 2) + 256 * history.back(1) + expected % 256
-        number = (kind * 0x9E3779B1 >> 16) % 2**16
+        number = ((kind * 0x9E3779B1) >> 16) % 2**16
         reliable = expected and records[number] >= 64000
         if reliable and mixer.coder.bit(records[number]):
             byte = expected - 256

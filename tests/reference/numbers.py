@@ -21,7 +21,7 @@ def decode(payload, size, model=None):
         numbers = [base + factor * value for value in values]
     else:
         rotated = [int.from_bytes(bytes(column), "little") for column in zip(*streams, strict=True)]
-        numbers = [number >> order | number << 8 * width - order for number in rotated]
+        numbers = [(number >> order) | (number << (8 * width - order)) for number in rotated]
     assert source.at_end()
     byte_order = "big" if big_endian else "little"
     body = b"".join((number % 256**width).to_bytes(width, byte_order) for number in numbers)
@@ -33,8 +33,8 @@ def undo_differences(tokens, noise, width, m, channels, order):
 
     def next_value():
         token = next(waiting)
-        extra = min(max((token >> m + 1) - 1, 0), 8 * width - 3)
-        magnitude = ((token >> 1) - (extra << m) << extra) + noise.number(extra)
+        extra = min(max((token >> (m + 1)) - 1, 0), 8 * width - 3)
+        magnitude = (((token >> 1) - (extra << m)) << extra) + noise.number(extra)
         return -1 - magnitude if token % 2 else magnitude
 
     for channel in range(channels):

@@ -29,8 +29,8 @@ class Model:
         return sum(16**count for count in DIGITS[:kind]) + digits, kind
 
 
-def read_copies(model, count):
-    copies, recent, classes = [], [1, 1, 1, 1], [0] * 6
+def read_matches(model, count):
+    matches, recent, classes = [], [1, 1, 1, 1], [0] * 6
     for _ in range(count):
         numbers = []
         for field in ("literals", "distance", "length"):
@@ -41,8 +41,8 @@ def read_copies(model, count):
         distance = recent[numbers[1]] if numbers[1] < 4 else numbers[1] - 3
         recent.remove(distance) if distance in recent else recent.pop()
         recent.insert(0, distance)
-        copies.append((numbers[0], numbers[2] + 4, distance))
-    return copies
+        matches.append((numbers[0], numbers[2] + 4, distance))
+    return matches
 
 
 def read_column(model, queue, size):
@@ -110,16 +110,16 @@ def decode(payload, size, _model):
         queue = [*source.take(distinct), *[0] * (256 - distinct)]
         starts = [source.number(3) for _ in range(stretches)]
     model = Model(Decoder(source))
-    copies = read_copies(model, count)
-    literal_count = size - sum(length for _, length, _ in copies)
+    matches = read_matches(model, count)
+    literal_count = size - sum(length for _, length, _ in matches)
     if form == 0:
         literals = iter(source.take(literal_count))
     elif form == 1:
         literals = iter(unsort(read_column(model, queue, literal_count), starts))
 
     content, last_distance = bytearray(), 1
-    copies.append((literal_count - sum(stretch for stretch, _, _ in copies), 0, 0))
-    for stretch, length, distance in copies:
+    matches.append((literal_count - sum(stretch for stretch, _, _ in matches), 0, 0))
+    for stretch, length, distance in matches:
         for place in range(stretch):
             if form == 2:
                 content.append(read_literal(model, content, place, stretch, last_distance))

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import entcoder
-from entcoder.methods import settings_for
+from entcoder.planning.settings import settings_for
 from entcoder.streams.oneshot import encode_all
 from tests import reference
 

@@ -1,7 +1,7 @@
 import pytest
 
 from entcoder import EntcoderError
-from entcoder.streams.comparison import Codec, trial
+from entcoder.comparison import Codec, trial
 
 
 def test_a_codec_that_loses_data_is_reported():

@@ -6,7 +6,7 @@ import pytest
 
 import entcoder
 from corpora.sources import SOURCES
-from entcoder.methods.arithmetic import Stream
+from entcoder.codings.arithmetic import Stream
 from entcoder.streams.pool import Pipeline, in_order, thread_count
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from entcoder.codings import Coding
 from entcoder.container.records import END, END_MARKER, MAGIC, ReadAt
 from entcoder.container.salvage.remains import Remains
-from entcoder.methods import MIB
-from entcoder.methods.base import Coding
+from entcoder.planning.settings import MIB
 
 
 def own_streams(streams: list[Remains], read_at: ReadAt, size: int) -> Iterator[Remains]:

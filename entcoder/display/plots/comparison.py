@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from entcoder.comparison import PEERS, Trial
 from entcoder.display.comparison import bounds, measured
 from entcoder.display.plots import BLUE, GREEN, GREY, ORANGE, RED, figure, require_symbols
 from entcoder.display.plots.labels import add_title
 from entcoder.results import Analysis
-from entcoder.streams.comparison import PEERS, Trial
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -10,7 +10,7 @@ import numpy as np
 from entcoder.display.dependence import rows_used
 from entcoder.display.plots import BLUE, GREY, figure
 from entcoder.display.plots.labels import drawable
-from entcoder.measures.ranking import Dependence, Table
+from entcoder.tables.ranking import Dependence, Table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

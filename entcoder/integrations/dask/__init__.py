@@ -6,7 +6,7 @@ raises at the first file that fails. The outputs before that one are complete, a
 
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, TypeAlias, TypeVar, Unpack
 
 import numpy.typing as npt
 
@@ -17,7 +17,7 @@ from entcoder.integrations.dask.cluster import FILE_FAILURES, Cluster, ClusterEr
 from entcoder.integrations.dask.jobs import Analyze, Compress, Decompress, Job
 from entcoder.integrations.dask.schedule import File, Schedule
 from entcoder.integrations.dask.unpacking import Sizes
-from entcoder.methods import settings_for
+from entcoder.planning.settings import Options, settings_for
 from entcoder.results import Analysis, Report
 from entcoder.symbols import kind_of
 
@@ -38,13 +38,11 @@ def compress_files(
     targets: Paths | None = None,
     *,
     method: str = "huffman",
-    symbols: str = "byte",
-    dtype: npt.DTypeLike | None = None,
-    model: "Model | None" = None,
     force: bool = False,
+    **options: Unpack[Options],
 ) -> list[Report]:
     """Write each source to its target, by default NAME.entc. `force` permits replacing one."""
-    job, names = Compress(settings_for(method, kind_of(symbols, dtype), model)), _names(sources)
+    job, names = Compress(settings_for(method, **options)), _names(sources)
     outputs = [name + SUFFIX for name in names] if targets is None else _names(targets)
     return [report for report in _run(client, job, _paired(names, outputs), force) if report]
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from entcoder.errors import EntcoderError, KernelError
+from entcoder.errors import EntcoderError
 
 if TYPE_CHECKING:
     from distributed import Client, Future
@@ -15,7 +15,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 #: What can go wrong with one file, as opposed to the cluster.
-FILE_FAILURES = (EntcoderError, KernelError, MemoryError, OSError, ValueError)
+FILE_FAILURES = (EntcoderError, MemoryError, OSError, ValueError)
 PATIENCE_SECONDS = 60
 _LEAST_TASK_BYTES, _MOST_TASK_BYTES = 1 << 20, 256 << 20
 _TASKS_A_THREAD = 16  # in a job, so that the last few leave the other threads idle only briefly

@@ -10,7 +10,7 @@ from entcoder.integrations.dask.counting import analyze_here, analyze_on
 from entcoder.integrations.dask.packing import compress_here, compress_on
 from entcoder.integrations.dask.shared import Draft, Input
 from entcoder.integrations.dask.unpacking import Expected, Sizes, decompress_here, decompress_on
-from entcoder.methods.base import Settings
+from entcoder.planning.settings import Settings
 from entcoder.results import Analysis, Report
 from entcoder.symbols import Kind
 

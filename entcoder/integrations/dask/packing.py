@@ -11,13 +11,14 @@ from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
 
+from entcoder.codings import Account
 from entcoder.container.blocks import CODING_NAMES, Summary
 from entcoder.container.writer import Framer
 from entcoder.disk.publishing import Naming, reserved_draft
 from entcoder.integrations.dask.cluster import Cluster
 from entcoder.integrations.dask.shared import Cuts, Draft, Input, by_task, cut
-from entcoder.methods import plan
-from entcoder.methods.base import Account, Settings
+from entcoder.planning.jobs import plan
+from entcoder.planning.settings import Settings
 from entcoder.results import Report
 from entcoder.streams.encoder import Encoder, pack
 from entcoder.streams.ledger import Ledger

@@ -1,8 +1,8 @@
 """Rebuilds an alphabet, and spells symbols from their bundle numbers and plain bits."""
 
+from entcoder.compiler.decorators import entry, inline
+from entcoder.compiler.spans import Span, View, copy, i64, recast, stack, u8
 from entcoder.kernels.alphabet.spelling import spell
-from entcoder.kernels.base.jit import entry, inline
-from entcoder.kernels.base.spans import Span, View, copy, i64, recast, stack, u8
 from entcoder.kernels.bit_fields import peek, word_at
 
 
@@ -62,7 +62,7 @@ def join_symbols(
             return -1
         bundle = table[bundles[token]]
         width = bundle & 255
-        spelling = spellings[(bundle >> 8) + (peek(plain, position) & (1 << width) - 1)]
+        spelling = spellings[(bundle >> 8) + (peek(plain, position) & ((1 << width) - 1))]
         if not spell(text, spelling >> 8, spelling & 255, out, written):
             return -1
         position, written = position + width, written + (spelling & 255)

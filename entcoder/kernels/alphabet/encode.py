@@ -3,9 +3,9 @@
 Spelling n is `text[starts[n]:starts[n + 1]]`.
 """
 
-from entcoder.kernels.base.integers import swap_bytes
-from entcoder.kernels.base.jit import entry
-from entcoder.kernels.base.spans import Span, View, copy, i32, i64, recast, u8
+from entcoder.compiler.decorators import entry
+from entcoder.compiler.integers import swap_bytes
+from entcoder.compiler.spans import Span, View, copy, i32, i64, recast, u8
 from entcoder.kernels.bit_fields import word_at
 
 
@@ -15,7 +15,9 @@ def sort_keys(text: View[u8], starts: View[i64], skip: int, keys: Span[i64]) -> 
     for number in range(len(keys)):
         start = min(starts[number] + skip, starts[number + 1])
         size = starts[number + 1] - start
-        keys[number] = swap_bytes(word_at(text, start) & (-1 if size >= 8 else (1 << 8 * size) - 1))
+        keys[number] = swap_bytes(
+            word_at(text, start) & (-1 if size >= 8 else (1 << (8 * size)) - 1)
+        )
 
 
 @entry
@@ -52,8 +54,8 @@ def split_symbols(ids: View[i32], places: View[i64], bundles: Span[u8], plain: S
     for token in range(len(ids)):
         place = places[ids[token]]
         bundles[token] = place
-        waiting |= place >> 16 << count
-        count += place >> 8 & 255
+        waiting |= (place >> 16) << count
+        count += (place >> 8) & 255
         recast(plain[written:], i64)[0] = waiting
         written, waiting, count = written + (count >> 3), waiting >> (count & -8), count & 7
     return 8 * written + count

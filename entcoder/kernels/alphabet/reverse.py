@@ -1,7 +1,7 @@
 """Turns little-endian numbers into strings that sort by value, and back."""
 
-from entcoder.kernels.base.jit import entry
-from entcoder.kernels.base.spans import Span, View, i64, u8
+from entcoder.compiler.decorators import entry
+from entcoder.compiler.spans import Span, View, i64, u8
 
 
 @entry

@@ -1,8 +1,8 @@
 """Writes a symbol's bytes."""
 
-from entcoder.kernels.base.jit import inline
-from entcoder.kernels.base.spans import Span, View, copy, u8
-from entcoder.kernels.base.vectors import load, store
+from entcoder.compiler.decorators import inline
+from entcoder.compiler.spans import Span, View, copy, u8
+from entcoder.compiler.vectors import load, store
 
 
 @inline

@@ -1,10 +1,12 @@
 """Checks each segment's table and sizes, then merges its bytes up the tree."""
 
-from entcoder.kernels.base.integers import popcount
-from entcoder.kernels.base.jit import entry, inline, routine
-from entcoder.kernels.base.lanes import merge
-from entcoder.kernels.base.spans import Span, View, copy, fill, i32, i64, recast, stack, u8
-from entcoder.kernels.base.vectors import Vector, splat, store, to_mask, where
+from typing import Final
+
+from entcoder.compiler.decorators import entry, inline, routine
+from entcoder.compiler.integers import popcount
+from entcoder.compiler.lanes import merge
+from entcoder.compiler.spans import Span, View, copy, fill, i32, i64, recast, stack, u8
+from entcoder.compiler.vectors import Vector, splat, store, to_mask, where
 from entcoder.kernels.bit_fields import word_at
 from entcoder.kernels.huffman.table import read_table
 from entcoder.kernels.huffman.tree import (
@@ -19,11 +21,13 @@ from entcoder.kernels.huffman.tree import (
     stored_bytes,
 )
 
+MAX_SEGMENT_LOG: Final = 20
+
 
 @entry
 def decode(data: View[u8], out: Span[u8], scratch: Span[u8]) -> int:
     """Fill `out`. Returns the number of bytes read, or -1 if they make no sense."""
-    if len(data) == 0 or not 10 <= data[0] <= 20:
+    if len(data) == 0 or not 10 <= data[0] <= MAX_SEGMENT_LOG:
         return -1
     step, position = 1 << data[0], 1
     if not scratch_suffices(scratch, min(step, len(out))):
@@ -63,7 +67,7 @@ def _decode_segment(data: View[u8], out: Span[u8], scratch: Span[u8]) -> int:
     end = position
     for node in range(nodes - 1, -1, -1):
         position -= stored_bytes(tree, node)
-        target = scratch[tree.home[node] :][: tree.size[node] + 63 & -64] if node else out
+        target = scratch[tree.home[node] :][: (tree.size[node] + 63) & -64] if node else out
         _read_node(tree, node, data[position:], ranked, scratch, target)
     return end
 
@@ -140,7 +144,7 @@ def _read_leaf(data: View[u8], size: int, width: int, symbols: View[u8], out: Sp
     else:
         _read_groups(words, size, width, symbols, out)
     if whole < size:
-        indices, plane_bytes = splat(0, u8, 64), size - whole + 7 >> 3
+        indices, plane_bytes = splat(0, u8, 64), (size - whole + 7) >> 3
         for plane in range(width):
             indices = _append_bit(
                 indices, word_at(data, (whole >> 3) * width + plane * plane_bytes)

@@ -1,10 +1,12 @@
 """Counts each segment's bytes, builds its code, and splits the bytes down the tree."""
 
-from entcoder.kernels.base.integers import bit_length, popcount
-from entcoder.kernels.base.jit import entry, inline, routine
-from entcoder.kernels.base.lanes import split
-from entcoder.kernels.base.spans import Span, View, copy, fill, i8, i32, i64, recast, stack, u8, u16
-from entcoder.kernels.base.vectors import Vector, load, reinterpret, splat, store, to_bits, where
+from typing import Final
+
+from entcoder.compiler.decorators import entry, inline, routine
+from entcoder.compiler.integers import bit_length, popcount
+from entcoder.compiler.lanes import split
+from entcoder.compiler.spans import Span, View, copy, fill, i8, i32, i64, recast, stack, u8, u16
+from entcoder.compiler.vectors import Vector, load, reinterpret, splat, store, to_bits, where
 from entcoder.kernels.code_lengths import huffman_lengths
 from entcoder.kernels.counting import count_with_scratch
 from entcoder.kernels.huffman.table import MAX_TABLE_BYTES, write_table
@@ -20,7 +22,7 @@ from entcoder.kernels.huffman.tree import (
     stored_bytes,
 )
 
-_LEDGER_ROW = 257  # a segment's 256 counts, then the bits that its bytes took
+LEDGER_ROW: Final = 257  # a segment's 256 counts, then the bits that its bytes took
 
 
 @entry
@@ -32,16 +34,16 @@ def encode(
     Returns the size, or -1 if a buffer is too small.
     """
     step = 1 << segment_log
-    segments = len(data) + step - 1 >> segment_log
+    segments = (len(data) + step - 1) >> segment_log
     if (
         len(out) < len(data) + segments + 16
-        or len(ledger) < segments * _LEDGER_ROW
+        or len(ledger) < segments * LEDGER_ROW
         or not scratch_suffices(scratch, min(step, len(data)))
     ):
         return -1
     out[0], size = segment_log, 1
     for segment in range(segments):
-        row = ledger[segment * _LEDGER_ROW :][:_LEDGER_ROW]
+        row = ledger[segment * LEDGER_ROW :][:LEDGER_ROW]
         size += _encode_segment(data[segment * step :][:step], out[size:], row, scratch)
     return size
 
@@ -84,7 +86,7 @@ def _build_code(counts: View[i64], symbols: Span[u8], lengths: Span[u8]) -> int:
     keys, places, cells = stack(i32, 288), stack(i32, 256), stack(i64, 256)
     distinct = 0
     for symbol in range(256):
-        symbols[distinct], keys[distinct] = symbol, counts[symbol] << 8 | 255 - symbol
+        symbols[distinct], keys[distinct] = symbol, (counts[symbol] << 8) | (255 - symbol)
         distinct += counts[symbol] != 0
     store(keys, distinct, splat(0, i32, 32))
     # A key's place in order is the number of smaller keys. Unlike a sort, this never mispredicts.
@@ -142,7 +144,7 @@ def _write_branch(
     needs_zeros: bool,
 ) -> None:
     """A lone symbol needs no list. Its bytes go to dead memory, so the compiler drops that work."""
-    words, nowhere = len(ranks) + 63 >> 6, stack(u8, 128)
+    words, nowhere = (len(ranks) + 63) >> 6, stack(u8, 128)
     for word in range(words):
         first = 64 * word
         bits = to_bits(load(ranks, first, 64) >= first_of_ones)
@@ -155,8 +157,8 @@ def _write_branch(
 @inline
 def _write_planes(indices: Vector, width: int, lanes: int, out: Span[u8]) -> None:
     for plane in range(width):  # each bit in turn becomes its byte's sign, highest first
-        signs = reinterpret(reinterpret(indices, u16) << 8 - width + plane, i8) < 0
-        recast(out[plane * (lanes + 7 >> 3) :], i64)[0] = to_bits(signs) & low_bits(lanes)
+        signs = reinterpret(reinterpret(indices, u16) << (8 - width + plane), i8) < 0
+        recast(out[plane * ((lanes + 7) >> 3) :], i64)[0] = to_bits(signs) & low_bits(lanes)
 
 
 @inline

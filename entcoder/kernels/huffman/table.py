@@ -4,9 +4,9 @@ A table lists the byte values that occur in runs, each value with its length as 
 previous one. It ends when the lengths form a complete code, so no other code can be written.
 """
 
-from entcoder.kernels.base.integers import trailing_zeros
-from entcoder.kernels.base.jit import routine
-from entcoder.kernels.base.spans import Span, View, u8
+from entcoder.compiler.decorators import routine
+from entcoder.compiler.integers import trailing_zeros
+from entcoder.compiler.spans import Span, View, u8
 from entcoder.kernels.bit_fields import get_gamma, peek, put, put_gamma
 
 MAX_LENGTH = 31  # a segment would need over 5 million bytes for a longer optimal code
@@ -27,12 +27,12 @@ def write_table(symbols: View[u8], lengths: View[u8], out: Span[u8]) -> int:
         position = put_gamma(out, position, last - first + 1)
         for index in range(first, last + 1):
             step = lengths[index] - previous
-            folded = 2 * step ^ step >> 63
+            folded = (2 * step) ^ (step >> 63)
             zeros = folded >> 1
             position = put(out, position, (2 * (folded & 1) + 1) << zeros, zeros + 2)
             previous = lengths[index]
         first, expected = last + 1, symbols[last] + 2
-    return position + 7 >> 3
+    return (position + 7) >> 3
 
 
 @routine
@@ -49,13 +49,13 @@ def read_table(data: View[u8], symbols: Span[u8], lengths: Span[u8]) -> tuple[in
         for _ in range(run):
             bits = peek(data, position)
             zeros = min(trailing_zeros(bits), 48)
-            previous += zeros ^ -(bits >> zeros + 1 & 1)
+            previous += zeros ^ -((bits >> (zeros + 1)) & 1)
             position += zeros + 2
             if not 0 <= previous <= MAX_LENGTH:
                 return 0, 0
             symbols[count], lengths[count] = symbol, previous
-            unused -= 1 << MAX_LENGTH - previous
+            unused -= 1 << (MAX_LENGTH - previous)
             count, symbol = count + 1, symbol + 1
         symbol += 1
-    size = position + 7 >> 3
+    size = (position + 7) >> 3
     return (count if unused == 0 and size <= len(data) else 0), size

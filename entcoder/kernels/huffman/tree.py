@@ -4,17 +4,18 @@ Symbols of one length are bundled in powers of two. A bundle of 2**k symbols is 
 higher up, where each byte stores a k-bit index. That saves k rounds of splitting and merging.
 """
 
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
-from entcoder.kernels.base.jit import inline, routine
-from entcoder.kernels.base.lanes import lookup
-from entcoder.kernels.base.spans import Span, View, fill, i32, misalignment, stack, u8
-from entcoder.kernels.base.vectors import Vector
+from entcoder.compiler.decorators import inline, routine
+from entcoder.compiler.lanes import lookup
+from entcoder.compiler.spans import Span, View, fill, i32, misalignment, stack, u8
+from entcoder.compiler.vectors import Vector
 from entcoder.kernels.huffman.table import MAX_LENGTH
 
 TREE_CELLS = 6 * 512
 _GAP = 128  # a list is written in whole vectors, and may run over by less than this
-_LEVEL_SLACK = 256 * (_GAP + 64)
+#: Scratch space holds two levels of lists, each as long as a segment, and this much for the gaps.
+SCRATCH_SLACK: Final = 2 * (256 * (_GAP + 64) + 64)
 
 
 class Tree(NamedTuple):
@@ -49,8 +50,8 @@ def grow_tree(symbols: View[u8], lengths: View[u8], tree: Tree, ranked: Span[u8]
     for depth in range(MAX_LENGTH + 1):
         for width in range(9):
             count = per_length[depth + width]
-            if count >> width & 1:
-                first = 256 * (depth + width) + (count & -2 << width)  # after the larger bundles
+            if (count >> width) & 1:
+                first = 256 * (depth + width) + (count & (-2 << width))  # after the larger bundles
                 for member in range(1 << width):
                     ranked[rank + member] = by_length[first + member]
                 tree.child[node], tree.width[node] = 0, width
@@ -78,17 +79,17 @@ def place_lists(tree: Tree, nodes: int, scratch: View[u8]) -> None:
             home = (tree.depth[node] & 1) * (len(scratch) // 2)
             home += misalignment(scratch[home:])
         tree.home[node] = home
-        home += (tree.size[node] + 63 & -64) + _GAP
+        home += ((tree.size[node] + 63) & -64) + _GAP
 
 
 @inline
 def scratch_suffices(scratch: View[u8], segment_bytes: int) -> bool:
-    return len(scratch) >= 2 * (segment_bytes + _LEVEL_SLACK + 64)
+    return len(scratch) >= 2 * segment_bytes + SCRATCH_SLACK
 
 
 @inline
 def stored_bytes(tree: Tree, node: int) -> int:
-    return tree.width[node] * (tree.size[node] + 7 >> 3)
+    return tree.width[node] * ((tree.size[node] + 7) >> 3)
 
 
 @inline

@@ -11,8 +11,8 @@ from itertools import accumulate
 
 import numpy as np
 
-from entcoder.kernels.base.jit import entry, inline
-from entcoder.kernels.base.spans import Span, View, constant, f64, i32, i64, u32
+from entcoder.compiler.decorators import entry, inline
+from entcoder.compiler.spans import Span, View, constant, f64, i32, i64, u32
 from entcoder.kernels.intervals.coder import PRECISION, SLOTS, pop
 
 _CELLS = 2048
@@ -60,7 +60,7 @@ def _own(values: View[f64], place: int) -> float:
 
 @inline
 def _steps_per_unit(curve: int, scale: float) -> float:
-    return (_CELLS * _FINE // 2 // _REACH[0] >> curve) / abs(scale)
+    return ((_CELLS * _FINE // 2 // _REACH[0]) >> curve) / abs(scale)
 
 
 @inline
@@ -73,13 +73,13 @@ def _position(symbol: float, mean: float, steps: float) -> int:
 def _edge(symbol: int, fixed: int, curve: int, low: int, high: int) -> int:
     """Where the symbol's interval starts. Each has a slot of its own; the ends take the tails."""
     levels: View[i64] = _DISTRIBUTIONS()[curve * (_CELLS + 2) + (fixed >> 19) :]
-    level = levels[0] + ((levels[1] - levels[0]) * (fixed & _FINE - 1) >> 19)
-    edge = symbol - low + (level * (SLOTS - (high - low + 1)) >> 32)
+    level = levels[0] + (((levels[1] - levels[0]) * (fixed & (_FINE - 1))) >> 19)
+    edge = symbol - low + ((level * (SLOTS - (high - low + 1))) >> 32)
     return 0 if symbol <= low else SLOTS if symbol > high else edge
 
 
 @entry
-def find_intervals(
+def find_in_curves(
     symbols: View[i32],
     curve: int,
     means: View[f64],
@@ -105,12 +105,12 @@ def find_intervals(
 def _guess(slot: int, curve: int, mean: float, scale: float, low: int, high: int) -> int:
     spare = PRECISION - _QUANTILE_BITS
     quantiles: View[f64] = _QUANTILES()[curve * (2**_QUANTILE_BITS + 1) + (slot >> spare) :]
-    z = quantiles[0] + (quantiles[1] - quantiles[0]) * (1 / 2**spare) * (slot & 2**spare - 1)
+    z = quantiles[0] + (quantiles[1] - quantiles[0]) * (1 / 2**spare) * (slot & (2**spare - 1))
     return low + _within(z * scale + (mean + 0.5 - low), high - low)
 
 
 @entry
-def decode(
+def decode_with_curves(
     symbols: Span[i32],
     curve: int,
     means: View[f64],
@@ -123,7 +123,7 @@ def decode(
     state, other, size = cursor[0], cursor[1], cursor[2]
     for place in range(len(symbols)):
         mean, scale = _own(means, place), _own(scales, place)
-        slot, steps = state & SLOTS - 1, _steps_per_unit(curve, scale)
+        slot, steps = state & (SLOTS - 1), _steps_per_unit(curve, scale)
         # The guess is nearly always right. If not, stride away from it, then bisect.
         symbol, first, last, stride = _guess(slot, curve, mean, scale, low, high), low, high, 1
         while True:
@@ -131,10 +131,10 @@ def decode(
             end = _edge(symbol + 1, _position(symbol + 1, mean, steps), curve, low, high)
             if slot < start:
                 last = symbol - 1
-                symbol = max(symbol - stride, first + last >> 1)
+                symbol = max(symbol - stride, (first + last) >> 1)
             elif slot >= end:
                 first = symbol + 1
-                symbol = min(symbol + stride, first + last >> 1)
+                symbol = min(symbol + stride, (first + last) >> 1)
             else:
                 break
             stride = min(2 * stride, SLOTS)

@@ -3,13 +3,13 @@
 `index` names each symbol's row, and is empty if there is just one.
 """
 
-from entcoder.kernels.base.jit import entry
-from entcoder.kernels.base.spans import Span, View, i32, i64, u32
+from entcoder.compiler.decorators import entry
+from entcoder.compiler.spans import Span, View, i32, i64, u32
 from entcoder.kernels.intervals.coder import SLOTS, pop
 
 
 @entry
-def find_intervals(
+def find_in_tables(
     symbols: View[i32],
     edges: View[i32],
     alphabet: int,
@@ -24,7 +24,7 @@ def find_intervals(
 
 
 @entry
-def decode(
+def decode_with_tables(
     symbols: Span[i32],
     edges: View[i32],
     alphabet: int,
@@ -36,10 +36,10 @@ def decode(
     state, other, size = cursor[0], cursor[1], cursor[2]
     for place in range(len(symbols)):
         row = edges[index[place] * (alphabet + 1) if len(index) else 0 :]
-        slot, symbol, span = state & SLOTS - 1, 0, alphabet
+        slot, symbol, span = state & (SLOTS - 1), 0, alphabet
         while span > 1:  # a binary search whose branches do not depend on the data
             half = span >> 1
-            symbol, span = symbol + (half & row[symbol + half] - slot - 1 >> 63), span - half
+            symbol, span = symbol + (half & ((row[symbol + half] - slot - 1) >> 63)), span - half
         symbols[place] = low + symbol
         state, size = pop(state, size, row[symbol], row[symbol + 1], words)
         state, other = other, state

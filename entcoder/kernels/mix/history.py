@@ -1,9 +1,9 @@
 """What the bytes so far suggest: words, fields, the width of a record, and an earlier match."""
 
-from entcoder.kernels.base.integers import bit_length
-from entcoder.kernels.base.jit import inline, routine
-from entcoder.kernels.base.spans import Span, View, i64, prefetch, recast, u8, u32
-from entcoder.kernels.base.vectors import load, store, to_bits, where
+from entcoder.compiler.decorators import inline, routine
+from entcoder.compiler.integers import bit_length
+from entcoder.compiler.spans import Span, View, i64, prefetch, recast, u8, u32
+from entcoder.compiler.vectors import load, store, to_bits, where
 
 # The cells of a history. All start at 0.
 (
@@ -37,7 +37,7 @@ _MOST_MISSES = 8
 
 @inline
 def _hash(state: int, value: int) -> int:
-    return state * 0x2545F491 + value & 0xFFFFFFFF
+    return (state * 0x2545F491 + value) & 0xFFFFFFFF
 
 
 @inline
@@ -58,8 +58,8 @@ def forecast(history: View[i64], content: View[u8]) -> tuple[int, int]:
 @inline
 def record_of(history: View[i64], expected: int, trust: int) -> int:
     """Which record says how often a match like this one has been right."""
-    kind = trust >> 2 << 16 | (history[_LAST_EIGHT] & 255) << 8 | expected & 255
-    return kind * 0x9E3779B1 >> 16 & RECORDS - 1
+    kind = ((trust >> 2) << 16) | ((history[_LAST_EIGHT] & 255) << 8) | (expected & 255)
+    return ((kind * 0x9E3779B1) >> 16) & (RECORDS - 1)
 
 
 @inline
@@ -67,8 +67,8 @@ def list_contexts(history: View[i64], content: View[u8], at: int, contexts: Span
     recent, word, width = history[_LAST_EIGHT], history[_WORD], history[_EXTRA_WIDTH] + 2
     last, four = recent & 255, recent & 0xFFFFFFFF
     above = _back(content, at, width)
-    trend = 2 * above - _back(content, at, 2 * width) & 255
-    slope = last - _back(content, at, width + 1) & 255
+    trend = (2 * above - _back(content, at, 2 * width)) & 255
+    slope = (last - _back(content, at, width + 1)) & 255
     line_length = history[_LINE] - history[_LAST_LINE]
     column = at - history[_LINE]
     over = content[at - line_length] if column < line_length else 0
@@ -79,25 +79,25 @@ def list_contexts(history: View[i64], content: View[u8], at: int, contexts: Span
     contexts[2] = recent & 0xFFFF
     contexts[3] = recent & 0xFFFFFF
     contexts[4] = four
-    contexts[5] = _hash(recent >> 32 & 0xFFFF, four)
+    contexts[5] = _hash((recent >> 32) & 0xFFFF, four)
     contexts[6] = word or _hash(history[_LAST_WORD], last)
     contexts[7] = _hash(word or last, 31 * history[_LAST_WORD])
-    contexts[8] = recent >> 8 & 0xFFFF
-    contexts[9] = above << 20 | width << 10 | at % width
-    contexts[10] = trend << 9 | slope << 1 | at & 1
-    contexts[11] = _hash(history[_FIELD] << 8 | field_above, history[_FIELD_TEXT])
-    contexts[12] = history[_FOLLOWERS + last] << 8 | last
+    contexts[8] = (recent >> 8) & 0xFFFF
+    contexts[9] = (above << 20) | (width << 10) | (at % width)
+    contexts[10] = (trend << 9) | (slope << 1) | (at & 1)
+    contexts[11] = _hash((history[_FIELD] << 8) | field_above, history[_FIELD_TEXT])
+    contexts[12] = (history[_FOLLOWERS + last] << 8) | last
     contexts[13] = history[_SHAPE]
-    contexts[14] = forecast(history, content)[0] << 8 | last
-    contexts[15] = min(column, 255) << 8 | over
+    contexts[14] = (forecast(history, content)[0] << 8) | last
+    contexts[15] = (min(column, 255) << 8) | over
 
 
 @routine
 def observe(history: Span[i64], places: Span[u32], content: View[u8], at: int) -> None:
     """Take in the byte before `at`. `places` is a hash table of where strings were seen."""
     byte, before = content[at - 1], history[_LAST_EIGHT] & 255
-    history[_LAST_EIGHT] = history[_LAST_EIGHT] << 8 | byte
-    history[_FOLLOWERS + before] = history[_FOLLOWERS + before] << 8 & 0xFFFF | byte
+    history[_LAST_EIGHT] = (history[_LAST_EIGHT] << 8) | byte
+    history[_FOLLOWERS + before] = ((history[_FOLLOWERS + before] << 8) & 0xFFFF) | byte
     _follow_words(history, byte)
     _follow_fields(history, byte, at)
     if at >= _COMPARED:
@@ -111,14 +111,14 @@ def observe(history: Span[i64], places: Span[u32], content: View[u8], at: int) -
 @inline
 def _follow_words(history: Span[i64], byte: int) -> None:
     kind = byte
-    if byte >= 128 or 97 <= byte | 32 <= 122:
+    if byte >= 128 or 97 <= (byte | 32) <= 122:
         history[_WORD] = _hash(history[_WORD], byte if byte >= 128 else byte | 32)
         kind = 97 if byte >= 97 else 65
     elif history[_WORD]:
         history[_LAST_WORD], history[_WORD] = history[_WORD], 0
     is_digit = 48 <= byte <= 57
-    if is_digit or kind != history[_SHAPE] & 255:
-        history[_SHAPE] = (history[_SHAPE] << 8 | (48 if is_digit else kind)) & 0xFFFFFFFF
+    if is_digit or kind != (history[_SHAPE] & 255):
+        history[_SHAPE] = ((history[_SHAPE] << 8) | (48 if is_digit else kind)) & 0xFFFFFFFF
 
 
 @inline
@@ -151,7 +151,10 @@ def _follow_match(history: Span[i64], places: Span[u32], content: View[u8], at: 
     words = recast(content[at - 12 :], u32)
     short = _hash(words[2], 0)
     long = _hash(_hash(_hash(words[0], words[1]), words[2]), 0)
-    history[_SHORT_SLOT], history[_LONG_SLOT] = short * len(places) >> 32, long * len(places) >> 32
+    history[_SHORT_SLOT], history[_LONG_SLOT] = (
+        (short * len(places)) >> 32,
+        (long * len(places)) >> 32,
+    )
     prefetch(places, history[_SHORT_SLOT])
     prefetch(places, history[_LONG_SLOT])
 

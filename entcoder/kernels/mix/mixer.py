@@ -6,10 +6,9 @@ predicted chance minus the bit, and everything here learns by stepping against i
 
 import numpy as np
 
-from entcoder.kernels.arithmetic import Coder, code_bit
-from entcoder.kernels.base.jit import inline
-from entcoder.kernels.base.spans import Span, View, constant, fill, i32, stack, u16
-from entcoder.kernels.base.vectors import (
+from entcoder.compiler.decorators import inline
+from entcoder.compiler.spans import Span, View, constant, fill, i32, stack, u16
+from entcoder.compiler.vectors import (
     join,
     load,
     maximum,
@@ -18,6 +17,7 @@ from entcoder.kernels.base.vectors import (
     to_bits,
     total,
 )
+from entcoder.kernels.arithmetic import Coder, code_bit
 from entcoder.kernels.mix.nodes import read
 
 _MOST_LOGIT = 4095
@@ -77,28 +77,28 @@ def code_mixed(
         found[lane] = parameters[_opinion(nodes, lane, 8 * match + place)]
     opinions = maximum(minimum(load(found, 0, 16) >> 16, _MOST_LOGIT), -_MOST_LOGIT)
     counts, leanings = read(nodes)
-    known = to_bits(counts > 0) >> 2 & 63
+    known = (to_bits(counts > 0) >> 2) & 63
     sets = 32 * partial, 32 * (256 + last), 32 * (512 + known), 32 * (576 + match)
     summed = load(weights, sets[0], 32) + load(weights, sets[1], 32)
     summed += load(weights, sets[2], 32) + load(weights, sets[3], 32)
-    inputs = join(opinions, leanings * counts >> 3)
-    logit = _clamp(total((summed >> 4) * inputs >> 4) >> 8)
+    inputs = join(opinions, (leanings * counts) >> 3)
+    logit = _clamp(total(((summed >> 4) * inputs) >> 4) >> 8)
 
     # Secondary estimation: a correction, interpolated between two knots of a learnt curve.
-    knots = weights[_WEIGHTS + 17 * (partial + 256 * (match > 0)) + (logit + 4096 >> 9) :]
+    knots = weights[_WEIGHTS + 17 * (partial + 256 * (match > 0)) + ((logit + 4096) >> 9) :]
     between = logit & 511
-    correction = knots[0] * (512 - between) + knots[1] * between >> 23
+    correction = (knots[0] * (512 - between) + knots[1] * between) >> 23
     chance = _chances()[_clamp(logit + correction) + 4096]
 
     bit = code_bit(coder, bit, chance)
 
     error = (bit << 16) - chance
     if abs(error) > 2:  # or a long run would push the knots ever further
-        knots[0] += error * (512 - between) >> 9
-        knots[1] += error * between >> 9
+        knots[0] += (error * (512 - between)) >> 9
+        knots[1] += (error * between) >> 9
     error = (bit << 16) - _chances()[logit + 4096]
     if abs(error) >= _CLOSE_ENOUGH:
-        step = inputs * (error * rate >> 6) + 0x8000 >> 16
+        step = (inputs * ((error * rate) >> 6) + 0x8000) >> 16
         for first in sets:
             store(weights, first, load(weights, first, 32) + step)
         for lane in range(16):

@@ -1,9 +1,8 @@
 """The loop over bytes and bits, for both directions."""
 
-from entcoder.kernels.arithmetic import Coder, code_bit, resume, suspend
-from entcoder.kernels.base.integers import bit_length
-from entcoder.kernels.base.jit import entry, inline
-from entcoder.kernels.base.spans import (
+from entcoder.compiler.decorators import entry, inline
+from entcoder.compiler.integers import bit_length
+from entcoder.compiler.spans import (
     Span,
     View,
     i32,
@@ -15,6 +14,7 @@ from entcoder.kernels.base.spans import (
     u16,
     u32,
 )
+from entcoder.kernels.arithmetic import Coder, code_bit, resume, suspend
 from entcoder.kernels.mix import nodes
 from entcoder.kernels.mix.history import (
     HISTORY_CELLS,
@@ -65,10 +65,10 @@ def _code_byte(
             if coder[2] and place == 4:  # a decoder can at least look one bit ahead
                 nodes.foresee(table, contexts, 2 * partial)
                 nodes.foresee(table, contexts, 2 * partial + 1)
-            agrees = expected >> place + 1 == partial
-            state = 2 * trust + (expected >> place & 1) if agrees else 0
+            agrees = (expected >> (place + 1)) == partial
+            state = 2 * trust + ((expected >> place) & 1) if agrees else 0
             seen, situation = sheet[16 * node :], (partial, contexts[1], state, place)
-            bit = code_mixed(coder, byte >> place & 1, parameters, seen, situation, rate)
+            bit = code_mixed(coder, (byte >> place) & 1, parameters, seen, situation, rate)
             nodes.update(seen, bit)
             partial, node = 2 * partial + bit, 2 * node + bit
         nodes.put_back(table, slots, sheet)
@@ -98,13 +98,13 @@ def _code(
         byte, record = content[at], records[record_of(history, expected, trust) :]
         # A match with a good enough record is simply taken at its word, which is far quicker.
         reliable = expected != 0 and record[0] >= _RELIABLE
-        taken = reliable and code_bit(coder, int(byte == expected & 255), record[0]) == 1
+        taken = reliable and code_bit(coder, int(byte == (expected & 255)), record[0]) == 1
         if not taken:
             list_contexts(history, content, at, contexts)
         if not decoding:  # an encoder can look ahead, and so need not wait for memory
             observe(history, places, content, at + 1)
             if not taken:
-                nodes.foresee(table, contexts, 16 | byte >> 4)
+                nodes.foresee(table, contexts, 16 | (byte >> 4))
                 list_contexts(history, content, at + 1, following)
                 nodes.foresee(table, following, 1)
         if taken:
@@ -115,7 +115,7 @@ def _code(
             byte = _code_byte(coder, byte, table, parameters, contexts, match, rate)
         pace = 6 if reliable else 4
         if 256 | byte == expected:
-            record[0] += 65535 - record[0] + (1 << pace) - 1 >> pace
+            record[0] += (65535 - record[0] + (1 << pace) - 1) >> pace
         elif expected:
             record[0] -= record[0] >> pace
         if decoding:

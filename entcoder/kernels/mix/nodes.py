@@ -10,9 +10,9 @@ bits, signed). So zeros are a new node.
 
 import numpy as np
 
-from entcoder.kernels.base.jit import inline
-from entcoder.kernels.base.spans import Span, View, constant, i32, prefetch, recast, stack, u16, u32
-from entcoder.kernels.base.vectors import (
+from entcoder.compiler.decorators import inline
+from entcoder.compiler.spans import Span, View, constant, i32, prefetch, recast, stack, u16, u32
+from entcoder.compiler.vectors import (
     Vector,
     astype,
     gather,
@@ -52,8 +52,8 @@ def _transpose(rows: Span[u16], columns: Span[u16]) -> None:
 def _locate(table: View[u16], contexts: View[u32], partial: int) -> tuple[Vector, Vector]:
     """Checks and lines. `partial` is the byte's bits so far, below a 1 bit."""
     key = load(contexts, 0, 16) * 0x2545F491 + (load(_lanes(), 0, 16) + 16 * partial) * 0x9E3779B1
-    key = (key ^ key >> 15) * 0x2C1B3C6D
-    return key >> 16, (key ^ key >> 12) & len(table) // 32 - 1
+    key = (key ^ (key >> 15)) * 0x2C1B3C6D
+    return key >> 16, (key ^ (key >> 12)) & (len(table) // 32 - 1)
 
 
 @inline
@@ -73,8 +73,8 @@ def fetch(
     check, line = _locate(table, contexts, partial)
     heads = recast(table, u32)  # a check and the first node
     first, second = gather(heads, line * 16), gather(heads[8:], line * 16)
-    in_first, in_second = first & 0xFFFF == check, second & 0xFFFF == check
-    use_second = ~in_first & (in_second | (second >> 29 < first >> 29))
+    in_first, in_second = (first & 0xFFFF) == check, (second & 0xFFFF) == check
+    use_second = ~in_first & (in_second | ((second >> 29) < (first >> 29)))
     store(slots, 0, where(use_second, line * 32 + 16, line * 32))
 
     rows, columns = stack(u16, 128), stack(u16, 128)
@@ -104,16 +104,16 @@ def put_back(table: Span[u16], slots: View[u32], sheet: View[u16]) -> None:
 def read(nodes: View[u16]) -> tuple[Vector, Vector]:
     """Their counts, and their chances less a half."""
     wide = astype(load(nodes, 0, 16), i32)
-    return wide >> 13, wide << 21 >> 21
+    return wide >> 13, (wide << 21) >> 21
 
 
 @inline
 def update(nodes: Span[u16], bit: int) -> None:
     counts, leanings = read(nodes)
-    rate = splat(_RATES, i32, 16) >> (counts << 2) & 15
+    rate = (splat(_RATES, i32, 16) >> (counts << 2)) & 15
     # For a 0 the chance is mirrored. Steps round up, so that it can reach either end.
-    mirrored = leanings ^ bit - 1
-    moved = mirrored - (mirrored - 1023 >> rate) ^ bit - 1
+    mirrored = leanings ^ (bit - 1)
+    moved = (mirrored - ((mirrored - 1023) >> rate)) ^ (bit - 1)
     old = load(nodes, 0, 16)
-    state = minimum((old >> 13) + 1, 7) << 13 | old << 1 & 0x1000 | bit << 11
+    state = (minimum((old >> 13) + 1, 7) << 13) | ((old << 1) & 0x1000) | (bit << 11)
     store(nodes, 0, state | astype(moved & 0x7FF, u16))

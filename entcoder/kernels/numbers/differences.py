@@ -4,22 +4,22 @@ Channels that are interleaved, as in stereo sound or colour pixels, are taken on
 Arithmetic wraps at the numbers' own width, so their signedness does not matter.
 """
 
-from typing import Any
+from typing import Any, Final
 
-from entcoder.kernels.base.jit import entry, inline, routine
-from entcoder.kernels.base.spans import Span, View, fill, i32, i64, recast, stack, u8, u16
-from entcoder.kernels.base.vectors import astype, join, load, permutation, splat, store
+from entcoder.compiler.decorators import entry, inline, routine
+from entcoder.compiler.spans import Span, View, fill, i32, i64, recast, stack, u8, u16
+from entcoder.compiler.vectors import astype, join, load, permutation, splat, store
 from entcoder.kernels.bit_fields import word_at
 from entcoder.kernels.numbers.tokens import CHUNK, from_tokens, leading_bits, to_tokens
 
-_MAX_ORDER = 4
+MAX_ORDER: Final = 4
 _MEDIAN_OF = 31
-_CELLS = CHUNK + _MAX_ORDER
+_CELLS = CHUNK + MAX_ORDER
 
 
 @inline
 def _wrap(number: int, width: int) -> int:
-    return number << 64 - 8 * width >> 64 - 8 * width
+    return (number << (64 - 8 * width)) >> (64 - 8 * width)
 
 
 @routine
@@ -71,7 +71,7 @@ def _tokenize(
 ) -> tuple[int, int]:
     """Returns the number of noise bits, and the bit length of the largest magnitude."""
     base, factor, leading, stride = scale[0], scale[1], scale[2], channels * width
-    cells, previous = stack(dtype, _CELLS), stack(i64, _MAX_ORDER)
+    cells, previous = stack(dtype, _CELLS), stack(i64, MAX_ORDER)
     position = longest = 0
     for channel in range(channels):
         fill(previous, 0)
@@ -146,7 +146,7 @@ def _write_numbers(
     else:
         for byte in range(width):
             for index in range(len(values)):
-                out[index * channels * width + byte] = base + factor * values[index] >> 8 * byte
+                out[index * channels * width + byte] = (base + factor * values[index]) >> (8 * byte)
 
 
 # Of eight zeros and eight values: the values moved up within each half, then the low half's last.
@@ -181,7 +181,7 @@ def _restore(
     out: Span[u8],
 ) -> int:
     base, factor, leading, stride = scale[0], scale[1], scale[2], channels * width
-    cells, previous, position = stack(dtype, _CELLS), stack(i64, _MAX_ORDER), 0
+    cells, previous, position = stack(dtype, _CELLS), stack(i64, MAX_ORDER), 0
     for channel in range(channels):
         fill(previous, 0)
         for start in range(channel * width, len(out), CHUNK * stride):

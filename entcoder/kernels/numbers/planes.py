@@ -6,9 +6,9 @@ noise bits. Both directions need at least 32 numbers.
 
 from typing import Any
 
-from entcoder.kernels.base.jit import entry, inline
-from entcoder.kernels.base.spans import Span, View, i64, recast, stack, u8, u16, u32, u64
-from entcoder.kernels.base.vectors import astype, load, splat, store
+from entcoder.compiler.decorators import entry, inline
+from entcoder.compiler.spans import Span, View, i64, recast, stack, u8, u16, u32, u64
+from entcoder.compiler.vectors import astype, load, splat, store
 
 _LANES = 32
 
@@ -21,9 +21,9 @@ def _split(data: View[u8], dtype: Any, width: int, rotation: int, planes: Span[u
         first = min(start, count - _LANES)  # the last step overlaps the one before
         values = load(numbers, first, _LANES)
         if rotation:
-            values = values + values | values >> 8 * width - 1
+            values = (values + values) | (values >> (8 * width - 1))
         for plane in range(width):
-            store(planes, plane * count + first, astype(values >> 8 * plane, u8))
+            store(planes, plane * count + first, astype(values >> (8 * plane), u8))
 
 
 @entry
@@ -53,9 +53,9 @@ def _join(
         for plane in range(width):
             place = places[plane]
             source = stored[place:] if place >= 0 else decoded[~place:]
-            values |= astype(load(source, first, _LANES), dtype) << 8 * plane
+            values |= astype(load(source, first, _LANES), dtype) << (8 * plane)
         if rotation:
-            values = values >> 1 | values << 8 * width - 1
+            values = (values >> 1) | (values << (8 * width - 1))
         store(numbers, first, values)
 
 

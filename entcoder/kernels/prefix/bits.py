@@ -1,14 +1,14 @@
 """Writes one codeword, or reads one."""
 
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
-from entcoder.kernels.base.integers import shift_right, swap_bytes
-from entcoder.kernels.base.jit import inline
-from entcoder.kernels.base.spans import Span, View, i32, i64, recast, u8
+from entcoder.compiler.decorators import inline
+from entcoder.compiler.integers import shift_right, swap_bytes
+from entcoder.compiler.spans import Span, View, i32, i64, recast, u8
 from entcoder.kernels.bit_fields import word_at
 
-PIECE_BITS = 56
-WINDOW_BITS = 15
+PIECE_BITS: Final = 56
+WINDOW_BITS: Final = 15
 
 
 @inline
@@ -18,8 +18,8 @@ def append(out: Span[u8], position: int, recent: int, piece: int) -> tuple[int, 
     The low bits of `recent` are those written last. Returns it after the new position.
     """
     length = piece & 63
-    recent = recent << length | piece >> 6
-    recast(out[position >> 3 :], i64)[0] = swap_bytes(recent << 64 - (position & 7) - length)
+    recent = (recent << length) | (piece >> 6)
+    recast(out[position >> 3 :], i64)[0] = swap_bytes(recent << (64 - (position & 7) - length))
     return position + length, recent
 
 
@@ -36,18 +36,18 @@ class Search(NamedTuple):
 def find(search: Search, data: View[u8], position: int) -> tuple[int, int]:
     """The output and the length of the codeword at `position`; the length is 0 if there is none."""
     bits, spent = _peek(data, position), 0
-    window = bits >> PIECE_BITS - WINDOW_BITS
+    window = bits >> (PIECE_BITS - WINDOW_BITS)
     low, high = search.firsts[window], search.firsts[window + 1] + 1
     while True:
         while high - low > 1:
-            middle = low + high >> 1
-            low, high = (middle, high) if search.pieces[middle] >> 6 <= bits else (low, middle)
+            middle = (low + high) >> 1
+            low, high = (middle, high) if (search.pieces[middle] >> 6) <= bits else (low, middle)
         piece, output = search.pieces[low], search.outputs[low]
         length = min(piece & 63, PIECE_BITS)
-        if (piece >> 6 ^ bits) >> PIECE_BITS - length:
+        if ((piece >> 6) ^ bits) >> (PIECE_BITS - length):
             return 0, 0
         spent += length
-        if piece & 63 == length:
+        if (piece & 63) == length:
             return output, spent
         low, high = search.groups[output], search.groups[output + 1]
         bits = _peek(data, position + spent)

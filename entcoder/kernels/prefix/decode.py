@@ -5,16 +5,18 @@ table load and another shift. Short codes take several codewords with each load.
 only the length, and fetch the output off the chain. What neither table settles is searched for.
 """
 
-from entcoder.kernels.base.integers import bit_length, shift_right, swap_bytes
-from entcoder.kernels.base.jit import entry, inline
-from entcoder.kernels.base.spans import Span, View, i32, i64, recast, stack, u8
-from entcoder.kernels.base.vectors import load, store
+from typing import Final
+
+from entcoder.compiler.decorators import entry, inline
+from entcoder.compiler.integers import bit_length, shift_right, swap_bytes
+from entcoder.compiler.spans import Span, View, i32, i64, recast, stack, u8
+from entcoder.compiler.vectors import load, store
 from entcoder.kernels.bit_fields import word_at
 from entcoder.kernels.prefix.bits import PIECE_BITS, WINDOW_BITS, Search, find
 
-_RUN_BITS = 12  # four lookups fit one refill
-_RUN_BYTES = 16  # a run's outputs, then their size in the last byte
-_SLACK = 4 * _RUN_BYTES
+RUN_BITS: Final = 12  # four lookups fit one refill
+RUN_BYTES: Final = 16  # a run's outputs, then their size in the last byte
+_SLACK = 4 * RUN_BYTES
 
 
 @entry
@@ -29,17 +31,17 @@ def tabulate_runs(
 ) -> None:
     """For each value of the next 12 bits: the whole codewords in them, and their total length."""
     search, data = Search(pieces, outputs, groups, firsts), stack(u8, 8)
-    for window in range(1 << _RUN_BITS):
-        recast(data, i64)[0] = swap_bytes(window << 64 - _RUN_BITS)
+    for window in range(1 << RUN_BITS):
+        recast(data, i64)[0] = swap_bytes(window << (64 - RUN_BITS))
         spent = size = 0
-        while size + width < _RUN_BYTES:
+        while size + width < RUN_BYTES:
             output, length = find(search, data, spent)
-            if length == 0 or spent + length > _RUN_BITS:
+            if length == 0 or spent + length > RUN_BITS:
                 break
             for byte in range(width):
-                runs[_RUN_BYTES * window + size + byte] = output >> 8 * byte
+                runs[RUN_BYTES * window + size + byte] = output >> (8 * byte)
             spent, size = spent + length, size + width
-        lengths[window], runs[_RUN_BYTES * window + _RUN_BYTES - 1] = spent, size
+        lengths[window], runs[RUN_BYTES * window + RUN_BYTES - 1] = spent, size
 
 
 @entry
@@ -52,17 +54,17 @@ def tabulate_lengths(
     """
     bits = bit_length(len(lengths) - 1)
     for window in range(len(lengths)):
-        first = firsts[window << WINDOW_BITS - bits]
+        first = firsts[window << (WINDOW_BITS - bits)]
         length = pieces[first] & 63
         count, known = 1 << max(length - bits, 0), min(length, bits)
         settled = 2 * length <= PIECE_BITS and first + count <= len(pieces)
         place = first
         while settled and place < first + count:
-            start = pieces[place] >> 6 + PIECE_BITS - known
-            settled = pieces[place] & 63 == length and start == window >> bits - known
+            start = pieces[place] >> (6 + PIECE_BITS - known)
+            settled = (pieces[place] & 63) == length and start == (window >> (bits - known))
             place += 1
         lengths[window] = length if settled else 0
-        bases[window] = first - (pieces[first] >> 6 + PIECE_BITS - length) if settled else 0
+        bases[window] = first - (pieces[first] >> (6 + PIECE_BITS - length)) if settled else 0
 
 
 @entry
@@ -114,19 +116,19 @@ def _by_table(
     ahead, count, length = (position >> 3) + 7, 56 - (position & 7), 1
     while length and ahead + 8 <= len(data) and written + _SLACK <= len(out):
         bits |= shift_right(swap_bytes(recast(data[ahead:], i64)[0]), count)
-        ahead, count = ahead + (63 - count >> 3), count | 56
+        ahead, count = ahead + ((63 - count) >> 3), count | 56
         if len(runs):
             for _ in range(4):
-                window = shift_right(bits, 64 - _RUN_BITS)
+                window = shift_right(bits, 64 - RUN_BITS)
                 length = lengths[window]
-                store(out, written, load(runs, _RUN_BYTES * window, 16))
-                written += runs[_RUN_BYTES * window + _RUN_BYTES - 1]
+                store(out, written, load(runs, RUN_BYTES * window, 16))
+                written += runs[RUN_BYTES * window + RUN_BYTES - 1]
                 bits, count = bits << length, count - length
         else:
             for _ in range(2):
                 window = shift_right(bits, spare)
                 length = lengths[window]
-                codeword = shift_right(bits, 1) >> 63 - length
+                codeword = shift_right(bits, 1) >> (63 - length)
                 recast(out[written:], i64)[0] = outputs[bases[window] + codeword]
                 written += width if length else 0
                 bits, count = bits << length, count - length

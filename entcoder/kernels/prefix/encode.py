@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from entcoder.kernels.base.integers import shift_right
-from entcoder.kernels.base.jit import entry, inline
-from entcoder.kernels.base.spans import Span, View, i32, i64, recast, u8, u16
+from entcoder.compiler.decorators import entry, inline
+from entcoder.compiler.integers import shift_right
+from entcoder.compiler.spans import Span, View, i32, i64, recast, u8, u16
 from entcoder.kernels.prefix.bits import append
 
 
@@ -13,9 +13,9 @@ def _find(unit: int, secret: int, cells: View[i64]) -> int:
     """The place of the unit's (unit, piece) pair, or of the free pair where it would go."""
     mixed = unit * secret
     mixed = (mixed ^ shift_right(mixed, 32)) * secret
-    place = shift_right(mixed, 32) & len(cells) - 2
+    place = shift_right(mixed, 32) & (len(cells) - 2)
     while cells[place] != unit and cells[place + 1]:
-        place = place + 2 & len(cells) - 1
+        place = (place + 2) & (len(cells) - 1)
     return place
 
 

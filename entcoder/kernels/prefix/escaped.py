@@ -1,8 +1,8 @@
 """A trained model's two codes: one for known symbols and the escape, and one to spell the rest."""
 
+from entcoder.compiler.decorators import entry
+from entcoder.compiler.spans import Span, View, i32, i64, u8
 from entcoder.kernels.alphabet.spelling import spell
-from entcoder.kernels.base.jit import entry
-from entcoder.kernels.base.spans import Span, View, i32, i64, u8
 from entcoder.kernels.prefix.bits import Search, append, find
 
 _END = 256  # of a spelling
@@ -10,7 +10,7 @@ _MOST_BYTES_A_SYMBOL_BYTE = 3 * 7  # an escape, the byte and the end
 
 
 @entry
-def encode(
+def encode_escaped(
     data: View[u8],
     sizes: View[i32],
     ids: View[i32],
@@ -39,7 +39,7 @@ def encode(
 
 
 @entry
-def decode(
+def decode_escaped(
     data: View[u8],
     symbol_pieces: View[i64],
     symbol_outputs: View[i64],

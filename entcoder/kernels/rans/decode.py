@@ -1,7 +1,9 @@
 """Checks a block's tables, and decodes it. Each entry returns whether the data made sense."""
 
-from entcoder.kernels.base.jit import entry, routine
-from entcoder.kernels.base.spans import Span, View, copy, fill, i64, recast, stack, u8, u16, u32
+from typing import Final
+
+from entcoder.compiler.decorators import entry, routine
+from entcoder.compiler.spans import Span, View, copy, fill, i64, recast, stack, u8, u16, u32
 from entcoder.kernels.bit_fields import get_gamma, peek
 from entcoder.kernels.rans.rows import MAX_LANES, SEGMENT, pop_rows
 from entcoder.kernels.rans.slots import Slots, list_owners, list_words
@@ -14,6 +16,11 @@ from entcoder.kernels.rans.table import (
     read_table,
     scale_table,
 )
+
+#: The sizes of scratch space. Each has room for what whole vectors write past its end.
+SLOT_BYTES: Final = (1 << MAX_PRECISION) + 32
+CONTEXT_SLOTS: Final = (256 << QUICK_PRECISION) + 16
+ROW_SLACK: Final = 192
 
 
 @routine
@@ -48,7 +55,7 @@ def _read_segment_table(data: View[u8], position: int, roots: Span[i64]) -> tupl
 def decode_by_segment(data: View[u8], out: Span[u8], scratch: Span[u8]) -> int:
     states, roots, entries = stack(u32, MAX_LANES), stack(i64, 256), stack(u32, 256)
     states = states[: _read_states(data, states)]
-    if len(states) == 0 or len(scratch) < (1 << MAX_PRECISION) + 32:
+    if len(states) == 0 or len(scratch) < SLOT_BYTES:
         return 0
     data, done, position = data[1 + 4 * len(states) :], 0, 0
     while done < len(out):  # the words start where the tables end
@@ -56,7 +63,7 @@ def decode_by_segment(data: View[u8], out: Span[u8], scratch: Span[u8]) -> int:
         if position < 0:
             return 0
         done += span
-    rest = data[position + 7 >> 3 :]
+    rest = data[(position + 7) >> 3 :]
 
     size, done, position = len(rest) >> 1, 0, 0
     while done < len(out):
@@ -96,7 +103,7 @@ def _read_context_tables(data: View[u8], firsts: View[u8], precision: int, words
     for context in range(256):  # bad data must not find stale memory
         if (reached[context] or not context) and not used[context]:
             fill(words[context << precision :][: 1 << precision], 0)
-    return position + 7 >> 3 if position >= 0 else -1
+    return (position + 7) >> 3 if position >= 0 else -1
 
 
 @entry
@@ -109,15 +116,15 @@ def decode_by_context(data: View[u8], out: Span[u8], tables: Span[u32], rows: Sp
     precision, firsts = data[1 + 4 * lanes], data[2 + 4 * lanes :][:lanes]
     if (
         not MIN_PRECISION <= precision <= QUICK_PRECISION
-        or len(tables) < (256 << precision) + 16
-        or len(rows) < len(out) + 192
+        or len(tables) < CONTEXT_SLOTS
+        or len(rows) < len(out) + ROW_SLACK
     ):
         return 0
     data = data[2 + 5 * lanes :]
     tables_size = _read_context_tables(data, firsts, precision, tables)
     if tables_size < 0:
         return 0
-    fill(rows[len(out) :][:192], 0)
+    fill(rows[len(out) :][:ROW_SLACK], 0)
     copy(rows, firsts)
     symbols, rest = rows[lanes:][: len(out)], data[tables_size:]
     slots = Slots(precision, tables, rows[:0])

@@ -1,8 +1,8 @@
 """Counts a block, chooses its tables, and encodes it."""
 
-from entcoder.kernels.base.integers import bit_length
-from entcoder.kernels.base.jit import entry, inline, routine
-from entcoder.kernels.base.spans import Span, View, copy, fill, i64, recast, stack, u8, u16, u32
+from entcoder.compiler.decorators import entry, inline, routine
+from entcoder.compiler.integers import bit_length
+from entcoder.compiler.spans import Span, View, copy, fill, i64, recast, stack, u8, u16, u32
 from entcoder.kernels.bit_fields import put, put_gamma
 from entcoder.kernels.counting import count_with_scratch
 from entcoder.kernels.information import BIT, information
@@ -46,7 +46,7 @@ def encode_by_segment(
         position = write_table(roots, out, position)
         scale_table(roots, precisions[table], entries[256 * table :])
 
-    states, size = stack(u32, MAX_LANES)[:lanes], position + 7 >> 3
+    states, size = stack(u32, MAX_LANES)[:lanes], (position + 7) >> 3
     overhead[0] = size - 2 * lanes
     fill(states, LOWEST_STATE)
     for table in range(tables - 1, -1, -1):
@@ -111,7 +111,7 @@ def _choose_precision(counts: View[i64], highest: int) -> tuple[int, int]:
         waste = 0
         for rarity in range(32):
             waste += by_rarity[rarity] * _slot_waste(rarity - precision)
-        if waste >> precision <= 256 * bits // _WASTE:
+        if (waste >> precision) <= 256 * bits // _WASTE:
             return precision, bits
     return highest, bits
 
@@ -153,7 +153,7 @@ def encode_by_context(
             position = write_table(roots, out, position)
             scale_table(roots, precision, entries[256 * context :])
 
-    states, size = stack(u32, MAX_LANES)[:lanes], position + 7 >> 3
+    states, size = stack(u32, MAX_LANES)[:lanes], (position + 7) >> 3
     overhead[0] = size - 2 * lanes
     fill(states, LOWEST_STATE)
     symbols, words = rows[lanes:][: len(data)], recast(out[size:], u16)
@@ -168,7 +168,7 @@ def _count_pairs(data: View[u8], narrow: Span[u32], counts: Span[i64]) -> None:
     fill(narrow, 0)
     pair = 0
     for index in range(len(data)):
-        pair = (pair << 8 | data[index]) & 0xFFFF
+        pair = ((pair << 8) | data[index]) & 0xFFFF
         narrow[pair] += 1
     for pair in range(1 << 16):
         counts[pair] = narrow[pair]

@@ -3,10 +3,12 @@
 With `by_context`, a byte's table is named by the byte in the row above it.
 """
 
-from entcoder.kernels.base.integers import popcount
-from entcoder.kernels.base.jit import inline
-from entcoder.kernels.base.lanes import GROUP, pop_words, push_words
-from entcoder.kernels.base.spans import (
+from typing import Final
+
+from entcoder.compiler.decorators import inline
+from entcoder.compiler.integers import popcount
+from entcoder.compiler.lanes import GROUP, pop_words, push_words
+from entcoder.compiler.spans import (
     Span,
     View,
     copy,
@@ -18,7 +20,7 @@ from entcoder.kernels.base.spans import (
     u16,
     u32,
 )
-from entcoder.kernels.base.vectors import (
+from entcoder.compiler.vectors import (
     Vector,
     astype,
     load,
@@ -34,7 +36,7 @@ from entcoder.kernels.rans.slots import Slots, look_up
 from entcoder.kernels.rans.table import LOWEST_STATE
 
 MAX_LANES = 64
-SEGMENT = 1 << 17  # bytes; tables by position change only between these
+SEGMENT: Final = 1 << 17  # bytes; tables by position change only between these
 
 
 @inline
@@ -50,7 +52,7 @@ def _find_entries(
     found = splat(0, u32, GROUP)
     for lane in range(GROUP):  # plain loads beat the gather instructions
         table = contexts[lane] if by_context else 0
-        found = with_lane(found, lane, entries[table << 8 | symbols[lane]])
+        found = with_lane(found, lane, entries[(table << 8) | symbols[lane]])
     return found
 
 
@@ -58,7 +60,7 @@ def _find_entries(
 def _push(found: Vector, precision: int, states: Span[u32], words: Span[u16]) -> int:
     """Encode a group whose entries have been found. Returns the number of words written."""
     frequency, start, state = found & 0xFFFF, found >> 16, load(states, 0, GROUP)
-    full = reinterpret(state >> 32 - precision, i32) >= reinterpret(frequency, i32)
+    full = reinterpret(state >> (32 - precision), i32) >= reinterpret(frequency, i32)
     push_words(full, state, words)
     state = where(full, state >> 16, state)
 
@@ -85,7 +87,7 @@ def push_rows(
     whole, lane_mask, last = len(symbols) & -GROUP, len(states) - 1, stack(u32, GROUP)
     fill(last, 1 << precision)  # a certain symbol leaves a state as it is
     for at in range(whole, len(symbols)):
-        last[at - whole] = entries[(contexts[at] if by_context else 0) << 8 | symbols[at]]
+        last[at - whole] = entries[((contexts[at] if by_context else 0) << 8) | symbols[at]]
     size = _push(load(last, 0, GROUP), precision, states[whole & lane_mask :], words)
     if whole:
         at = whole - GROUP
@@ -110,7 +112,7 @@ def _locate(
     state: Vector, contexts: View[u8], by_context: bool, precision: int, places: Span[u32]
 ) -> None:
     """Note which slots a group's next symbols own."""
-    slot = state & (1 << precision) - 1
+    slot = state & ((1 << precision) - 1)
     if by_context:
         slot |= astype(load(contexts, 0, GROUP), u32) << precision
     store(places, 0, slot)
@@ -122,7 +124,7 @@ def _refill(states: Span[u32], words: View[u16], size: int) -> tuple[Vector, int
     low = state < LOWEST_STATE
     if size >= 0:
         shifts = where(low, splat(16, u32, GROUP), 0)
-        state = state << shifts | pop_words(low, words[size - GROUP :])
+        state = (state << shifts) | pop_words(low, words[size - GROUP :])
         store(states, 0, state)
     return state, size - popcount(to_bits(low))
 
@@ -142,16 +144,16 @@ def pop_rows(
     """
     lanes, precision, places = len(states), slots.precision, stack(u32, MAX_LANES)
     # A group is refilled a quarter of a row late, so that the CPU has short chains to overlap.
-    whole, lag, size = len(symbols) & -GROUP, lanes // 4 & -GROUP, len(words)
+    whole, lag, size = len(symbols) & -GROUP, (lanes // 4) & -GROUP, len(words)
     for first in range(0, lanes, GROUP):
         _locate(load(states, first, GROUP), contexts[first:], by_context, precision, places[first:])
     for at in range(0, whole, GROUP):
-        own, other = at & lanes - 1, at - lag & lanes - 1
+        own, other = at & (lanes - 1), (at - lag) & (lanes - 1)
         store(states, own, _pop(symbols[at:], slots, states[own:], places[own:]))
         state, size = _refill(states[other:], words, size)
         _locate(state, contexts[at - lag + lanes :], by_context, precision, places[other:])
 
-    last, active, own = stack(u8, GROUP), len(symbols) - whole, whole & lanes - 1
+    last, active, own = stack(u8, GROUP), len(symbols) - whole, whole & (lanes - 1)
     popped = _pop(last, slots, states[own:], places[own:])
     store(
         states,
@@ -160,5 +162,5 @@ def pop_rows(
     )
     copy(symbols[whole:], last[:active])
     for at in range(whole - lag, whole + GROUP, GROUP):
-        _, size = _refill(states[at & lanes - 1 :], words, size)
+        _, size = _refill(states[at & (lanes - 1) :], words, size)
     return size

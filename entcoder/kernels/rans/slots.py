@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from entcoder.kernels.base.jit import inline, routine
-from entcoder.kernels.base.lanes import GROUP
-from entcoder.kernels.base.spans import Span, View, constant, u8, u32
-from entcoder.kernels.base.vectors import Vector, astype, load, splat, store, with_lane
+from entcoder.compiler.decorators import inline, routine
+from entcoder.compiler.lanes import GROUP
+from entcoder.compiler.spans import Span, View, constant, u8, u32
+from entcoder.compiler.vectors import Vector, astype, load, splat, store, with_lane
 
 _RANKS = constant(np.arange(16, dtype=np.uint32) << 12)
 
@@ -29,7 +29,7 @@ def list_words(entries: View[u32], words: Span[u32]) -> None:
     for symbol in range(256):
         start, frequency = entries[symbol] >> 16, entries[symbol] & 0xFFFF
         for rank in range(0, frequency, 16):
-            first = symbol << 24 | rank << 12 | frequency - 1
+            first = (symbol << 24) | (rank << 12) | (frequency - 1)
             store(words, start + rank, load(_RANKS(), 0, 16) + first)
 
 
@@ -52,8 +52,8 @@ def look_up(
         for lane in range(GROUP):
             symbol = symbols[lane] = slots.owners[places[lane]]
             found = with_lane(found, lane, slots.words[symbol])
-        return found & 0xFFFF, (state & (1 << slots.precision) - 1) - (found >> 16)
+        return found & 0xFFFF, (state & ((1 << slots.precision) - 1)) - (found >> 16)
     for lane in range(GROUP):  # plain loads beat the gather instructions
         found = with_lane(found, lane, slots.words[places[lane]])
     store(symbols, 0, astype(found >> 24, u8))
-    return (found & 0xFFF) + 1, found >> 12 & 0xFFF
+    return (found & 0xFFF) + 1, (found >> 12) & 0xFFF

@@ -1,8 +1,8 @@
 """Gives each lane its own stretch of the block, so that it knows the byte before its next one."""
 
-from entcoder.kernels.base.jit import inline, routine
-from entcoder.kernels.base.spans import Span, View, i64, recast, stack, u8
-from entcoder.kernels.base.vectors import join, load, permutation, store
+from entcoder.compiler.decorators import inline, routine
+from entcoder.compiler.spans import Span, View, i64, recast, stack, u8
+from entcoder.compiler.vectors import join, load, permutation, store
 
 # Two vectors of four 16-byte quarters become two more: their low halves zipped, then their high.
 _zip = permutation(
@@ -39,7 +39,7 @@ def _restripe(block: Span[u8], rows: Span[u8], lanes: int, to_rows: bool) -> Non
     for lane in range(lanes + 1):
         starts[lane] = stripe_start(lane, len(block), lanes)
     # Whole cache lines of each stripe, since stripes a power of two apart evict one another.
-    tiled = len(block) // lanes & -64
+    tiled = (len(block) // lanes) & -64
     for top in range(0, tiled, 64):
         for group in range(0, lanes, 16):
             if to_rows:

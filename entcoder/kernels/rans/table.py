@@ -5,17 +5,18 @@ again costs a quarter of a bit for each symbol, and halves the table.
 """
 
 import math
+from typing import Final
 
-from entcoder.kernels.base.integers import bit_length
-from entcoder.kernels.base.jit import inline, routine
-from entcoder.kernels.base.spans import Span, View, fill, i64, u8, u32
+from entcoder.compiler.decorators import inline, routine
+from entcoder.compiler.integers import bit_length
+from entcoder.compiler.spans import Span, View, fill, i64, u8, u32
 from entcoder.kernels.bit_fields import get_gamma, peek, put, put_gamma
 
 LOWEST_STATE = 1 << 16
 MIN_PRECISION = 10  # below it, a quotient is too large for the encoder's float division
 QUICK_PRECISION = 12  # above it, decoding is slower; contexts go no higher
 MAX_PRECISION = 15  # above it, a frequency does not fit half of an entry
-MAX_TABLE_BYTES = 1024
+MAX_TABLE_BYTES: Final = 1024
 _MAX_ROOT = 4096
 
 
@@ -48,7 +49,7 @@ def write_table(roots: View[i64], out: Span[u8], position: int) -> int:
         for present in range(first, symbol):
             plain, value = _plain_bits(previous), roots[present] - 1
             position = put_gamma(out, position, (value >> plain) + 1)
-            position = put(out, position, value & (1 << plain) - 1, plain)
+            position = put(out, position, value & ((1 << plain) - 1), plain)
             previous = value + 1
     return position
 
@@ -69,7 +70,7 @@ def read_table(data: View[u8], position: int, roots: Span[i64]) -> int:
         for _ in range(run):
             plain = _plain_bits(previous)
             high, position = get_gamma(data, position)
-            previous = (high - 1 << plain | peek(data, position) & (1 << plain) - 1) + 1
+            previous = (((high - 1) << plain) | (peek(data, position) & ((1 << plain) - 1))) + 1
             if previous > _MAX_ROOT:
                 return -1
             roots[symbol], symbol, position = previous, symbol + 1, position + plain
@@ -108,5 +109,5 @@ def scale_table(roots: View[i64], precision: int, entries: Span[u32]) -> bool:
     start = 0
     for symbol in range(256):
         frequency = entries[symbol]
-        entries[symbol], start = start << 16 | frequency, start + frequency
+        entries[symbol], start = (start << 16) | frequency, start + frequency
     return True

@@ -1,4 +1,4 @@
 """Block sorting, as docs/format/sort.md describes it.
 
-A *copy* is three numbers: how many literals come before it, its length, and its distance.
+A *match* is three numbers: how many literals come before it, its length, and its distance.
 """

@@ -1,21 +1,21 @@
-"""Codes the literals between copies where they stand, for content that sorting does not suit."""
+"""Codes the literals between matches where they stand, for content that sorting does not suit."""
 
+from entcoder.compiler.decorators import entry, inline
+from entcoder.compiler.spans import Span, View, i32, i64, recast, stack, u8, u32
 from entcoder.kernels.arithmetic import Coder, resume, suspend
-from entcoder.kernels.base.jit import entry, inline
-from entcoder.kernels.base.spans import Span, View, i32, i64, recast, stack, u8, u32
-from entcoder.kernels.sort.copies import carry_out
+from entcoder.kernels.sort.sequences import copy_match
 from entcoder.kernels.sort.weights import Habits, aligned_rows, code_in_contexts
 
-# A long stretch with no copy may well be noise, where learning quickly would only cost bits.
+# A long stretch with no match may well be noise, where learning quickly would only cost bits.
 _LONG = 64
 _SHORT_HABITS = (6, 8), (10, 6), (9, 6), (9, 7)
 _LONG_HABITS = (9, 10), (9, 10), (6, 10), (7, 10)
 _ROWS = 17 * (1 + 256 + 64) + 64 + 128
-_NEXT_COPY, _STRETCH_START = 0, 1  # cells after the rows
+_NEXT_MATCH, _STRETCH_START = 0, 1  # cells after the rows
 
 
 @entry
-def memory_size() -> int:
+def memory_for_literals() -> int:
     return 64 * (2 + 2 * _ROWS)
 
 
@@ -33,19 +33,19 @@ def _code_stretch(
     for at in range(start, stop):
         one_back = content[at - 1] if at >= 1 else 0
         two_back = content[at - 2] if at >= 2 else 0
-        guess = content[at - distance] if at >= distance else 0  # had the last copy gone on
+        guess = content[at - distance] if at >= distance else 0  # had the last match gone on
         was_right = at > distance and content[at - distance - 1] == one_back
         trust = 3 if at == first else 2 if at == first + 1 else int(was_right)
-        after, beat = 17 + 17 * one_back, 17 * (257 + (two_back >> 4 << 2 | at & 3))
+        after, beat = 17 + 17 * one_back, 17 * (257 + (((two_back >> 4) << 2) | (at & 3)))
         guessed = 17 * 321 + 16 * trust
 
         contexts = 16, after + 16, beat + 16, guessed + (guess >> 4)
         high = code_in_contexts(coder, content[at] >> 4, rows, contexts, habits)
-        guessed += 128 if high == guess >> 4 else 64
+        guessed += 128 if high == (guess >> 4) else 64
         contexts = high, after + high, beat + high, guessed + (guess & 15)
         low = code_in_contexts(coder, content[at] & 15, rows, contexts, habits)
         if coder[2]:
-            content[at] = high << 4 | low
+            content[at] = (high << 4) | low
 
 
 @inline
@@ -56,51 +56,51 @@ def _code(
     stop: int,
     memory: Span[u8],
     content: Span[u8],
-    copies: View[i32],
+    matches: View[i32],
     decoding: bool,
 ) -> int:
     coder = resume(stack(i64, 3), saved, words, decoding)
     rows = aligned_rows(memory)
     cells = rows[32 * _ROWS :]
     while at < stop:
-        index, first = cells[_NEXT_COPY], cells[_STRETCH_START]
-        end = first + copies[index] if index < len(copies) else len(content)
-        distance, span = copies[index - 1] if index else 1, (first, at, min(end, stop))
+        index, first = cells[_NEXT_MATCH], cells[_STRETCH_START]
+        end = first + matches[index] if index < len(matches) else len(content)
+        distance, span = matches[index - 1] if index else 1, (first, at, min(end, stop))
         if end - first < _LONG:
             _code_stretch(coder, rows, content, span, distance, _SHORT_HABITS)
         else:
             _code_stretch(coder, rows[16 * _ROWS :], content, span, distance, _LONG_HABITS)
         at = span[2]
-        if at == end and index < len(copies):
+        if at == end and index < len(matches):
             if decoding:
-                carry_out(content, at, copies[index + 1], copies[index + 2])
-            at += copies[index + 1]
-            cells[_NEXT_COPY], cells[_STRETCH_START] = index + 3, at
+                copy_match(content, at, matches[index + 1], matches[index + 2])
+            at += matches[index + 1]
+            cells[_NEXT_MATCH], cells[_STRETCH_START] = index + 3, at
     suspend(coder, saved)
     return at
 
 
 @entry
-def encode(
+def encode_literals(
     saved: Span[i64],
     words: Span[u32],
     start: int,
     stop: int,
     memory: Span[u8],
     content: View[u8],
-    copies: View[i32],
+    matches: View[i32],
 ) -> int:
-    return _code(saved, words, start, stop, memory, recast(content, u8), copies, False)
+    return _code(saved, words, start, stop, memory, recast(content, u8), matches, False)
 
 
 @entry
-def decode(
+def decode_literals(
     saved: Span[i64],
     words: View[u32],
     start: int,
     stop: int,
     memory: Span[u8],
     content: Span[u8],
-    copies: View[i32],
+    matches: View[i32],
 ) -> int:
-    return _code(saved, recast(words, u32), start, stop, memory, content, copies, True)
+    return _code(saved, recast(words, u32), start, stop, memory, content, matches, True)

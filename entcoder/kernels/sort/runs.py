@@ -6,10 +6,9 @@ at its rank. Unlike move-to-front, this names the byte before its numbers, so it
 
 import numpy as np
 
-from entcoder.kernels.arithmetic import resume, suspend
-from entcoder.kernels.base.integers import bit_length, trailing_zeros
-from entcoder.kernels.base.jit import entry, inline
-from entcoder.kernels.base.spans import (
+from entcoder.compiler.decorators import entry, inline
+from entcoder.compiler.integers import bit_length, trailing_zeros
+from entcoder.compiler.spans import (
     Span,
     View,
     constant,
@@ -21,7 +20,8 @@ from entcoder.kernels.base.spans import (
     u8,
     u32,
 )
-from entcoder.kernels.base.vectors import load, permutation, splat, store, to_bits, where
+from entcoder.compiler.vectors import load, permutation, splat, store, to_bits, where
+from entcoder.kernels.arithmetic import resume, suspend
 from entcoder.kernels.sort.weights import DIGIT_ROWS, aligned_rows, code_number
 
 _RANK_HABITS = (10, 5), (8, 7), (8, 6), (11, 2)
@@ -37,12 +37,12 @@ _advance = permutation([*range(1, 32), 0])
 
 
 @entry
-def memory_size() -> int:
+def memory_for_runs() -> int:
     return 64 * (1 + _RANK_ROWS + _LENGTH_ROWS) + 4 * (_ALL + 4)
 
 
 @entry
-def rank(column: View[u8], ranks: Span[u8], queue: Span[u8]) -> int:
+def rank_runs(column: View[u8], ranks: Span[u8], queue: Span[u8]) -> int:
     """Put each run's rank at the place of its last byte. Returns the length of the first queue.
 
     Backwards, this is move-to-front. Holding each value's place makes it free of branches.
@@ -50,11 +50,11 @@ def rank(column: View[u8], ranks: Span[u8], queue: Span[u8]) -> int:
     places = stack(u8, 256)
     fill(places, 255)
     distinct = 0
-    for first in range(len(column) - 1 & -64, -1, -64):
+    for first in range((len(column) - 1) & -64, -1, -64):
         ends = _run_ends(column, first)
         while ends:
             at = first + bit_length(ends) - 1
-            ends ^= 1 << at - first
+            ends ^= 1 << (at - first)
             byte = column[at]
             ranks[at] = place = min(places[byte], distinct)
             distinct += place == distinct
@@ -73,9 +73,9 @@ def _run_ends(column: View[u8], first: int) -> int:
     """A bit for each of 64 places where a run ends."""
     if first + 64 < len(column):
         return to_bits(load(column, first, 64) != load(column, first + 1, 64))
-    ends = 1 << len(column) - 1 - first
+    ends = 1 << (len(column) - 1 - first)
     for at in range(first, len(column) - 1):
-        ends |= int(column[at] != column[at + 1]) << at - first
+        ends |= int(column[at] != column[at + 1]) << (at - first)
     return ends
 
 
@@ -131,11 +131,11 @@ def _code(
         own = history[4 * byte :]
         usual = 6 * own[_LAST_RANK] + coarse[own[_MEAN_LENGTH] >> 4]
 
-        means = own[_MEAN_RANK] & 0xF0 | every[_MEAN_RANK] >> 4
+        means = (own[_MEAN_RANK] & 0xF0) | (every[_MEAN_RANK] >> 4)
         contexts = byte, 256 + means, 512 + 36 * every[_LAST_RANK] + usual, 728
         place, rank_class = code_number(coder, place - 1, rank_rows, contexts, _RANK_HABITS)
 
-        means = own[_MEAN_LENGTH] >> 3 << 5 | every[_MEAN_LENGTH] >> 3
+        means = ((own[_MEAN_LENGTH] >> 3) << 5) | (every[_MEAN_LENGTH] >> 3)
         contexts = byte, 256 + means, 1280 + 36 * coarse[rank_class] + usual, 1496
         length, length_class = code_number(coder, length - 1, length_rows, contexts, _LENGTH_HABITS)
 
@@ -145,17 +145,17 @@ def _code(
             _write_run(column[at:], length + 1, byte)
             _requeue(order, place + 1)
         at += length + 1
-        own[_MEAN_RANK] += 16 * rank_class - own[_MEAN_RANK] >> 2
-        every[_MEAN_RANK] += 16 * rank_class - every[_MEAN_RANK] >> 3
-        own[_MEAN_LENGTH] += 16 * length_class - own[_MEAN_LENGTH] >> 2
-        every[_MEAN_LENGTH] += 16 * length_class - every[_MEAN_LENGTH] >> 2
+        own[_MEAN_RANK] += (16 * rank_class - own[_MEAN_RANK]) >> 2
+        every[_MEAN_RANK] += (16 * rank_class - every[_MEAN_RANK]) >> 3
+        own[_MEAN_LENGTH] += (16 * length_class - own[_MEAN_LENGTH]) >> 2
+        every[_MEAN_LENGTH] += (16 * length_class - every[_MEAN_LENGTH]) >> 2
         own[_LAST_RANK] = every[_LAST_RANK] = coarse[rank_class]
     suspend(coder, saved)
     return at
 
 
 @entry
-def encode(
+def encode_runs(
     saved: Span[i64],
     words: Span[u32],
     start: int,
@@ -168,7 +168,7 @@ def encode(
 
 
 @entry
-def decode(
+def decode_runs(
     saved: Span[i64],
     words: View[u32],
     start: int,

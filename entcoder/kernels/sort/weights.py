@@ -8,11 +8,11 @@ weight loses 2^-memory of itself.
 
 import numpy as np
 
+from entcoder.compiler.decorators import inline
+from entcoder.compiler.integers import popcount
+from entcoder.compiler.spans import Span, constant, misalignment, recast, u8, u32
+from entcoder.compiler.vectors import load, splat, store, to_bits, where
 from entcoder.kernels.arithmetic import Coder, code_nibble
-from entcoder.kernels.base.integers import popcount
-from entcoder.kernels.base.jit import inline
-from entcoder.kernels.base.spans import Span, constant, misalignment, recast, u8, u32
-from entcoder.kernels.base.vectors import load, splat, store, to_bits, where
 
 Habits = tuple[tuple[int, int], ...]
 
@@ -62,7 +62,7 @@ def code_number(
     for place in range(_digits()[kind] - 1, -1, -1):
         row = 17 * (6 * (kind - 9) + place)
         digit = code_in_contexts(
-            coder, rest >> 4 * place & 15, rows, (row + 16, row + digit), _DIGIT_HABITS
+            coder, (rest >> (4 * place)) & 15, rows, (row + 16, row + digit), _DIGIT_HABITS
         )
         found = 16 * found + digit
     return _firsts()[kind] + found, kind

@@ -1,0 +1,57 @@
+"""The ways to hold a block: one module for each, all listed in `table`.
+
+A coding's `encode` gets at least one byte, and may return a payload that is larger, in which case
+the block is stored instead. Its `decode` fills `out` or raises an `EntcoderError`, whatever the
+payload holds. A coding knows nothing of methods or levels: `planning` chooses among codings.
+"""
+
+from collections.abc import Callable
+from enum import IntEnum
+from typing import NamedTuple
+
+from entcoder.errors import DamagedError
+from entcoder.symbols import Tally
+
+
+class Coding(IntEnum):
+    """The permanent type of each kind of block."""
+
+    STORED = 0
+    REPEAT = 1
+    HUFFMAN = 2
+    ANS = 3
+    CONTEXT = 4
+    ALPHABET = 5
+    TRAINED = 6
+    NUMBERS = 7
+    SORT = 8
+    MIX = 9
+
+
+class Account(NamedTuple):
+    """What a block's symbols cost, tables and padding aside."""
+
+    payload_bits: float
+    #: What no coder could beat with the same tables; None where there is no such floor.
+    bound_bits: float | None
+    #: The block's symbol counts, if coding it has produced them.
+    tally: Tally | None = None
+    #: Roughly how many of the payload bits a simple context would save.
+    context_bits: float = 0
+
+
+class Coded(NamedTuple):
+    coding: Coding
+    payload: memoryview
+    #: Called only when a report is wanted.
+    account: Callable[[], Account]
+
+
+Encode = Callable[[memoryview], Coded]
+Decode = Callable[[memoryview, memoryview], None]
+
+
+def require(condition: object, coding: str) -> None:
+    """Refuse a payload that its encoder could not have written."""
+    if not condition:
+        raise DamagedError(f"its {coding} data is malformed")

@@ -1,0 +1,34 @@
+"""An arithmetic-coded stream, which kernels write or read a slice of work at a time."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from entcoder import progress
+from entcoder.codings import require
+
+
+class Stream:
+    """A coder's words and its state. Words beyond `words` are counted, but never touched."""
+
+    def __init__(self, words: memoryview, coding: str) -> None:
+        self.bytes, self._coding = words, coding
+        self.words = words[: len(words) // 4 * 4].cast("I")
+        self.state = np.zeros(3, np.int64)
+
+    @property
+    def size(self) -> int:
+        return 4 * int(self.state[2])
+
+    def run(self, kernel: Callable[..., int], size: int, step: int, *arguments: object) -> None:
+        """Code `size` bytes. Between steps, progress is shown and the work can be stopped."""
+        with progress.counter() as done:
+            while (at := int(done[0])) < size and self.size <= len(self.bytes):
+                if not progress.wanted.get()():
+                    raise InterruptedError("the block is no longer wanted")
+                done[0] = kernel(self.state, self.words, at, min(at + step, size), *arguments)
+                require(done[0] > at, self._coding)
+
+    def require_end(self, leaving: int = 0) -> None:
+        """A decoder must have used all but `leaving` bytes, and have no offset left over."""
+        require(self.size + leaving == len(self.bytes) and not self.state[1], self._coding)

@@ -1,0 +1,42 @@
+"""rANS coding of bytes, with a table for each value of the byte before."""
+
+import numpy as np
+
+from entcoder import native
+from entcoder.codings import Account, Coded, Coding, ans, require
+from entcoder.measures.counts import total_information
+
+
+def encode(block: memoryview) -> Coded:
+    space = ans.Workspace(block, 256)
+    size = native.rans.encode_by_context(
+        block, *space.arrays, np.empty(len(block) + native.rans.ROW_SLACK, np.uint8)
+    )
+
+    first = block[0]
+
+    def account() -> Account:
+        pairs = space.counts.copy()
+        pairs[0, first] -= 1  # the first byte has no byte before it
+        return space.account(size, total_information(pairs))
+
+    coded = Coded(Coding.CONTEXT, space.payload.data[:size], account)
+    if 8 * size <= total_information(space.counts.sum(axis=0)):
+        return coded
+    # The contexts have not paid for their tables, and a single one may do better.
+    plain = ans.encode(block)
+
+    def plain_account() -> Account:
+        spent = plain.account()
+        return spent._replace(bound_bits=min(spent.bound_bits or 0, account().bound_bits or 0))
+
+    return plain._replace(account=plain_account) if len(plain.payload) < size else coded
+
+
+def decode(payload: memoryview, out: memoryview) -> None:
+    # Room for the finest tables, of which only the pages of the contexts in use are touched.
+    tables, rows = (
+        np.empty(native.rans.CONTEXT_SLOTS, np.uint32),
+        np.empty(len(out) + native.rans.ROW_SLACK, np.uint8),
+    )
+    require(native.rans.decode_by_context(payload, out, tables, rows), "rANS")

@@ -1,0 +1,20 @@
+"""A block as it is, where coding would not shrink it."""
+
+from entcoder.codings import Account, Coded, Coding, require
+from entcoder.measures.counts import total_information
+from entcoder.symbols import BYTES, Kind
+
+
+def encode(block: memoryview, kind: Kind = BYTES) -> Coded:
+    def account() -> Account:
+        tally = kind.count(block)
+        # Stored words can cost less than their entropy: letters and separators take turns.
+        bound = min(total_information(tally.counts()), 8 * len(block))
+        return Account(8 * len(block), bound, tally)
+
+    return Coded(Coding.STORED, block, account)
+
+
+def decode(payload: memoryview, out: memoryview) -> None:
+    require(len(payload) == len(out), "stored")
+    out[:] = payload

@@ -1,0 +1,66 @@
+"""The systems that a wheel can be built for, and the instruction sets that each wheel holds."""
+
+import platform
+import sys
+from typing import NamedTuple
+
+
+class InstructionSet(NamedTuple):
+    name: str
+    #: A named level rather than the builder's own CPU, so that what is tested is what is run.
+    cpu: str
+    #: What the CPU and its operating system must support: keys of `extension.X86_FEATURES`.
+    features: tuple[str, ...] = ()
+
+
+_AVX2 = ("xsave", "avx", "avx2", "bmi", "bmi2", "f16c", "fma", "lzcnt", "movbe", "popcnt")
+_AVX512 = tuple(
+    f"avx512{name}" for name in ["f", "bw", "cd", "dq", "vl", "vbmi", "vbmi2", "vpopcntdq"]
+)
+X86 = (
+    InstructionSet("avx512", "x86-64-v4", _AVX2 + _AVX512),
+    InstructionSet("avx2", "x86-64-v3", _AVX2),
+    InstructionSet("generic", "x86-64"),
+)
+ARM = (InstructionSet("neon", "generic"), InstructionSet("generic", "generic"))
+
+
+class Platform(NamedTuple):
+    #: As in the name of a wheel.
+    tag: str
+    #: As LLVM spells it.
+    triple: str
+    instruction_sets: tuple[InstructionSet, ...]
+
+    @property
+    def is_windows(self) -> bool:
+        return self.tag.startswith("win")
+
+    @property
+    def extension_name(self) -> str:
+        return "_kernels.pyd" if self.is_windows else "_kernels.abi3.so"
+
+
+PLATFORMS = {
+    each.tag: each
+    for each in (
+        Platform("manylinux_2_17_x86_64", "x86_64-unknown-linux-gnu", X86),
+        Platform("musllinux_1_2_x86_64", "x86_64-unknown-linux-gnu", X86),
+        Platform("manylinux_2_17_aarch64", "aarch64-unknown-linux-gnu", ARM),
+        Platform("musllinux_1_2_aarch64", "aarch64-unknown-linux-gnu", ARM),
+        Platform("macosx_11_0_x86_64", "x86_64-apple-macos11", X86),
+        Platform("macosx_11_0_arm64", "arm64-apple-macos11", ARM),
+        Platform("win_amd64", "x86_64-pc-windows-msvc", X86),
+    )
+}
+
+
+def platform_named(tag: str | None = None) -> Platform:
+    """This machine's platform, unless a tag is given."""
+    if not tag:
+        linux = "manylinux_2_17" if platform.libc_ver()[0] == "glibc" else "musllinux_1_2"
+        system = {"linux": linux, "darwin": "macosx_11_0", "win32": "win"}.get(sys.platform)
+        tag = f"{system or sys.platform}_{platform.machine().lower()}"
+    if tag not in PLATFORMS:
+        raise SystemExit(f"entcoder cannot be built for {tag}, only for {', '.join(PLATFORMS)}")
+    return PLATFORMS[tag]

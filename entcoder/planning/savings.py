@@ -1,0 +1,37 @@
+"""What a simple context would save on a block, going by a small sample."""
+
+import numpy as np
+
+from entcoder.buffers import equal_parts
+from entcoder.measures.neighbours import Bytes, information_from, lag_information, order_0_bits
+
+_WINDOWS, _WINDOW_BYTES = 64, 256
+_CHANCE_BITS = 64  # what luck can seem to save on a few bytes
+
+
+def context_saving(block: memoryview) -> float:
+    """The share of a block's order-0 bits that knowing the previous byte would save.
+
+    It is estimated from 16 KiB at most, errs low, and is about 0 for random or tiny input.
+    """
+    sample = _sample_of(block)
+    return _share(lag_information(sample, 1)[0], sample) if len(sample) > 1 else 0.0
+
+
+def place_saving(block: memoryview) -> float:
+    """Likewise for knowing a byte's place among eight, which tells much in an array of numbers."""
+    sample = _sample_of(block)
+    places = np.tile(np.arange(8, dtype=np.uint8), len(sample) // 8 + 1)[: len(sample)]
+    return _share(information_from([places], sample)[0], sample) if len(sample) > 1 else 0.0
+
+
+def _sample_of(block: memoryview) -> Bytes:
+    parts = equal_parts(block, _WINDOWS, 8)  # so that each byte keeps its place among eight
+    if parts.shape[1] <= _WINDOW_BYTES:
+        return np.frombuffer(block, np.uint8)[: _WINDOWS * _WINDOW_BYTES]
+    return parts[:, :_WINDOW_BYTES].ravel()
+
+
+def _share(bits_per_byte: float, sample: Bytes) -> float:
+    saved = bits_per_byte * len(sample) - _CHANCE_BITS
+    return min(saved / order_0_bits(sample), 1.0) if saved > 0 else 0.0

@@ -1,0 +1,1 @@
+"""Reversible steps that code nothing, but leave data that is cheaper to code."""
