@@ -9,7 +9,6 @@ from contextlib import AbstractContextManager
 from itertools import chain, islice
 from typing import BinaryIO
 
-from entcoder.display.text import counted
 from entcoder.tables.cells import Spelling, decimal_mark, is_value, read_column
 from entcoder.tables.parquet import MAGIC, read_parquet
 from entcoder.tables.ranking import Table
@@ -40,7 +39,7 @@ def read_table(
             head = stripped(islice(remaining, _MOST_TITLE_ROWS))
             names, start = _header(head, layout.header)
             if start > 1:
-                notes.append(f"skipped {counted(start - 1, 'row')} above the header")
+                notes.append(f"skipped {start - 1} row{'s' * (start > 2)} above the header")
             rows, total = sampled(chain(head[start:], remaining), sample, seed)
             rows = stripped(rows)
     if not rows:
