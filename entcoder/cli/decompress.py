@@ -54,7 +54,7 @@ def decode(
     source, size = Source(file), 0
     records = source.records()
     with batch.progress(
-        path, file, lambda: source.chart.size if source.seekable else None, lambda: size
+        path, file, lambda: source.seek_table.size if source.seekable else None, lambda: size
     ):
         for content in contents(records, threads, model):
             sink(content)

@@ -69,9 +69,9 @@ class Reader(io.RawIOBase):
         if whence == os.SEEK_CUR:
             offset += self._position
         elif whence == os.SEEK_END:
-            if self._source.chart.error:
-                raise self._source.chart.error
-            offset += self._source.chart.size
+            if self._source.seek_table.error:
+                raise self._source.seek_table.error
+            offset += self._source.seek_table.size
         if self._failure or not 0 <= offset - self._block_start <= len(self._block):
             offset = self._within_content(offset)
             self._forget()
@@ -85,10 +85,10 @@ class Reader(io.RawIOBase):
     def _within_content(self, offset: int) -> int:
         if offset <= 0:
             return 0
-        chart = self._source.chart
-        if offset > chart.size and chart.error:
-            raise chart.error
-        return min(offset, chart.size)
+        seek_table = self._source.seek_table
+        if offset > seek_table.size and seek_table.error:
+            raise seek_table.error
+        return min(offset, seek_table.size)
 
     def _forget(self) -> None:
         if self._later:
@@ -114,6 +114,6 @@ class Reader(io.RawIOBase):
     def _records(self) -> Iterable[Record]:
         if not self._position:
             return self._source.records()
-        chart = self._source.chart
-        number, self._block_start = chart.locate(self._position)
-        return chart.records(self._source.read_at, number)
+        seek_table = self._source.seek_table
+        number, self._block_start = seek_table.locate(self._position)
+        return seek_table.records(self._source.read_at, number)

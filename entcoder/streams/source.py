@@ -6,8 +6,12 @@ import os
 from functools import cached_property
 from typing import IO
 
-from entcoder.container.index import Chart, chart_from_indexes, chart_from_records
 from entcoder.container.reader import Records
+from entcoder.container.seek_table import (
+    SeekTable,
+    seek_table_from_indexes,
+    seek_table_from_records,
+)
 
 
 class Source:
@@ -47,12 +51,12 @@ class Source:
         return Records(self.take, self._skip if self.seekable and not payloads else None)
 
     @cached_property
-    def chart(self) -> Chart:
+    def seek_table(self) -> SeekTable:
         """Leaves the file where it stood, so that reading in order can go on."""
         here = self._file.tell()
         try:
-            indexed = chart_from_indexes(self.read_at, self.size)
-            return indexed or chart_from_records(self.records(payloads=False))
+            indexed = seek_table_from_indexes(self.read_at, self.size)
+            return indexed or seek_table_from_records(self.records(payloads=False))
         finally:
             self._file.seek(here)
 

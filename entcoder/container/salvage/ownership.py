@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 from entcoder.codings import Coding
 from entcoder.container.records import END, END_MARKER, MAGIC, ReadAt
-from entcoder.container.salvage.remains import Remains
+from entcoder.container.salvage.partial_streams import PartialStream
 from entcoder.planning.settings import MIB
 
 
-def own_streams(streams: list[Remains], read_at: ReadAt, size: int) -> Iterator[Remains]:
+def own_streams(
+    streams: list[PartialStream], read_at: ReadAt, size: int
+) -> Iterator[PartialStream]:
     room = MIB  # the most that a block could hide
     boundary: int | None = 0  # where the last stream ended, if that is known
     for run in _runs(_without_overlaps(streams)):
@@ -27,9 +29,9 @@ def own_streams(streams: list[Remains], read_at: ReadAt, size: int) -> Iterator[
             boundary = end if run[-1].closed else None
 
 
-def _runs(streams: list[Remains]) -> list[list[Remains]]:
+def _runs(streams: list[PartialStream]) -> list[list[PartialStream]]:
     """The streams, in groups that leave no gaps."""
-    runs: list[list[Remains]] = []
+    runs: list[list[PartialStream]] = []
     for stream in streams:
         if runs and stream.exact and stream.start == runs[-1][-1].end:
             runs[-1].append(stream)
@@ -38,11 +40,11 @@ def _runs(streams: list[Remains]) -> list[list[Remains]]:
     return runs
 
 
-def _without_overlaps(streams: list[Remains]) -> list[Remains]:
-    kept: list[Remains] = []
+def _without_overlaps(streams: list[PartialStream]) -> list[PartialStream]:
+    kept: list[PartialStream] = []
     boundaries = {0}  # where a stream is known to have ended, or the file begins
     for stream in streams:
-        if not stream.finds and not _is_anchored(stream, boundaries):
+        if not stream.candidates and not _is_anchored(stream, boundaries):
             continue  # an end record alone may be chance
         while kept and _displaces(stream, kept[-1], boundaries):
             boundaries.discard(kept.pop().end)
@@ -53,11 +55,11 @@ def _without_overlaps(streams: list[Remains]) -> list[Remains]:
     return kept
 
 
-def _is_anchored(stream: Remains, boundaries: set[int]) -> bool:
+def _is_anchored(stream: PartialStream, boundaries: set[int]) -> bool:
     return stream.exact and stream.start in boundaries
 
 
-def _displaces(later: Remains, earlier: Remains, boundaries: set[int]) -> bool:
+def _displaces(later: PartialStream, earlier: PartialStream, boundaries: set[int]) -> bool:
     """Whether `earlier` lies where the lost front of `later` was, and is the less credible."""
     if _is_anchored(later, boundaries):
         return earlier.first >= later.start
@@ -69,16 +71,16 @@ def _displaces(later: Remains, earlier: Remains, boundaries: set[int]) -> bool:
     return later.start <= earlier.first and (could_be_stored or later.weight > earlier.weight)
 
 
-def _lies_in(later: Remains, earlier: Remains) -> bool:
+def _lies_in(later: PartialStream, earlier: PartialStream) -> bool:
     if later.first < earlier.end - END.size * earlier.closed:
         return True
     if earlier.closed:
         return _lacks_opening(later, earlier) and not later.closed
-    last = earlier.finds[-1]
+    last = earlier.candidates[-1]
     is_stored = last.header.type == Coding.STORED and later.end <= last.position + last.length
     return is_stored or _lacks_opening(later, earlier)
 
 
-def _lacks_opening(later: Remains, earlier: Remains) -> bool:
+def _lacks_opening(later: PartialStream, earlier: PartialStream) -> bool:
     """Whether two streams meet with no room between them for a stream header."""
     return not later.opened and later.first == earlier.end

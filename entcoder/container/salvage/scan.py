@@ -19,14 +19,14 @@ from entcoder.container.records import (
 )
 
 # A marker, and then the high bytes of a length that a real record could have.
-_CANDIDATE = re.compile(rb"\xe7R[\0-\x3f].{6}[\0-\3]|\xe7E...[\0\1].{4}", re.DOTALL)
-_CANDIDATE_SIZE = 10
+_MARKER = re.compile(rb"\xe7R[\0-\x3f].{6}[\0-\3]|\xe7E...[\0\1].{4}", re.DOTALL)
+_MARKER_SIZE = 10
 _WINDOW = 1 << 16
 
 
 @dataclass(slots=True)
-class Find:
-    """A record. If it is not intact, its neighbours show that there was one here."""
+class Candidate:
+    """A candidate record: either intact, or shown by its neighbours to have been a record."""
 
     position: int
     header: Header
@@ -51,48 +51,48 @@ class Ending(NamedTuple):
     last_length: int  # of that record
 
 
-def scan(read_at: ReadAt, size: int) -> tuple[list[Find], list[Ending]]:
+def scan(read_at: ReadAt, size: int) -> tuple[list[Candidate], list[Ending]]:
     """The records, and the end records that close none of them.
 
     The payload of a record whose extent is sure is passed over, with any .entc data inside it.
     """
     scanner, position = _Scanner(read_at, size), 0
-    while (found := scanner.candidate(position)) is not None:
+    while (found := scanner.next_marker(position)) is not None:
         position = scanner.examine(found)
-    return scanner.finds, scanner.endings
+    return scanner.candidates, scanner.endings
 
 
 class _Scanner:
     def __init__(self, read_at: ReadAt, size: int) -> None:
         self._read_at, self._size = read_at, size
         self._window, self._window_start = memoryview(b""), 0
-        self._by_check: dict[int, Find] = {}
+        self._by_check: dict[int, Candidate] = {}
         # Bytes hashed in vain. A cap keeps the scan linear however many false headers claim long
         # payloads, and those without neighbours cannot use up the share of those with.
         self._wasted = {True: 0, False: 0}
-        self.finds: list[Find] = []
+        self.candidates: list[Candidate] = []
         self.endings: list[Ending] = []
 
-    def candidate(self, position: int) -> int | None:
-        while not (match := _CANDIDATE.search(self._window, position - self._window_start)):
-            if position + _CANDIDATE_SIZE > self._size:
+    def next_marker(self, position: int) -> int | None:
+        while not (match := _MARKER.search(self._window, position - self._window_start)):
+            if position + _MARKER_SIZE > self._size:
                 return None
-            searched = self._window_start + len(self._window) - _CANDIDATE_SIZE + 1
+            searched = self._window_start + len(self._window) - _MARKER_SIZE + 1
             position = self._window_start = max(position, searched)
             self._window = self._read_at(position, _WINDOW)
-            if len(self._window) < _CANDIDATE_SIZE:
+            if len(self._window) < _MARKER_SIZE:
                 return None
         return self._window_start + match.start()
 
     def examine(self, position: int) -> int:
-        """Note what lies at a candidate's position, and return where to go on from."""
+        """Note what lies at a marker, and return where to go on from."""
         data = self._read_at(position, HEADER_SIZE)
         if data[: len(END_MARKER)] == END_MARKER and len(data) >= END.size:
             self._ending(position, *END.unpack_from(data)[1:])
-        elif (header := parse_header(data)) and (find := self._record(position, header)):
-            self.finds.append(find)
-            self._by_check[header.check] = find
-            return find.end + END.size * find.closes
+        elif (header := parse_header(data)) and (candidate := self._record(position, header)):
+            self.candidates.append(candidate)
+            self._by_check[header.check] = candidate
+            return candidate.end + END.size * candidate.closes
         return position + 1
 
     def _ending(self, position: int, length: int, check: int) -> None:
@@ -102,7 +102,7 @@ class _Scanner:
         else:
             self.endings.append(Ending(position, length))
 
-    def _record(self, position: int, header: Header) -> Find | None:
+    def _record(self, position: int, header: Header) -> Candidate | None:
         most = header.size or 4 * MAX_BLOCK_SIZE
         if not 0 < header.payload_size <= most or (header.size and header.type == INDEX):
             return None
@@ -115,10 +115,10 @@ class _Scanner:
         previous = self._by_check.get(header.link) if header.link else None
         expected = vouched or opens or previous is not None
 
-        find = Find(position, header, end, True, opens, closes)
+        candidate = Candidate(position, header, end, True, opens, closes)
         if end <= self._size and self._wasted[expected] <= 4 * (position + MAX_BLOCK_SIZE):
-            if find.record(self._read_at).is_intact():
-                return find
+            if candidate.record(self._read_at).is_intact():
+                return candidate
             self._wasted[expected] += header.payload_size
         if not expected:
             return None
@@ -129,7 +129,7 @@ class _Scanner:
             before = previous.header
             header = header._replace(offset=before.offset + before.size, stream=before.stream)
         sure_end = end if vouched else position + len(RECORD_MARKER)
-        return Find(position, header, sure_end, False, opens, closes)
+        return Candidate(position, header, sure_end, False, opens, closes)
 
 
 def _is_ending_of(header: Header, data: memoryview) -> bool:

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 import numpy as np
 
 from entcoder.container.blocks import content_of
-from entcoder.container.index import Chart
 from entcoder.container.reader import Records
 from entcoder.container.records import HEADER_SIZE
+from entcoder.container.seek_table import SeekTable
 from entcoder.errors import DamagedError
 from entcoder.integrations.dask.cluster import Cluster
 from entcoder.integrations.dask.shared import Draft, Input
@@ -64,28 +64,28 @@ def decompress_here(source: Input, sink: Draft | Expected, model: "Model | None"
 def decompress_on(
     cluster: Cluster, source: Input, sink: Draft | Expected, model: "Model | None"
 ) -> Sizes:
-    chart = cluster.submit(partial(_chart, source))  # stays with the workers
-    size: int = cluster.run(attrgetter("size"), chart)
+    seek_table = cluster.submit(partial(_seek_table, source))  # stays with the workers
+    size: int = cluster.run(attrgetter("size"), seek_table)
     step = cluster.task_bytes(size)
     spans = [range(start, start + step) for start in range(0, size, step)]
-    sightings = b"".join(cluster.map(partial(_decode, source, sink, model), spans, chart))
+    sightings = b"".join(cluster.map(partial(_decode, source, sink, model), spans, seek_table))
     cluster.run(partial(_audit, source, sightings))
     return Sizes(source.size, size)
 
 
-def _chart(source: Input) -> Chart:
+def _seek_table(source: Input) -> SeekTable:
     with source.open() as file:
-        chart = Source(file).chart
-    if chart.error:
-        raise chart.error
-    return chart
+        seek_table = Source(file).seek_table
+    if seek_table.error:
+        raise seek_table.error
+    return seek_table
 
 
 def _decode(
-    source: Input, sink: Draft | Expected, model: "Model | None", span: range, chart: Chart
+    source: Input, sink: Draft | Expected, model: "Model | None", span: range, seek_table: SeekTable
 ) -> bytes:
     """Decode the blocks whose content ends within `span`, and return their sightings."""
-    (first, offset), (stop, _) = chart.locate(span.start), chart.locate(span.stop)
+    (first, offset), (stop, _) = seek_table.locate(span.start), seek_table.locate(span.stop)
     sightings = bytearray()
 
     def read_record(position: int, size: int) -> memoryview:
@@ -95,7 +95,7 @@ def _decode(
         return data
 
     with source.open() as file, sink.open(offset) as out:
-        for record in islice(chart.records(read_record, first), stop - first):
+        for record in islice(seek_table.records(read_record, first), stop - first):
             out.write(content_of(record, model))
     return bytes(sightings)
 

@@ -22,14 +22,14 @@ from entcoder.container.records import (
 from entcoder.errors import EntcoderError
 
 #: A row for each record: size, payload size, check, offset in its stream, position in the file.
-Table = npt.NDArray[np.int64]
+Rows = npt.NDArray[np.int64]
 _SIZE, POSITION, _COLUMNS = 0, 4, 5
 
 
-class Chart:
+class SeekTable:
     """Where a file's blocks lie. `error` is what hides the rest, if it does not reach the end."""
 
-    def __init__(self, table: Table, error: EntcoderError | None = None) -> None:
+    def __init__(self, table: Rows, error: EntcoderError | None = None) -> None:
         self._blocks = table[table[:, _SIZE] > 0]
         self._ends = np.cumsum(self._blocks[:, _SIZE])
         self.size = int(self._ends[-1]) if len(self._ends) else 0
@@ -52,23 +52,23 @@ class Chart:
             raise self.error
 
 
-def chart_from_indexes(read_at: ReadAt, size: int) -> Chart | None:
+def seek_table_from_indexes(read_at: ReadAt, size: int) -> SeekTable | None:
     """None unless whole streams lead from the end of the file right back to its start.
 
     Nothing less will do: a file that is cut may end with an .entc file that it stores.
     """
-    tables: list[Table] = []
+    tables: list[Rows] = []
     while size or not tables:
         stream = _stream_before(read_at, size)
         if stream is None:
             return None
         size, table = stream
         tables.append(table)
-    return Chart(np.concatenate(tables[::-1]))
+    return SeekTable(np.concatenate(tables[::-1]))
 
 
-def chart_from_records(records: Iterable[Record]) -> Chart:
-    """The chart of a file that has to be walked from its start, as far as that goes."""
+def seek_table_from_records(records: Iterable[Record]) -> SeekTable:
+    """The seek table of a file that has to be walked from its start, as far as that goes."""
     rows, error = [], None
     try:
         for record in records:
@@ -77,10 +77,10 @@ def chart_from_records(records: Iterable[Record]) -> Chart:
             rows.append(_row(record.header, record.position))
     except EntcoderError as obstacle:
         error = obstacle
-    return Chart(_table(rows), error)
+    return SeekTable(_rows(rows), error)
 
 
-def listed_by(index: Record) -> Table | None:
+def listed_by(index: Record) -> Rows | None:
     """The records of an intact index, as they would lie before it. None if it is malformed."""
     if len(index.payload) % INDEX_ENTRY.size or not index.payload:
         return None
@@ -96,7 +96,7 @@ def listed_by(index: Record) -> Table | None:
     return np.column_stack([entries, np.cumsum(sizes) - sizes, positions])
 
 
-def _stream_before(read_at: ReadAt, end: int) -> tuple[int, Table] | None:
+def _stream_before(read_at: ReadAt, end: int) -> tuple[int, Rows] | None:
     """The start and the records of the stream that ends at `end`."""
     table = _listed_before(read_at, end - END.size)
     if table is None:
@@ -112,7 +112,7 @@ def _stream_before(read_at: ReadAt, end: int) -> tuple[int, Table] | None:
     return start, table
 
 
-def _listed_before(read_at: ReadAt, position: int) -> Table | None:
+def _listed_before(read_at: ReadAt, position: int) -> Rows | None:
     """The records that an end record leads to."""
     if position < 0 or len(ending := read_at(position, END.size)) < END.size:
         return None
@@ -120,7 +120,7 @@ def _listed_before(read_at: ReadAt, position: int) -> Table | None:
     if marker != END_MARKER or length > position:
         return None
     if not length:
-        return None if check else _table([])
+        return None if check else _rows([])
     position -= length
     last = parse_header(read_at(position, HEADER_SIZE))
     if not last or (last.length, last.check) != (length, check):
@@ -131,12 +131,12 @@ def _listed_before(read_at: ReadAt, position: int) -> Table | None:
     record = Record(last, read_at(position + HEADER_SIZE, last.payload_size), position)
     if not record.is_intact():
         return None
-    return listed_by(record) if last.type == INDEX else _table([_row(last, position)])
+    return listed_by(record) if last.type == INDEX else _rows([_row(last, position)])
 
 
 def _row(header: Header, position: int) -> list[int]:
     return [header.size, header.payload_size, header.check, header.offset, position]
 
 
-def _table(rows: list[list[int]]) -> Table:
+def _rows(rows: list[list[int]]) -> Rows:
     return np.array(rows, np.int64).reshape(-1, _COLUMNS)

@@ -3,12 +3,12 @@ import io
 import pytest
 
 import entcoder
-from entcoder.container.index import chart_from_indexes
+from entcoder.container.seek_table import seek_table_from_indexes
 from tests.container.building import TEXT, Stream, noise
 
 
 def indexed(blob):
-    return chart_from_indexes(lambda at, size: memoryview(blob)[at : at + size], len(blob))
+    return seek_table_from_indexes(lambda at, size: memoryview(blob)[at : at + size], len(blob))
 
 
 def read_at(blob, offset, size):
@@ -17,10 +17,10 @@ def read_at(blob, offset, size):
     return file.read(size)
 
 
-def test_the_indexes_of_joined_streams_chart_every_block():
-    chart = indexed(b"".join(Stream(part).blob for part in (TEXT[:450], b"", b"lone", TEXT)))
-    assert (chart.size, chart.error) == (2454, None)
-    found = [chart.locate(offset) for offset in (0, 199, 200, 449, 450, 454, 2453)]
+def test_the_indexes_of_joined_streams_seek_table_every_block():
+    seek_table = indexed(b"".join(Stream(part).blob for part in (TEXT[:450], b"", b"lone", TEXT)))
+    assert (seek_table.size, seek_table.error) == (2454, None)
+    found = [seek_table.locate(offset) for offset in (0, 199, 200, 449, 450, 454, 2453)]
     assert found == [(0, 0), (0, 0), (1, 200), (2, 400), (3, 450), (4, 454), (13, 2254)]
 
 

@@ -3,13 +3,13 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from entcoder.container.index import POSITION, listed_by
 from entcoder.container.records import END, INDEX, STREAM_HEADER, ReadAt
-from entcoder.container.salvage.scan import Ending, Find
+from entcoder.container.salvage.scan import Candidate, Ending
+from entcoder.container.seek_table import POSITION, listed_by
 
 
 @dataclass(kw_only=True)
-class Remains:
+class PartialStream:
     """What is left of one stream. Positions are in the file."""
 
     first: int  # the position of its first record that was found
@@ -19,20 +19,22 @@ class Remains:
     end: int  # as far as it surely reaches
     closed: bool  # whether that is its real end
     size: int | None  # of its content
-    finds: list[Find] = field(default_factory=list)
-    blocks: list[Find] = field(default_factory=list)
+    candidates: list[Candidate] = field(default_factory=list)
+    blocks: list[Candidate] = field(default_factory=list)
     weight: int = 0  # the bytes of its records: how much evidence there is for it
 
     @property
     def opened(self) -> bool:
-        return bool(self.finds) and self.finds[0].opens
+        return bool(self.candidates) and self.candidates[0].opens
 
 
-def streams_among(finds: list[Find], endings: list[Ending], read_at: ReadAt) -> list[Remains]:
+def streams_among(
+    candidates: list[Candidate], endings: list[Ending], read_at: ReadAt
+) -> list[PartialStream]:
     """In the order in which they first appear."""
     by_id = defaultdict(list)
-    for find in finds:
-        by_id[find.header.stream].append(find)
+    for candidate in candidates:
+        by_id[candidate.header.stream].append(candidate)
     streams = [_from_ending(ending) for ending in endings]
     for alike in by_id.values():
         while alike:
@@ -40,10 +42,10 @@ def streams_among(finds: list[Find], endings: list[Ending], read_at: ReadAt) -> 
     return sorted(streams, key=lambda stream: stream.first)
 
 
-def _from_ending(ending: Ending) -> Remains:
+def _from_ending(ending: Ending) -> PartialStream:
     """The stream of at most one record that an end record would close."""
     start = ending.position - ending.last_length - len(STREAM_HEADER)
-    return Remains(
+    return PartialStream(
         first=ending.position,
         start=start,
         likely_start=start,
@@ -54,28 +56,28 @@ def _from_ending(ending: Ending) -> Remains:
     )
 
 
-def _take_last_stream(alike: list[Find], read_at: ReadAt) -> Remains:
+def _take_last_stream(alike: list[Candidate], read_at: ReadAt) -> PartialStream:
     """Files that begin alike share an id, so one id may serve several joined streams."""
     last = alike[-1]
     is_index = last.header.type == INDEX
     table = listed_by(last.record(read_at)) if is_index and last.intact else None
     if table is None:
-        finds = _take_unlisted(alike)
-        blocks, start = _consistent(finds), None
+        candidates = _take_unlisted(alike)
+        blocks, start = _consistent(candidates), None
     else:
         start = int(table[0, POSITION]) - len(STREAM_HEADER)
         places = {(check, offset): at - start for *_, check, offset, at in table.tolist()}
-        finds, blocks, start = _take_listed(alike, places, start)
+        candidates, blocks, start = _take_listed(alike, places, start)
 
-    head = finds[0]
+    head = candidates[0]
     exact = start is not None or head.opens or not head.header.offset
     if start is None or head.opens:
         start = head.position - len(STREAM_HEADER)
-    weight = sum(find.length for find in finds)
+    weight = sum(candidate.length for candidate in candidates)
     lost = 0 if exact else head.header.offset
-    ratio = weight / max(sum(find.header.size for find in finds), 1)
+    ratio = weight / max(sum(candidate.header.size for candidate in candidates), 1)
     closed = is_index or last.closes
-    return Remains(
+    return PartialStream(
         first=head.position,
         start=start - 2 * lost,  # with room for framing and inserted bytes
         likely_start=start - int(lost * ratio),
@@ -83,56 +85,56 @@ def _take_last_stream(alike: list[Find], read_at: ReadAt) -> Remains:
         end=last.end + END.size * closed,
         closed=closed,
         size=last.header.offset + last.header.size if closed else None,
-        finds=finds,
+        candidates=candidates,
         blocks=sorted(blocks, key=lambda block: block.header.offset),
         weight=weight,
     )
 
 
-def _takes_previous(finds: list[Find], alike: list[Find]) -> bool:
-    """Whether the stream that ends with `finds`, last first, may take the last of `alike` too."""
-    if not alike or finds[-1].opens:
+def _takes_previous(candidates: list[Candidate], alike: list[Candidate]) -> bool:
+    """Whether a stream that has taken `candidates`, last first, may take one more of `alike`."""
+    if not alike or candidates[-1].opens:
         return False
     return not alike[-1].closes and alike[-1].header.type != INDEX
 
 
-def _take_unlisted(alike: list[Find]) -> list[Find]:
-    finds = [alike.pop()]
-    is_lone = finds[0].closes and finds[0].header.type != INDEX
-    while not is_lone and _takes_previous(finds, alike):
-        finds.append(alike.pop())
-    return finds[::-1]
+def _take_unlisted(alike: list[Candidate]) -> list[Candidate]:
+    candidates = [alike.pop()]
+    is_lone = candidates[0].closes and candidates[0].header.type != INDEX
+    while not is_lone and _takes_previous(candidates, alike):
+        candidates.append(alike.pop())
+    return candidates[::-1]
 
 
 def _take_listed(
-    alike: list[Find], places: dict[tuple[int, int], int], start: int
-) -> tuple[list[Find], list[Find], int]:
+    alike: list[Candidate], places: dict[tuple[int, int], int], start: int
+) -> tuple[list[Candidate], list[Candidate], int]:
     """An index's records, its blocks, and its stream's start.
 
     `places` says how far from that start each record should lie. The start is worked out anew
     from each record that is met, as bytes may have been inserted or deleted.
     """
-    finds, blocks = [alike.pop()], {}
-    while _takes_previous(finds, alike):
-        find = alike[-1]
-        key = find.header.check, find.header.offset
-        if find.end <= start and (key in blocks or (find.opens and key not in places)):
+    candidates, blocks = [alike.pop()], {}
+    while _takes_previous(candidates, alike):
+        candidate = alike[-1]
+        key = candidate.header.check, candidate.header.offset
+        if candidate.end <= start and (key in blocks or (candidate.opens and key not in places)):
             break  # it is an earlier stream's, whose end is lost
-        finds.append(alike.pop())
+        candidates.append(alike.pop())
         if key in places:
-            start = find.position - places[key]
-            if find.intact and find.header.size:
-                blocks[key] = find
-    return finds[::-1], list(blocks.values()), start
+            start = candidate.position - places[key]
+            if candidate.intact and candidate.header.size:
+                blocks[key] = candidate
+    return candidates[::-1], list(blocks.values()), start
 
 
-def _consistent(finds: list[Find]) -> list[Find]:
+def _consistent(candidates: list[Candidate]) -> list[Candidate]:
     """Without an index, only the links tell a stream's blocks from those of one that begins alike.
 
     Two neighbours disagree if the second does not name the first. A block that disagrees with both
     of its own is the stranger. Of any other pair, only a block that the next one names is kept.
     """
-    headers = {find.header: find for find in finds if find.intact}
+    headers = {candidate.header: candidate for candidate in candidates if candidate.intact}
     for both_sides in (True, False):
         named = {header.link for header in headers}
         checks = {header.check for header in headers}
@@ -145,4 +147,8 @@ def _consistent(finds: list[Find]) -> list[Find]:
             if header.offset and ((before and after) if both_sides else (before or after)):
                 del headers[header]
     rivals = Counter(header.offset for header in headers if header.size)
-    return [find for header, find in headers.items() if header.size and rivals[header.offset] == 1]
+    return [
+        candidate
+        for header, candidate in headers.items()
+        if header.size and rivals[header.offset] == 1
+    ]
