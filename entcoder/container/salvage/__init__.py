@@ -1,7 +1,7 @@
 """Works out what is left of a damaged file, in three steps that decode nothing.
 
-`scan` finds candidate records, `partial_streams` groups them into streams, and `ownership` drops the
-streams that are only stored in the file or have strayed into it. Where the evidence is even, a
+`scan` finds candidate records, `partial_streams` groups them into streams, and `ownership` drops
+the streams that are only stored in the file or have strayed into it. Where the evidence is even, a
 block is lost rather than guessed.
 """
 
