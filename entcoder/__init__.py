@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from entcoder import ans, measures
     from entcoder.analysis import analyze
     from entcoder.codes.huffman_code import HuffmanCode
-    from entcoder.codes.model import Model
+    from entcoder.models import Model
     from entcoder.results import Analysis, Report
     from entcoder.streams.arrays import compress_array, decompress_array
     from entcoder.streams.files import EntcFile, open
@@ -32,7 +32,7 @@ _HOMES = {
     "Decompressor": "streams.incremental",
     "EntcFile": "streams.files",
     "HuffmanCode": "codes.huffman_code",
-    "Model": "codes.model",
+    "Model": "models",
     "ans": "ans",
     "compress_array": "streams.arrays",
     "decompress_array": "streams.arrays",

@@ -42,9 +42,7 @@ def command(
     """Write FILE.entc, and report bits per symbol against the entropy."""
     batch = Conversion(reads_entc=False, **flags)
     try:
-        settings = settings_for(
-            method or "huffman", symbols=symbols, dtype=dtype, model=batch.loaded_model
-        )
+        settings = settings_for(method, symbols=symbols, dtype=dtype, model=batch.loaded_model)
     except (TypeError, ValueError) as error:
         raise click.UsageError(printable(str(error))) from None
     totals = Totals()
@@ -91,7 +89,7 @@ def _report(
 
     def fields() -> dict[str, Any]:
         fields = {"file": path, "output": target, **asdict(report)}
-        if settings.model is None:
+        if not settings.fixed_code:
             del fields["cross_entropy"], fields["kl_divergence"]
         return fields
 

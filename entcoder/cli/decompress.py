@@ -12,7 +12,7 @@ from entcoder.streams.decoder import contents
 from entcoder.streams.source import Source
 
 if TYPE_CHECKING:
-    from entcoder.codes.model import Model
+    from entcoder.models import Model
 
 
 @click.command("decompress")

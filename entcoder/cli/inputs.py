@@ -14,7 +14,7 @@ from entcoder.display.text import printable
 from entcoder.errors import EntcoderError
 
 if TYPE_CHECKING:
-    from entcoder.codes.model import Model
+    from entcoder.models import Model
 
 FAILURES = (EntcoderError, MemoryError, ModuleNotFoundError, OSError, ValueError)
 _BUFFER_SIZE = 1 << 13
@@ -73,7 +73,7 @@ def files_under(folder: str, wanted: Callable[[str], bool]) -> Iterator[str | OS
 def load_model(path: str | None) -> "Model | None":
     if path is None:
         return None
-    from entcoder.codes.model import Model
+    from entcoder.models import Model
 
     try:
         return Model.load(path)

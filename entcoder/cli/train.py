@@ -10,8 +10,8 @@ from entcoder.cli.batch import Batch
 from entcoder.cli.inputs import for_each, name_of, pieces
 from entcoder.cli.outputs import STDOUT, descriptor_named, publish
 from entcoder.cli.usage import chosen_kind
-from entcoder.codes.model import Model
 from entcoder.display.text import counted
+from entcoder.models.huffman import HuffmanModel
 from entcoder.symbols.blocks import tally
 
 
@@ -37,7 +37,7 @@ def command(output: str, force: bool, symbols: str, dtype: str | None, **shared:
             seen.add(tally(pieces(source), kind)[0])
 
     def save(path: str) -> None:
-        model, total = Model.fit(seen, kind), int(seen.counts().sum())
+        model, total = HuffmanModel.fit(seen, kind), int(seen.counts().sum())
         # A model lists the words of its samples, so it is as secret as they are.
         secret = any(stat.S_ISREG(s.st_mode) and not s.st_mode & stat.S_IROTH for s in samples)
         with publish(path, force=force, private=secret) as sink:

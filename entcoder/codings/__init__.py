@@ -5,7 +5,7 @@ the block is stored instead. Its `decode` fills `out` or raises an `EntcoderErro
 payload holds. A coding knows nothing of methods or levels: `planning` chooses among codings.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -49,6 +49,10 @@ class Coded(NamedTuple):
 
 Encode = Callable[[memoryview], Coded]
 Decode = Callable[[memoryview, memoryview], None]
+#: A block, and how it is to be coded.
+Job = tuple[memoryview, Encode]
+#: Given each piece of a stream in turn, the blocks to make of it.
+Plan = Callable[[memoryview], Iterable[Job]]
 
 
 def require(condition: object, coding: str) -> None:

@@ -1,14 +1,11 @@
 """The decoder of every type of block."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeAlias
+from functools import partial
 
-from entcoder.codings import Coding, Decode, alphabet, inner, mix, numbers, sort, trained
+from entcoder.codings import Coding, Decode, alphabet, inner, mix, modelled, numbers, sort
 
-if TYPE_CHECKING:
-    from entcoder.codes.model import Model
-
-DecodeWithModel: TypeAlias = Callable[[memoryview, memoryview, "Model | None"], None]
+DecodeWithModel = Callable[[memoryview, memoryview, modelled.Decoding | None], None]
 
 
 def _needs_no_model(decode: Decode) -> DecodeWithModel:
@@ -17,8 +14,8 @@ def _needs_no_model(decode: Decode) -> DecodeWithModel:
 
 DECODERS: dict[int, DecodeWithModel] = {
     **{coding: _needs_no_model(decode) for coding, decode in inner.DECODERS.items()},
+    **{coding: partial(modelled.decode, coding) for coding in modelled.NEEDS},
     Coding.ALPHABET: _needs_no_model(alphabet.decode),
-    Coding.TRAINED: trained.decode,
     Coding.NUMBERS: _needs_no_model(numbers.decode),
     Coding.SORT: _needs_no_model(sort.decode),
     Coding.MIX: _needs_no_model(mix.decode),

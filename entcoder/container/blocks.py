@@ -11,7 +11,7 @@ from entcoder.container.records import RESERVED_TYPE_BITS, Record, content_check
 from entcoder.errors import DamagedError, FormatError
 
 if TYPE_CHECKING:
-    from entcoder.codes.model import Model
+    from entcoder.models import Model
 
 CODING_NAMES = {coding.value: coding.name.lower() for coding in Coding}
 

@@ -1,12 +1,17 @@
 """Turns the input into blocks to code, and codes one."""
 
 from collections.abc import Iterable
+from functools import partial
 
-from entcoder.codings import Coded, Encode, inner
+from entcoder.codings import Coded, Job, Plan, inner
 from entcoder.planning.settings import Settings
 
-#: A block, and how it is to be coded.
-Job = tuple[memoryview, Encode]
+
+def planner(settings: Settings) -> Plan:
+    """The plan for one stream. It must be given every piece, in order."""
+    if settings.model is not None and settings.rest:
+        return settings.model.planner(planner(settings.rest))
+    return partial(plan, settings=settings)
 
 
 def plan(piece: memoryview, settings: Settings) -> Iterable[Job]:
@@ -19,5 +24,5 @@ def plan(piece: memoryview, settings: Settings) -> Iterable[Job]:
 
 
 def run(job: Job, settings: Settings) -> Coded:
-    # With a model, even a block of one repeated byte is measured against that model.
-    return inner.encode(*job, settings.kind, may_repeat=settings.model is None)
+    # With a fixed code, even a block of one repeated byte is measured against that code.
+    return inner.encode(*job, settings.kind, may_repeat=not settings.fixed_code)

@@ -7,14 +7,14 @@ coding for each part of the input.
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, TypedDict
 
-from entcoder.codings import Encode, alphabet, ans, context, huffman, mix, sort, trained
+from entcoder.codings import Encode, alphabet, ans, context, huffman, mix, modelled, sort
 from entcoder.symbols import BYTES, Kind, kind_of
 from entcoder.symbols.elements import Elements
 
 if TYPE_CHECKING:
     import numpy.typing as npt
 
-    from entcoder.codes.model import Model
+    from entcoder.models import Model
 
 MIB = 1 << 20
 LARGEST_BLOCK = 16 * MIB - (1 << 17)  # whole segments, within the 24 bits of a size
@@ -55,25 +55,32 @@ class Settings(NamedTuple):
     block_size: int
     #: Whether a report estimates what context would save.
     hinted: bool = False
+    #: Whether the model is a fixed code, against which a report measures every block.
+    fixed_code: bool = False
+    #: With a model that plans: how to code the parts that it does not help with.
+    rest: "Settings | None" = None
 
 
 def settings_for(
-    method: str = "huffman",
+    method: str | None = None,
     *,
     symbols: str = "byte",
     dtype: "npt.DTypeLike | None" = None,
     model: "Model | None" = None,
 ) -> Settings:
     kind = kind_of(symbols, dtype)
+    if model is not None:
+        modelled.check_model(model)
+    if method is None:
+        method = "huffman" if model is None else model.method
     if method not in METHODS:
         raise ValueError(f"method is {method!r}; it must be one of {', '.join(METHODS)}")
     if model is not None:
-        trained.check_model(model)
-        if method != "huffman":
-            raise ValueError(f"a model is a Huffman code, so it cannot be used with {method}")
-        if kind not in (BYTES, model.kind):
-            raise ValueError(f"the model's symbols are {model.kind.name}, not {kind.name}")
-        return Settings(method, model.kind, model, partial(trained.encode, model=model), MIB)
+        model.agree(method, kind)
+        if model.plans:
+            rest = settings_for(method)
+            return Settings(method, model.kind, model, None, rest.block_size, rest=rest)
+        return Settings(method, model.kind, model, model.encode, MIB, fixed_code=model.is_code)
     if kind is BYTES or method not in ORDER_0:
         return Settings(method, kind, None, *METHODS[method], hinted=method in ORDER_0)
     if isinstance(kind, Elements) and kind.number != "other":

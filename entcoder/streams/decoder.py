@@ -14,7 +14,7 @@ from entcoder.streams.pool import in_order
 from entcoder.streams.source import Source
 
 if TYPE_CHECKING:
-    from entcoder.codes.model import Model
+    from entcoder.models import Model
 
 _NOTHING = memoryview(b"")
 

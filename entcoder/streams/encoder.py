@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import BinaryIO, NamedTuple
 
-from entcoder.codings import Account
+from entcoder.codings import Account, Job
 from entcoder.container.blocks import CODING_NAMES, Summary, summarize
 from entcoder.container.records import ARRAY_HEADER
 from entcoder.container.writer import Framer
-from entcoder.planning.jobs import Job, plan, run
+from entcoder.planning.jobs import planner, run
 from entcoder.planning.settings import Settings
 from entcoder.streams.ledger import Ledger, full_account
 from entcoder.streams.pool import Pipeline
@@ -47,14 +47,14 @@ class Encoder:
         self._sink, self._settings, self._ledger = sink, settings, ledger
         self._cutter = Cutter(settings.kind, settings.block_size)
         self._pipeline = Pipeline(partial(pack, settings, ledger is not None), threads)
-        self._framer = Framer()
+        self._plan, self._framer = planner(settings), Framer()
         self.input_bytes = self.output_bytes = 0  # of the blocks that the sink has had
 
     def write(self, data: memoryview, *, last: bool = False, borrowed: bool = False) -> None:
         for piece in self._cutter.cut(data, last=last):
             if borrowed and piece.obj is data.obj:
                 piece = memoryview(bytes(piece))
-            for job in plan(piece, self._settings):
+            for job in self._plan(piece):
                 alone = last and len(job[0]) == len(data)
                 self._emit(self._pipeline.push(job, last=alone))
 

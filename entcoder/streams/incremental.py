@@ -17,7 +17,7 @@ from entcoder.streams.encoder import Encoder
 from entcoder.streams.pool import thread_count
 
 if TYPE_CHECKING:
-    from entcoder.codes.model import Model
+    from entcoder.models import Model
 
 _GATHERED = 1 << 15
 

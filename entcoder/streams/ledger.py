@@ -78,7 +78,7 @@ class Ledger:
             return bits / symbols if symbols and bits is not None else None
 
         information = None if self._tally is None else total_information(self._tally.counts())
-        modelled = self._settings.model is not None
+        modelled = self._settings.fixed_code
         # One code for the whole input cannot beat its entropy. A model and stored blocks are two
         # codes, which can, so then the divergence is measured from each block's own entropy.
         if modelled and information is not None and information <= payload:

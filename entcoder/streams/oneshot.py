@@ -15,7 +15,7 @@ from entcoder.streams.ledger import Ledger
 from entcoder.streams.pool import in_order, thread_count
 
 if TYPE_CHECKING:
-    from entcoder.codes.model import Model
+    from entcoder.models import Model
 
 DEFAULT_MAX_SIZE = 2**32
 

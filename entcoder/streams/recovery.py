@@ -12,7 +12,7 @@ from entcoder.streams.pool import in_order
 from entcoder.streams.source import Source
 
 if TYPE_CHECKING:
-    from entcoder.codes.model import Model
+    from entcoder.models import Model
 
 # The zeros that may stand in for lost content. Anyone can forge an offset, so what a file may
 # claim to have lost is tied to its size.

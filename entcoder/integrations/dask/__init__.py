@@ -24,7 +24,7 @@ from entcoder.symbols import kind_of
 if TYPE_CHECKING:
     from distributed import Client
 
-    from entcoder.codes.model import Model
+    from entcoder.models import Model
 
 __all__ = ["ClusterError", "Sizes", "analyze_files", "compress_files", "decompress_files"]
 

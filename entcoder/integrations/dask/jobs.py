@@ -15,7 +15,7 @@ from entcoder.results import Analysis, Report
 from entcoder.symbols import Kind
 
 if TYPE_CHECKING:
-    from entcoder.codes.model import Model
+    from entcoder.models import Model
 
 Result = TypeVar("Result", covariant=True)
 

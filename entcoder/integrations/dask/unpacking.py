@@ -21,7 +21,7 @@ from entcoder.streams.decoder import contents
 from entcoder.streams.source import Source
 
 if TYPE_CHECKING:
-    from entcoder.codes.model import Model
+    from entcoder.models import Model
 
 #: A block's header, and where it lies in the file.
 _SIGHTING = np.dtype([("position", "<i8"), ("header", np.uint8, HEADER_SIZE)])

@@ -13,7 +13,6 @@ from scipy.stats import entropy
 
 import entcoder
 from entcoder import Model, ModelError
-from entcoder.codings import trained
 from tests import reference
 
 KINDS = [{}, {"symbols": "char"}, {"symbols": "word"}, {"dtype": ">i2"}]
@@ -89,15 +88,15 @@ def test_a_missing_or_different_model_is_named(words, english):
 def test_any_payload_stays_within_its_output(words, bits, size):
     out = memoryview(bytearray(b"\xa5" * (size + 32)))
     with suppress(entcoder.DamagedError):
-        trained.decode(memoryview(bytes.fromhex(words.id) + bits), out[:size], words)
+        words.decode(memoryview(bits), out[:size])
     assert out[size:] == b"\xa5" * 32
 
 
 def test_a_payload_of_the_wrong_size_is_damage(words, english):
-    payload = bytes(trained.encode(memoryview(english), words).payload)
-    for wrong in payload[:-1], payload + b"\0", payload[:4]:
+    payload = bytes(words.encode(memoryview(english)).payload)[4:]
+    for wrong in payload[:-1], payload + b"\0", b"":
         with pytest.raises(entcoder.DamagedError):
-            trained.decode(memoryview(wrong), memoryview(bytearray(len(english))), words)
+            words.decode(memoryview(wrong), memoryview(bytearray(len(english))))
 
 
 @pytest.mark.parametrize(
@@ -109,6 +108,7 @@ def test_a_payload_of_the_wrong_size_is_damage(words, english):
         ({"alphabet": ["a", 5]}, "damaged"),
         ({"lengths": [1, 1, 1]}, "complete"),
         ({"lengths": [1, 1]}, "3 code lengths"),
+        ({"method": "mix"}, "can be trained for"),
         ({"symbols": "line"}, "damaged"),
     ],
 )
