@@ -26,7 +26,7 @@ class UnfinishedBitsError(TruncatedError, ValueError):
     """The bits stop inside a codeword."""
 
 
-class Encoder:
+class BitWriter:
     """Writes codeword n for the integer `units[n]`."""
 
     def __init__(self, book: Codebook, units: Integers) -> None:
@@ -37,7 +37,8 @@ class Encoder:
             self._secret, self._table = 0, np.zeros(high - self._low + 1, np.int64)
             self._table[units - self._low] = entries
         else:
-            # No input can be made to collide. The commonest go in first, to be found at once.
+            # The hash has a random key, so no input can be chosen to collide. The commonest
+            # units go in first, which puts them where a search starts.
             self._secret = int.from_bytes(os.urandom(8), signed=True) | 1
             self._table = np.zeros(4 << len(units).bit_length(), np.int64)
             order = np.argsort(book.lengths)
@@ -67,7 +68,7 @@ def _key_dtype(dtype: np.dtype[Any], *, hashed: bool) -> str:
     return next((each for each in readable if np.can_cast(dtype, each)), "i8")
 
 
-class Decoder:
+class BitReader:
     """Reads codeword n as `units[n]`, into an array of a native integer `dtype`."""
 
     def __init__(self, book: Codebook, units: Integers, dtype: np.dtype[Any]) -> None:

@@ -1,7 +1,8 @@
 """The codewords of a prefix code by symbol number, and the tables that kernels code with."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from array import array
+from bisect import bisect
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple, Self
 
@@ -66,7 +67,7 @@ class Codebook:
         """For an encoder: an entry for each codeword, and the pieces of the long ones."""
         short = self.lengths <= PIECE_BITS
         entries = _piece(np.where(short, self.values, 0), self.lengths).astype(np.int64)
-        long: list[int] = []
+        long = array("q")
         for number in np.flatnonzero(~short).tolist():
             entries[number], codeword = ~len(long), self.codeword(number)
             for start in range(0, len(codeword), PIECE_BITS):
@@ -77,29 +78,46 @@ class Codebook:
 
     def search(self, outputs: Integers | None = None) -> Search:
         """For a decoder, which gives a codeword's number unless there are other `outputs`."""
-        groups = [(self.values, self.lengths, np.arange(len(self)) if outputs is None else outputs)]
-        all_pieces, all_outputs = [], []
-        for values, lengths, targets in groups:  # long codewords add further groups
-            short = lengths <= PIECE_BITS
-            left_aligned = values[short] << (PIECE_BITS - lengths[short])
-            pieces = _piece(left_aligned, lengths[short]).astype(int)
-            followers = defaultdict(list)
-            for number in np.flatnonzero(~short):
-                followers[values[number] >> (int(lengths[number]) - PIECE_BITS)].append(number)
-            links = np.arange(len(followers)) + len(groups)
-            for members in followers.values():
-                left = lengths[members] - PIECE_BITS
-                rests = values[members] % (1 << left.astype(object))
-                groups.append((rests, left, targets[members]))
-            pieces = np.append(pieces, _piece(np.array(list(followers), int), _CONTINUED))
-            order = np.argsort(pieces)
-            all_pieces.append(pieces[order])
-            all_outputs.append(np.append(targets[short], links)[order])
+        outputs = np.arange(len(self)) if outputs is None else outputs
+        short = self.lengths <= PIECE_BITS
+        left_aligned = self.values[short] << (PIECE_BITS - self.lengths[short])
+        rows = [np.zeros_like(outputs[short]), _piece(left_aligned, self.lengths[short])]
+        long = np.array([*self._long_pieces(np.flatnonzero(~short), outputs)], np.int64)
+        table = np.hstack([np.array([*rows, outputs[short]], np.int64), long.reshape(-1, 3).T])
+        groups, pieces, targets = table.take(np.lexsort(table[1::-1]), axis=1)
+        starts = np.cumsum([0, *np.bincount(groups, minlength=1)])
         # With the greatest length, a window sorts after every piece that has the same bits.
         windows = _piece(np.arange(2**WINDOW_BITS + 1) << (PIECE_BITS - WINDOW_BITS), 63)
-        firsts = np.maximum(np.searchsorted(all_pieces[0], windows) - 1, 0).astype(np.int32)
-        starts = np.cumsum([0, *map(len, all_pieces)])
-        return Search(np.concatenate(all_pieces), np.concatenate(all_outputs), starts, firsts)
+        firsts = np.maximum(np.searchsorted(pieces[: starts[1]], windows) - 1, 0)
+        return Search(pieces, targets, starts, firsts.astype(np.int32))
+
+    def _long_pieces(self, numbers: Integers, outputs: Integers) -> Iterator[tuple[int, int, int]]:
+        """The group, the piece and the output of each piece of these codewords.
+
+        In sorted order, the codewords that start with the same pieces are neighbours. So a group
+        is a range of one list, and no codeword is copied for it.
+        """
+        codewords = sorted((self._padded(number), number) for number in numbers.tolist())
+        groups = [(0, len(codewords), 0)]
+        for group, (start, stop, done) in enumerate(groups):
+            part = slice(done // 8, (done + PIECE_BITS) // 8)
+            while start < stop:
+                padded, number = codewords[start]
+                bits, left = int.from_bytes(padded[part]), int(self.lengths[number]) - done
+                if left <= PIECE_BITS:
+                    yield group, _piece(bits, left), outputs[number]
+                    start += 1
+                else:
+                    end = bisect(codewords, padded[part], start, stop, key=lambda c: c[0][part])
+                    yield group, _piece(bits, _CONTINUED), len(groups)
+                    groups.append((start, end, done + PIECE_BITS))
+                    start = end
+
+    def _padded(self, number: int) -> bytes:
+        """The codeword, followed by zeros to the end of its last piece."""
+        length = int(self.lengths[number])
+        padding = -length % PIECE_BITS
+        return (int(self.values[number]) << padding).to_bytes((length + padding) // 8)
 
 
 def kraft_sum(lengths: Integers) -> Fraction:

@@ -12,7 +12,7 @@ from bitarray import bitarray
 
 from entcoder.codes import documents
 from entcoder.codes.alphabets import Alphabet, Array, alphabet_of, one_by_one, restored
-from entcoder.codes.bit_streams import Decoder, Encoder
+from entcoder.codes.bit_streams import BitReader, BitWriter
 from entcoder.codes.codebook import Codebook, kraft_sum
 from entcoder.codes.lengths import code_lengths
 from entcoder.codes.table import Table
@@ -21,7 +21,7 @@ from entcoder.codes.weights import (
     checked_weights,
     count_samples,
     normalized,
-    plain_weight,
+    plain_weights,
     weigh,
 )
 from entcoder.measures.arguments import check_sum_is_one
@@ -54,7 +54,7 @@ class HuffmanCode:
     def from_probabilities(cls, probabilities: Weights, max_length: int | None = None) -> Self:
         """Like `from_counts`, but the weights must sum to 1."""
         alphabet, weights = weigh(probabilities)
-        check_sum_is_one(float(weights.sum()), cls)
+        check_sum_is_one(weights.sum(), cls)
         return cls._optimal(alphabet, weights, max_length)
 
     @classmethod
@@ -136,10 +136,10 @@ class HuffmanCode:
             raise TypeError(f"expected a bitarray or a str of 0 and 1, not {type(bits).__name__}")
         if isinstance(bits, str) or bits.endian != "big":
             bits = bitarray(bits, endian="big")
-        return self._alphabet.from_units(self._decoder.decode(bits))
+        return self._alphabet.from_units(self._reader.decode(bits))
 
     def to_json(self) -> str:
-        weights = None if self._weights is None else [*map(plain_weight, self._weights.tolist())]
+        weights = None if self._weights is None else plain_weights(self._weights)
         return documents.dump(
             "code",
             sequence=self._alphabet.sequence,
@@ -202,16 +202,16 @@ class HuffmanCode:
         return {symbol: number for number, symbol in enumerate(self._alphabet.symbols())}
 
     @cached_property
-    def _by_number(self) -> Encoder:
-        return Encoder(self._book, np.arange(len(self)))
+    def _by_number(self) -> BitWriter:
+        return BitWriter(self._book, np.arange(len(self)))
 
     @cached_property
-    def _by_unit(self) -> Encoder:
-        return Encoder(self._book, self._alphabet.units)
+    def _by_unit(self) -> BitWriter:
+        return BitWriter(self._book, self._alphabet.units)
 
     @cached_property
-    def _decoder(self) -> Decoder:
-        return Decoder(self._book, self._alphabet.units, self._alphabet.dtype)
+    def _reader(self) -> BitReader:
+        return BitReader(self._book, self._alphabet.units, self._alphabet.dtype)
 
 
 def _lacks(symbol: Any) -> ValueError:

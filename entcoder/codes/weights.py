@@ -5,6 +5,7 @@ import numbers
 from collections import Counter
 from collections.abc import Iterable
 from decimal import Decimal
+from fractions import Fraction
 from itertools import compress
 from typing import Any
 
@@ -20,7 +21,9 @@ from entcoder.codes.alphabets import (
     narrowest,
     one_by_one,
 )
-from entcoder.symbols import count_bytes
+from entcoder.measures.samples import code_points, count_integers
+
+_LARGEST_SAVED = 10**300  # past about this, readers of JSON overflow
 
 
 def weigh(counts: Any) -> tuple[Alphabet, Array]:
@@ -40,14 +43,12 @@ def weigh(counts: Any) -> tuple[Alphabet, Array]:
 
 def count_samples(samples: Iterable[Any]) -> tuple[Alphabet, Array]:
     if isinstance(samples, str):
-        counts = np.bincount(np.frombuffer(samples.encode("utf-32-le", "surrogatepass"), np.int32))
-        return CharacterAlphabet(np.flatnonzero(counts)), counts[counts > 0]
-    if isinstance(samples, bytes | bytearray):
-        counts = count_bytes(memoryview(samples))
-        return IntegerAlphabet(np.flatnonzero(counts).astype(np.uint8), "bytes"), counts[counts > 0]
+        points, counts = count_integers(code_points(samples))
+        return CharacterAlphabet(points.astype(np.int64)), counts
     if (values := integer_array(samples)) is not None:
-        distinct, counts = np.unique(values, return_counts=True)
-        return IntegerAlphabet(distinct), counts
+        distinct, counts = count_integers(values)
+        sequence = "bytes" if isinstance(samples, bytes | bytearray) else None
+        return IntegerAlphabet(distinct, sequence), counts
     if hasattr(samples, "columns"):  # iterating over it would give the columns' names
         raise TypeError("the samples must be one column, not a whole table")
     alphabet, counts = weigh(Counter(one_by_one(samples)))
@@ -58,7 +59,7 @@ def count_samples(samples: Iterable[Any]) -> tuple[Alphabet, Array]:
 def checked_weights(values: Iterable[Any]) -> Array:
     """As int64 or float64, or as Python's own numbers where those would not be exact."""
     if isinstance(values, np.ndarray) and values.dtype.kind in "iuf":
-        weights = values
+        weights = values.copy()  # or another thread could change them once they are checked
     else:
         listed = [each.item() if isinstance(each, np.number) else each for each in values]
         types = set(map(type, listed))
@@ -73,6 +74,9 @@ def checked_weights(values: Iterable[Any]) -> Array:
             raise ValueError("each weight must be finite, and not negative")
     if weights.dtype.kind == "f":
         return weights.astype(float)
+    if weights.dtype == object and len(set(map(type, weights))) > 1:
+        # A float overflows when a huge integer is added to it, and a Decimal refuses most others.
+        return np.array(list(map(Fraction, weights)), object)
     fits = weights.dtype != object and weights.sum(dtype=float) < 2.0**62
     return weights.astype(np.int64 if fits else object)
 
@@ -86,9 +90,11 @@ def as_counts(weights: Array) -> Array:
     return np.rint(scaled).astype(np.int64) if scaled.min() >= 1 else weights.astype(object)
 
 
-def plain_weight(weight: Any) -> int | float:
-    """As JSON can hold it. A tiny fraction must not round to 0, which no saved code may have."""
-    return weight if type(weight) is int else max(float(weight), math.ulp(0))
+def plain_weights(weights: Array) -> list[int | float]:
+    """As JSON can hold them. A tiny one must not round to 0, which no saved code may have."""
+    if weights.dtype == object and weights.max(initial=0) > _LARGEST_SAVED:
+        weights = normalized(weights)
+    return [w if type(w) is int else max(float(w), math.ulp(0)) for w in weights.tolist()]
 
 
 def normalized(weights: Array) -> Array:

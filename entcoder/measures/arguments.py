@@ -1,7 +1,8 @@
 """Checks on what callers pass, shared by every measure."""
 
 import math
-from collections.abc import Iterable, Mapping, Sized
+from collections.abc import Iterable, Mapping, Sequence, Sized
+from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,7 +12,8 @@ Samples: TypeAlias = Iterable[Any]
 Reals: TypeAlias = npt.NDArray[np.float64]
 Integers: TypeAlias = npt.NDArray[np.int64]
 
-_SUM_TOLERANCE = 1e-3  # forgives rounded and half-precision probabilities
+SUM_TOLERANCE = 1e-3  # forgives rounded and half-precision probabilities
+_LARGEST_WEIGHT = 2**960  # any number of these still sum to a float
 
 
 def missing_value(name: str) -> ValueError:
@@ -43,10 +45,11 @@ def check_shapes(*variables: Any) -> None:
         raise ValueError(f"paired arrays must be of one shape, not {grids[0]} and {grids[1]}")
 
 
-def check_sum_is_one(total: float, maker: type) -> None:
-    if abs(total - 1) > _SUM_TOLERANCE:
+def check_sum_is_one(total: Any, maker: type) -> None:
+    if abs(total - 1) > SUM_TOLERANCE:
+        shown = f"{float(total):g}" if total < 1e300 else "over 1e+300"
         raise ValueError(
-            f"the probabilities sum to {total:g}, not 1; "
+            f"the probabilities sum to {shown}, not 1; "
             f"{maker.__name__}.from_counts takes weights of any scale"
         )
 
@@ -74,15 +77,18 @@ def as_array(values: Any, name: str) -> npt.NDArray[Any]:
 
 
 def as_reals(values: Any, name: str, *, finite: bool = True) -> Reals:
+    """Always a copy: a sort can leave its buffer if another thread changes what it compares."""
     array = as_array(values, name)
     if array.dtype.kind in "mM":
         array = np.where(np.isnat(array), np.nan, array.astype(np.int64))
     try:
         if array.dtype.kind == "c" or has_text(array):
             raise TypeError
-        reals = array.astype(np.float64, copy=False)
+        reals = array.astype(np.float64)
     except (TypeError, ValueError):
         raise TypeError(f"{name} must be a flat sequence of real numbers") from None
+    except OverflowError:
+        raise ValueError(f"a value in {name} is too large for a float") from None
     if not np.isfinite(reals).all():
         if np.isnan(reals).any():
             raise missing_value(name)
@@ -113,13 +119,30 @@ def has_text(array: npt.NDArray[Any]) -> bool:
 
 
 def as_weights(values: Any, name: str) -> Reals:
-    weights = as_reals(values, name)
+    """Only their ratios matter, so numbers that no float can hold are scaled down."""
+    array = as_array(values, name)
+    if array.dtype == object:
+        exact: list[Any] = [abs(each) for each in array if isinstance(each, int | Fraction)]
+        if (largest := max(exact, default=0)) > _LARGEST_WEIGHT:
+            array = array * Fraction(_LARGEST_WEIGHT, largest)
+    weights = as_reals(array, name)
     if weights.min() < 0:
         raise ValueError(f"{name} cannot be negative, and one is {weights.min():g}")
     with np.errstate(over="ignore"):
         if not 0 < (total := weights.sum()) < math.inf:
             raise ValueError(f"{name} sum to {total:g}; the sum must be finite and above zero")
     return weights
+
+
+def as_matrix(table: Any, name: str) -> tuple[Sequence[Any], Sequence[Any], Reals]:
+    """The rows' labels, the columns' labels and the weights. Only pandas has its own labels."""
+    cells = np.asanyarray(table, None if hasattr(table, "__array__") else object)
+    if cells.ndim != 2:
+        raise ValueError(f"{name} must be a table: rows that are all of one length")
+    weights = as_weights(cells, name).reshape(cells.shape)
+    if hasattr(table, "index") and hasattr(table, "columns"):
+        return list(table.index), list(table.columns), weights
+    return range(cells.shape[0]), range(cells.shape[1]), weights
 
 
 def as_probabilities(values: Any, name: str) -> Reals:

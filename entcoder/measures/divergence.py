@@ -34,7 +34,9 @@ def kl_divergence(p: Samples, q: Samples, *, base: float = 2, bins: Bins = None)
 def negative_log_likelihood(samples: Samples, model: Samples, *, base: float = 2) -> float:
     """The cost of all the samples under `model`: a sum, where cross-entropy is a mean."""
     counts = samples if isinstance(samples, Mapping) else number(samples).tally()
-    return cross_entropy(counts, model, base=base) * math.fsum(counts.values())
+    return cross_entropy(counts, model, base=base) * math.fsum(
+        as_reals(counts.values(), "the counts")
+    )
 
 
 def binary_cross_entropy(

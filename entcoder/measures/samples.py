@@ -62,8 +62,7 @@ class Numbered:
 def number(samples: Samples, bins: Bins = None, *, allow_reals: bool = False) -> Numbered:
     """`bins` applies to numbers only, so that text can be paired with them."""
     if isinstance(samples, str):
-        points = np.frombuffer(samples.encode("utf-32-le", "surrogatepass"), "<u4")
-        characters = _number_array(as_array(points, "the samples"))
+        characters = _number_array(as_array(code_points(samples), "the samples"))
         return replace(characters, symbol=lambda id: chr(characters.symbol(id)))
     refuse_value_counts(samples)
     values = as_array(samples, "the samples")
@@ -102,15 +101,34 @@ def _bin_edges(values: Reals, bins: Any) -> Reals:
     return edges
 
 
+def code_points(text: str) -> npt.NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+
+
+def count_integers(values: npt.NDArray[Any]) -> tuple[npt.NDArray[Any], Integers]:
+    """The distinct values in ascending order, and how often each occurs."""
+    if not len(values) or (numbered := _as_own_ids(values)) is None:
+        return np.unique(values, return_counts=True)
+    counts = numbered.counts()
+    return (np.flatnonzero(counts) + numbered.low).astype(values.dtype), counts[counts > 0]
+
+
+def _as_own_ids(integers: npt.NDArray[Any]) -> Numbered | None:
+    """None if they lie too far apart for a table with a counter for each value between."""
+    if integers.dtype == np.uint8 and len(integers) > SMALL_TABLE:
+        return Numbered(integers, 256)
+    # Counting trusts the range, which another thread must not be able to leave.
+    ids = integers.copy()
+    low, high = int(ids.min()), int(ids.max())
+    is_dense = high - low < max(256, len(ids)) and high < 2**63
+    return Numbered(ids, high - low + 1, low) if is_dense else None
+
+
 def _number_array(values: npt.NDArray[Any]) -> Numbered:
-    if values.dtype == np.uint8 and len(values) > SMALL_TABLE:
-        return Numbered(values, 256)
     if values.dtype == bool:
         return Numbered(values, 2, symbol=bool)
-    if values.dtype.kind in "iu":
-        low, high = int(values.min()), int(values.max())
-        if high - low < max(256, len(values)) and high < 2**63:
-            return Numbered(values, high - low + 1, low)
+    if values.dtype.kind in "iu" and (numbered := _as_own_ids(values)) is not None:
+        return numbered
     alphabet, ids = np.unique(values, return_inverse=True)
     # As Python values, times of nanosecond precision would turn into plain integers.
     symbol = alphabet.__getitem__ if values.dtype.kind in "mM" else alphabet.item
