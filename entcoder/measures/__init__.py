@@ -16,16 +16,19 @@ if TYPE_CHECKING:
         negative_log_likelihood,
     )
     from entcoder.measures.joint import (
+        Joint,
         conditional_entropy,
         joint_entropy,
         mutual_information,
         normalized_mutual_information,
     )
+    from entcoder.measures.markov import entropy_rate, stationary_distribution
     from entcoder.measures.maximal import MicResult, mic
     from entcoder.measures.uncertainty import entropy, gini_impurity, information, simpson_index
 
 __all__ = [
     "Distribution",
+    "Joint",
     "MicResult",
     "binary_cross_entropy",
     "conditional_entropy",
@@ -33,6 +36,7 @@ __all__ = [
     "cross_entropy",
     "differential_entropy",
     "entropy",
+    "entropy_rate",
     "gini_coefficient",
     "gini_impurity",
     "information",
@@ -43,9 +47,10 @@ __all__ = [
     "negative_log_likelihood",
     "normalized_mutual_information",
     "simpson_index",
+    "stationary_distribution",
 ]
 # Searched on first use, because the compressor imports `counts` and needs none of these.
-_HOMES = ("distribution", "uncertainty", "divergence", "joint", "continuous", "maximal")
+_HOMES = ("distribution", "uncertainty", "divergence", "joint", "markov", "continuous", "maximal")
 
 if not TYPE_CHECKING:
 
