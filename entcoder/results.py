@@ -3,8 +3,18 @@
 Rates are in bits per symbol, and are None for empty input.
 """
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+
+class Part(NamedTuple):
+    """One step of a coding, such as a transform or a field of its payload."""
+
+    name: str
+    #: What it cost; negative for what it saved.
+    bits: float
+    #: What an ideal order-0 coder would have spent on it, where that applies.
+    entropy_bits: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +41,10 @@ class Report:
     kl_divergence: float | None = None
     #: With `huffman` or `ans` on bytes: a low estimate of the share that context would save.
     context_saving: float | None = None
+    #: The level that was asked for, if any.
+    level: int | None = None
+    #: For codings of several steps, each step's "bits_per_symbol", and its "entropy" or None.
+    parts: dict[str, dict[str, float | None]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,6 +10,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from entcoder.errors import DamagedError
+from entcoder.results import Part
 from entcoder.symbols import Tally
 
 
@@ -38,6 +39,8 @@ class Account(NamedTuple):
     tally: Tally | None = None
     #: Roughly how many of the payload bits a simple context would save.
     context_bits: float = 0
+    #: Where a payload is made of several parts, what each of them came to.
+    parts: tuple[Part, ...] = ()
 
 
 class Coded(NamedTuple):

@@ -55,7 +55,19 @@ def one_line(report: Report, source: str, target: str) -> str:
 def in_full(report: Report, source: str, target: str) -> str:
     rows = annotated(_terms(report), "<>") if report.symbols else []
     advice = _advice(report.context_saving or 0)
-    return "\n  ".join([headline(report, source, target), *rows, *advice])
+    return "\n  ".join([headline(report, source, target), *rows, *_parts(report), *advice])
+
+
+def _parts(report: Report) -> list[str]:
+    """What each step of the coding saved or cost, beside its own entropy."""
+    rows = []
+    for name, rates in report.parts.items():
+        bits, entropy = rates["bits_per_symbol"] or 0.0, rates["entropy"]
+        why = (
+            "saved" if bits < 0 else "spent" if entropy is None else f"spent; entropy {entropy:.4f}"
+        )
+        rows.append((f"  {name}", f"{abs(bits):.4f}", why))
+    return ["in detail:", *annotated(rows, "<>")] if rows else []
 
 
 def _terms(report: Report) -> list[tuple[str, str, str]]:

@@ -81,7 +81,7 @@ class Sample:
         whole = (self.plain_cost + other_bits_per_byte) * len(self.data)
         if (8 - self.plain_cost) * len(self.data) < 0.004 * whole:
             return stored.encode
-        if method != "auto":
+        if method in ORDER_0:
             return ORDER_0[method]
         states = _STATE_BITS * len(self.data) / self._whole_size
         gain = native.survey.huffman_loss(self.data) - states

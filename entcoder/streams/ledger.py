@@ -6,7 +6,7 @@ from entcoder.codings import Account, Coded
 from entcoder.measures.counts import total_information
 from entcoder.planning.savings import context_saving, place_saving
 from entcoder.planning.settings import Settings
-from entcoder.results import Report
+from entcoder.results import Part, Report
 from entcoder.symbols import Tally
 from entcoder.symbols.spelled import TooManySymbolsError
 
@@ -33,6 +33,7 @@ class Ledger:
         #: None once there are too many distinct symbols to count.
         self._tally: Tally | None = settings.kind.count(memoryview(b""))
         self._blocks: dict[str, int] = {}
+        self._parts: dict[str, Part] = {}
         self._input_bytes = self._symbols = 0
         self._payload_bits = self._context_bits = 0.0
         self._bound_bits: float | None = 0.0
@@ -42,6 +43,11 @@ class Ledger:
         self._input_bytes += size
         self._payload_bits += account.payload_bits
         self._context_bits += account.context_bits
+        for name, bits, entropy_bits in account.parts:
+            before = self._parts.get(name, Part(name, 0))
+            if entropy_bits is not None:
+                entropy_bits += before.entropy_bits or 0
+            self._parts[name] = Part(name, before.bits + bits, entropy_bits)
         if self._bound_bits is None or account.bound_bits is None:
             self._bound_bits = None
         else:
@@ -95,6 +101,10 @@ class Ledger:
             payload_bits_per_symbol=rate(payload),
             overhead_bits_per_symbol=rate(8 * output_bytes - payload),
             blocks=dict(self._blocks),
+            parts={
+                name: {"bits_per_symbol": rate(bits), "entropy": rate(entropy_bits)}
+                for name, bits, entropy_bits in self._parts.values()
+            },
             cross_entropy=rate(payload) if modelled else None,
             kl_divergence=rate(payload - (bound or 0)) if modelled else None,
             context_saving=self._context_bits / payload
