@@ -19,6 +19,7 @@ _new_bytes = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_ssize
 )
 _HUGE_PAGE = 2 << 20
 _QUICK_TO_ZERO = 1 << 14  # quicker than a call through ctypes
+_WORTH_RELEASING_THE_GIL = 1 << 16
 
 
 def byte_view(data: Buffer) -> memoryview:
@@ -51,6 +52,24 @@ def writable_view(buffer: Buffer) -> memoryview:
     if not usable:
         raise TypeError("the buffer must be writable and contiguous")
     return byte_view(buffer)
+
+
+class _Snapshot(np.ndarray[Any, np.dtype[np.uint8]]):
+    """Memory that is never written to again."""
+
+
+def is_stable(data: memoryview) -> bool:
+    """Only `bytes` cannot change. A read-only view may be of memory that others write to."""
+    return type(data.obj) in (bytes, _Snapshot)
+
+
+def snapshot(data: memoryview) -> memoryview:
+    """The data in memory that no one else can change."""
+    if is_stable(data):
+        return data
+    if len(data) < _WORTH_RELEASING_THE_GIL:
+        return memoryview(bytes(data))
+    return np.frombuffer(data, np.uint8).copy().view(_Snapshot).data
 
 
 def equal_parts(data: memoryview, count: int, multiple: int = 1) -> npt.NDArray[np.uint8]:

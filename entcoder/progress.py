@@ -1,27 +1,36 @@
-"""How far the slow codings are into their current blocks, and whether they should go on."""
+"""How far the slow codings of a run are into their blocks, and whether they should go on."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-import numpy as np
-import numpy.typing as npt
 
-_counters: dict[int, npt.NDArray[np.int64]] = {}
-#: Says whether anyone still waits for the block that this thread is coding.
-wanted: ContextVar[Callable[[], bool]] = ContextVar("wanted", default=lambda: True)
+class Progress:
+    """The state that a run shares with the threads that work for it.
+
+    Its work also counts towards the run that it is `within`, such as one that draws a bar.
+    """
+
+    def __init__(self, within: "Progress | None" = None) -> None:
+        self.cancelled = False
+        #: The bytes of content done so far, for each block that is being coded.
+        self.blocks: dict[object, int] = within.blocks if within else {}
+
+    @property
+    def bytes_under_way(self) -> int:
+        return sum(self.blocks.copy().values())
+
+
+#: That of the run for which this thread is working.
+current: ContextVar[Progress | None] = ContextVar("progress", default=None)
 
 
 @contextmanager
-def counter() -> Iterator[npt.NDArray[np.int64]]:
-    """One cell, in which a coding keeps the bytes of content that it has done."""
-    done = np.zeros(1, np.int64)
-    _counters[id(done)] = done
+def watching() -> Iterator[Progress]:
+    """The progress of all the work that this thread begins within the block."""
+    progress = Progress()
+    before = current.set(progress)
     try:
-        yield done
+        yield progress
     finally:
-        del _counters[id(done)]
-
-
-def bytes_under_way() -> int:
-    return sum(int(done[0]) for done in list(_counters.values()))
+        current.reset(before)

@@ -16,7 +16,7 @@ from entcoder.cli.usage import piped_input
 from entcoder.container.records import SUFFIX
 from entcoder.disk.publishing import Naming
 from entcoder.display.text import json_line
-from entcoder.progress import bytes_under_way
+from entcoder.progress import watching
 
 _SMALL = 1 << 16  # bytes, below which a file is not worth the thread that watches it
 
@@ -79,11 +79,17 @@ class Batch:
         """A bar over the bytes of content. `total` is not called unless one could be shown."""
         if not self._shows_progress or (regular_size(file) or _SMALL) < _SMALL:
             return nullcontext()
-        return progress(name_of(path), total(), lambda: done() + bytes_under_way())
+        return _bar(name_of(path), total(), done)
 
     @cached_property
     def _shows_progress(self) -> bool:
         return not self.quiet and os.isatty(2) and not (self.stdout_has_data and os.isatty(1))
+
+
+@contextmanager
+def _bar(label: str, total: int | None, done: Callable[[], int]) -> Iterator[None]:
+    with watching() as run, progress(label, total, lambda: done() + run.bytes_under_way):
+        yield
 
 
 @contextmanager

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 from typing import Any
@@ -12,8 +13,9 @@ from entcoder.display.report import Totals, in_full, one_line
 from entcoder.display.text import printable
 from entcoder.planning.settings import METHODS, Settings, settings_for
 from entcoder.results import Report
-from entcoder.streams.encoder import Encoder
+from entcoder.streams.encoder import EagerEncoder
 from entcoder.streams.ledger import Ledger
+from entcoder.streams.sink import Sink
 
 _HINTED_FILES = 32  # enough for advice, which would double the time of each small file
 
@@ -65,14 +67,17 @@ def _compress(
         settings = settings._replace(hinted=False)
     ledger = Ledger(settings) if batch.reports else None
     with batch.convert(path) as (source, sink, target):
-        encoder = Encoder(sink.write, settings, batch.threads, ledger)
+        output = Sink.to_descriptor(sink.fileno(), target)
+        encoder = EagerEncoder(output.write, settings, batch.threads, ledger)
         try:
             with batch.progress(
                 path, source, lambda: regular_size(source), lambda: encoder.input_bytes
             ):
                 encoder.finish_with(source)
-        finally:
-            encoder.cancel()
+        except BaseException:
+            with suppress(OSError):  # the first error is the one to report
+                encoder.abort(output.size)
+            raise
     return target, ledger.report(encoder.output_bytes) if ledger else None
 
 

@@ -22,12 +22,16 @@ class Stream:
 
     def run(self, kernel: Callable[..., int], size: int, step: int, *arguments: object) -> None:
         """Code `size` bytes. Between steps, progress is shown and the work can be stopped."""
-        with progress.counter() as done:
-            while (at := int(done[0])) < size and self.size <= len(self.bytes):
-                if not progress.wanted.get()():
+        run, done = progress.current.get() or progress.Progress(), 0
+        try:
+            while done < size and self.size <= len(self.bytes):
+                if run.cancelled:
                     raise InterruptedError("the block is no longer wanted")
-                done[0] = kernel(self.state, self.words, at, min(at + step, size), *arguments)
-                require(done[0] > at, self._coding)
+                run.blocks[self] = at = done
+                done = kernel(self.state, self.words, at, min(at + step, size), *arguments)
+                require(done > at, self._coding)
+        finally:
+            run.blocks.pop(self, None)
 
     def require_end(self, leaving: int = 0) -> None:
         """A decoder must have used all but `leaving` bytes, and have no offset left over."""

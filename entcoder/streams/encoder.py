@@ -1,15 +1,29 @@
-"""The incremental core of every way to compress."""
+"""The incremental core of every way to compress.
 
+An interrupt may come at any instant, and `abort` must then know exactly what has come in and what
+has gone out. Python raises one only at a call or at the end of a loop's body, so state changes in
+single assignments. `counts.extend(map(read, [buffer]))` reads and notes the count in one such step.
+"""
+
+import os
+import threading
+from collections import deque
 from collections.abc import Callable, Iterable
+from copy import copy
 from functools import partial
-from typing import BinaryIO, NamedTuple
+from io import BufferedIOBase
+from operator import call
+from typing import BinaryIO, NamedTuple, cast
 
+import numpy as np
+
+from entcoder.buffers import is_stable, snapshot
 from entcoder.codings import Account, Job
 from entcoder.container.blocks import CODING_NAMES, Summary, summarize
 from entcoder.container.records import ARRAY_HEADER
 from entcoder.container.writer import Framer
 from entcoder.planning.jobs import planner, run
-from entcoder.planning.settings import Settings
+from entcoder.planning.settings import MIB, Settings, settings_for
 from entcoder.streams.ledger import Ledger, full_account
 from entcoder.streams.pool import Pipeline
 from entcoder.symbols.blocks import Cutter
@@ -23,9 +37,13 @@ class Packed(NamedTuple):
     account: Account | None
 
 
-def pack(settings: Settings, accounted: bool, job: Job) -> Packed:
-    """All the work on a block, done while it is in the cache."""
-    block, coded = job[0], run(job, settings)
+def pack(settings: Settings, accounted: bool, job: Job, may_change: bool = False) -> Packed:
+    """All the work on a block, done while it is in the cache.
+
+    Codings read a block many times, so one that `may_change` is copied first.
+    """
+    block = snapshot(job[0]) if may_change else job[0]
+    coded = run((block, job[1]), settings)
     account = full_account(block, coded, settings) if accounted else None
     return Packed(summarize(coded.coding, block, coded.payload), coded.payload, account)
 
@@ -33,8 +51,8 @@ def pack(settings: Settings, accounted: bool, job: Job) -> Packed:
 class Encoder:
     """Writes one stream to `sink`, which must take all that it is given.
 
-    Data must not change until the stream is finished, unless it is written as `borrowed`.
-    Without `finish` there is no end record.
+    Data may change while it is being taken. Without `finish` there is no end record, and after
+    any exception only `abort` and `cancel` may be called.
     """
 
     def __init__(
@@ -46,43 +64,173 @@ class Encoder:
     ) -> None:
         self._sink, self._settings, self._ledger = sink, settings, ledger
         self._cutter = Cutter(settings.kind, settings.block_size)
-        self._pipeline = Pipeline(partial(pack, settings, ledger is not None), threads)
+        self._pipeline: Pipeline[Callable[[], Packed], Packed] = Pipeline(call, threads)
         self._plan, self._framer = planner(settings), Framer()
         self.input_bytes = self.output_bytes = 0  # of the blocks that the sink has had
+        #: The input that is not yet all in the sink, and the offset of each part.
+        self._unwritten: deque[tuple[int, memoryview]] = deque()
+        self._counts = [0]  # their sum is `taken_bytes`
+        self._last_record: tuple[bytes | memoryview, ...] = ()
 
-    def write(self, data: memoryview, *, last: bool = False, borrowed: bool = False) -> None:
-        for piece in self._cutter.cut(data, last=last):
-            if borrowed and piece.obj is data.obj:
-                piece = memoryview(bytes(piece))
-            for job in self._plan(piece):
-                alone = last and len(job[0]) == len(data)
-                self._emit(self._pipeline.push(job, last=alone))
+    @property
+    def taken_bytes(self) -> int:
+        """Of all the input so far."""
+        return sum(self._counts)
+
+    def write(self, data: memoryview) -> None:
+        """Take more input, which the caller is free to change afterwards."""
+        size = self._settings.block_size
+        while data:
+            count = size - self.taken_bytes % size  # so that whole blocks need no joining
+            part, data = snapshot(data[:count]), data[count:]
+            self._keep(part, len(part))
+            self._code(part)
 
     def finish(self, data: memoryview = _NOTHING, array_header: bytes | None = None) -> None:
-        self.write(data, last=True)
-        self._emit(self._pipeline.drain())
-        ending = self._framer.note(ARRAY_HEADER, array_header) if array_header else b""
-        ending += self._framer.finish()
-        self._sink(ending)
-        self.output_bytes += len(ending)
+        if self._unwritten or len(data) >= min(self._settings.block_size, MIB):
+            self._keep(data, len(data))
+            self._code(data, last=True, may_change=not is_stable(data))
+        elif data:  # the whole stream is one short piece
+            for job in self._plan(snapshot(data)):
+                self._emit([pack(self._settings, self._ledger is not None, job)])
+        self._end(array_header)
 
     def finish_with(self, file: BinaryIO) -> None:
         """Take the rest of a buffered file. Whole blocks pass through without being copied."""
-        size = self._settings.block_size
-        while len(piece := file.read(size)) == size:
-            self.write(memoryview(piece))
-        self.finish(memoryview(piece))
+        # Unlike `read`, this never holds data that an interrupt would make it drop.
+        read_some, size = cast(BufferedIOBase, file).readinto1, self._settings.block_size
+        filled = size
+        while filled == size:
+            start, filled, block = self.taken_bytes, 0, np.empty(size, np.uint8).data
+            self._keep(block, 0)
+            while filled < size:
+                self._counts = [start + filled]
+                self._counts.extend(map(read_some, [block[filled:]]))
+                if not self._counts[-1]:
+                    break
+                filled += self._counts[-1]
+            self._code(block[:filled], last=filled < size)
+        self._end(None)
+
+    def abort(self, received: int | None = None) -> None:
+        """Write out all the input so far, but no end record: the stream is for `recover`.
+
+        `received` counts the bytes that the sink has really had, if it may have been cut short.
+        """
+        self.cancel()
+        if received is not None and received < self.output_bytes:
+            self._sink(b"".join(self._last_record)[received - self.output_bytes :])
+        quick = settings_for()  # whoever stops a run does not want to wait for a slow coding
+        assert quick.encode
+        for start, part in self._unwritten:
+            while rest := part[self.input_bytes - start : self.taken_bytes - start]:
+                self._emit([pack(quick, False, (rest[:MIB], quick.encode), may_change=True)])
+        self._unwritten.clear()
 
     def cancel(self) -> None:
         """Drop the blocks that are still to be coded."""
         self._pipeline.cancel()
 
+    def _keep(self, part: memoryview, count: int) -> None:
+        """Hold on to input, of which `count` bytes are there already, until the sink has it."""
+        unwritten, start = self._unwritten, self.taken_bytes
+        unwritten += [(start, part)]
+        self._counts = [start + count]
+        while len(unwritten) > 1 and unwritten[1][0] <= self.input_bytes:
+            unwritten.popleft()
+
+    def _code(self, data: memoryview, *, last: bool = False, may_change: bool = False) -> None:
+        for piece in self._cutter.cut(data, last=last):
+            if may_change and len(piece) < MIB:
+                piece = snapshot(piece)  # planning copies only what it samples from a long piece
+            for job in self._plan(piece):
+                work = partial(pack, self._settings, self._ledger is not None, job, may_change)
+                if last and self.input_bytes + len(job[0]) == self.taken_bytes:
+                    self._emit([work()])  # the only block left needs no thread
+                else:
+                    self._start(work, last)
+
+    def _start(self, work: Callable[[], Packed], last: bool) -> None:
+        self._emit(self._pipeline.push(work))
+
+    def _end(self, array_header: bytes | None) -> None:
+        if self._pipeline:
+            self._emit(self._pipeline.drain())
+        ending = self._framer.note(ARRAY_HEADER, array_header) if array_header else b""
+        ending += self._framer.finish()
+        self._sink(ending)
+        self._last_record, self.output_bytes = (), self.output_bytes + len(ending)
+
     def _emit(self, blocks: Iterable[Packed]) -> None:
         for summary, payload, account in blocks:
-            framing = self._framer.frame(summary)
+            # An interrupt must leave the framer fit for `abort`, if that has anything to write.
+            framer = copy(self._framer) if self._unwritten else self._framer
+            framing = framer.frame(summary)
+            sizes = self.input_bytes + summary.size, self.output_bytes + len(framing) + len(payload)
+            self._framer, self._last_record = framer, (framing, payload)
+            self.input_bytes, self.output_bytes = sizes
             self._sink(framing)
             self._sink(payload)
-            self.input_bytes += summary.size
-            self.output_bytes += len(framing) + len(payload)
             if self._ledger and account:
                 self._ledger.add(CODING_NAMES[summary.type], summary.size, account)
+
+
+class EagerEncoder(Encoder):
+    """Writes each block as soon as it is coded, even while the caller is away.
+
+    The sink must bear being called from other threads, though never from two at once.
+    """
+
+    def __init__(
+        self,
+        sink: Callable[[bytes | memoryview], object],
+        settings: Settings,
+        threads: int | None = None,
+        ledger: Ledger | None = None,
+    ) -> None:
+        super().__init__(sink, settings, threads, ledger)
+        #: Held by the thread that is using the sink. Helpers never wait for it.
+        self._turn, self._process = threading.Lock(), os.getpid()
+        self._unattended = False  # whether helpers may write
+        self._failure: Exception | None = None
+
+    def cancel(self) -> None:
+        self._call_helpers_off()
+        super().cancel()
+
+    def _code(self, data: memoryview, *, last: bool = False, may_change: bool = False) -> None:
+        self._take_turn()
+        super()._code(data, last=last, may_change=may_change)
+        while not last:
+            self._emit(self._pipeline.ready())
+            self._unattended = True
+            if not self._pipeline.has_result:  # or its helper may have found the caller here
+                break
+            self._take_turn()
+
+    def _start(self, work: Callable[[], Packed], last: bool) -> None:
+        self._emit(self._pipeline.push(work, None if last else self._emit_unattended))
+
+    def _take_turn(self) -> None:
+        self._call_helpers_off()
+        if self._failure:
+            raise self._failure
+
+    def _call_helpers_off(self) -> None:
+        self._unattended = False
+        if self._process != os.getpid():
+            if self._pipeline or self._turn.locked():
+                raise ValueError("the parent process is still writing this stream")
+            self._process = os.getpid()
+        with self._turn:
+            pass
+
+    def _emit_unattended(self) -> None:
+        while self._unattended and self._pipeline.has_result and self._turn.acquire(blocking=False):
+            try:
+                if self._unattended:
+                    self._emit(self._pipeline.ready())
+            except Exception as failure:
+                self._failure, self._unattended = failure, False
+            finally:
+                self._turn.release()

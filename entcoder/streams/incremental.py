@@ -41,7 +41,7 @@ class Writer:
             return len(data)
         view = data.raw() if isinstance(data, PickleBuffer) else byte_view(data)
         self._begin()
-        self._encoder.write(view, borrowed=type(data) is not bytes)
+        self._encoder.write(view)
         self.size += len(view)
         self.is_open = True
         return len(view)

@@ -80,12 +80,13 @@ def test_progress_is_shown_between_slices(monkeypatch):
     seen, encode = [], native.mix.encode
 
     def watched(*arguments):
-        seen.append(progress.bytes_under_way())
+        seen.append((run.bytes_under_way, other_run.bytes_under_way))
         return encode(*arguments)
 
     monkeypatch.setattr(native.mix, "encode", watched)
-    mix.encode(memoryview(b"ab" * 70_000))
-    assert (seen, progress.bytes_under_way()) == ([0, 65536, 131072], 0)
+    with progress.watching() as other_run, progress.watching() as run:
+        mix.encode(memoryview(b"ab" * 70_000))
+    assert (seen, run.bytes_under_way) == ([(0, 0), (65536, 0), (131072, 0)], 0)
 
 
 def test_memory_follows_the_block_up_to_its_bound():
