@@ -5,6 +5,7 @@ A suite takes some text and a random generator, and makes any other input of abo
 
 import math
 from collections import Counter
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -69,6 +70,50 @@ def gaussian(data, random):
     require(len(ours) <= 1.005 * theirs.nbytes + 32)
     yield "encode", encode, their_encode
     yield "decode", decode, their_decode
+
+
+def steps(_data, random):
+    """entcoder.ans with a new model for each of 50 symbols, against constriction."""
+    stream = import_module("constriction").stream
+    tables = np.exp(random.normal(0, 3, (50, 50_000)), dtype=np.float32)
+    tables /= tables.sum(axis=1, keepdims=True)
+    curves = random.uniform((-20, 1), (20, 4), (50, 2)).tolist()
+    lazy = partial(stream.model.Categorical, lazy=True, perfect=False)
+    # The peer is quickest for tokens that come early in the table.
+    for label, end in ("any token", 50_000), ("an early token", 500):
+        tokens = random.integers(0, end, 50).tolist()
+        yield from _stepwise(label, tokens, [*zip(tables)], ans.Categorical, lazy)
+    theirs = partial(stream.model.QuantizedGaussian, -128, 127)
+    yield from _stepwise("a Gaussian", [round(m) for m, _ in curves], curves, ans.Gaussian, theirs)
+
+
+def _stepwise(label, symbols, parameters, our_model, their_model):
+    stack = import_module("constriction").stream.stack
+
+    def encode():
+        encoder = ans.Encoder()
+        for symbol, each in zip(symbols, parameters, strict=True):
+            encoder.encode(symbol, our_model(*each))
+        return encoder.finish()
+
+    def their_encode():
+        coder = stack.AnsCoder()
+        for symbol, each in zip(symbols[::-1], parameters[::-1], strict=True):
+            coder.encode_reverse(symbol, their_model(*each))
+        return coder.get_compressed()
+
+    def decode():
+        decoder = ans.Decoder(ours)
+        return [decoder.decode(our_model(*each)) for each in parameters]
+
+    def their_decode():
+        coder = stack.AnsCoder(theirs)
+        return [coder.decode(their_model(*each)) for each in parameters]
+
+    ours, theirs = encode(), their_encode()
+    require(decode() == symbols == their_decode())
+    yield f"encode {label}", encode, their_encode
+    yield f"decode {label}", decode, their_decode
 
 
 def distributions(data, _random):
@@ -187,7 +232,9 @@ def _agreeing(label, ours, theirs):
     return label, ours, theirs
 
 
-SUITES = {suite.__name__: suite for suite in (codes, gaussian, distributions, pairs, reals, mic)}
+SUITES = {
+    suite.__name__: suite for suite in (codes, gaussian, steps, distributions, pairs, reals, mic)
+}
 
 
 def timings(suite, data, seconds=1):

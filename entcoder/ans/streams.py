@@ -9,27 +9,30 @@ import numpy.typing as npt
 from xxhash import xxh3_64, xxh3_64_intdigest
 
 from entcoder import native
-from entcoder.ans.models import Array, Model, integers
+from entcoder.ans.models import EntropyModel, integers
 from entcoder.buffers import Buffer, byte_view
 from entcoder.errors import DamagedError, FormatError, ModelError, SizeLimitError, TruncatedError
+from entcoder.symbols.lexicon import with_room
 
 _MAGIC, _VERSION = 0xA5, 1
 _CHECKED = 0x80  # in the byte that holds the number of dimensions
 _MOST_DIMENSIONS = 32
 _LOWEST_STATE = native.intervals.LOWEST_STATE
-_EMPTY = (_LOWEST_STATE, _LOWEST_STATE, 0)  # a coder: two states, and the size of its stack
+_EMPTY = (_LOWEST_STATE, _LOWEST_STATE, 0)  # a coder: two states, and the height of its stack
 _STATES = struct.Struct("<QQ")
 _CHECKS = struct.Struct("<II")  # of the symbols, and of all the bytes before
 
 
-def encode(symbols: npt.ArrayLike, model: Model, *, checked: bool = True) -> bytes:
+def encode(symbols: npt.ArrayLike, model: EntropyModel, *, checked: bool = True) -> bytes:
     """Code integers under a model. `checked=False` saves eight bytes, and the checks with them."""
     encoder = Encoder(checked=checked)
     encoder.encode(symbols, model)
     return encoder.finish(np.shape(symbols))
 
 
-def decode(stream: Buffer, model: Model, *, max_size: int | None = 2**32) -> npt.NDArray[np.int32]:
+def decode(
+    stream: Buffer, model: EntropyModel, *, max_size: int | None = 2**32
+) -> npt.NDArray[np.int32]:
     """The symbols in their shape, unless they would take more than `max_size` bytes."""
     _require_model(model)
     decoder = Decoder(stream)
@@ -48,28 +51,28 @@ class Encoder:
 
     def __init__(self, *, checked: bool = True) -> None:
         self._checked, self._hash = checked, xxh3_64()
-        self._intervals: list[Array] = []
+        self._intervals, self._count = np.empty(0, np.int64), 0
 
-    def encode(self, symbols: npt.ArrayLike, model: Model) -> None:
+    def encode(self, symbols: npt.ArrayLike, model: EntropyModel) -> None:
         _require_model(model)
         values = integers("symbols", symbols, model.low, model.high)
         _require_fit(model, values.shape)
-        intervals = np.empty((2, values.size), np.int32)
-        model.find_intervals(values, *model.parameters(), *intervals)
-        self._hash.update(values.reshape(-1).data)
-        self._intervals.append(intervals)
+        count = self._count
+        self._intervals = intervals = with_room(self._intervals, count + values.size)
+        model.find_intervals(values, intervals[count:])
+        self._hash.update(values.data)
+        self._count = count + values.size
 
     def finish(self, shape: tuple[int, ...] | None = None) -> bytes:
         """The stream. `shape` is the one that `decode` will give; by default, one dimension."""
-        count = sum(intervals.shape[1] for intervals in self._intervals)
+        count = self._count
         shape = (count,) if shape is None else shape
         if math.prod(shape) != count or min(shape, default=0) < 0:
             raise ValueError(f"{count} symbols do not have the shape {shape}")
         if len(shape) > _MOST_DIMENSIONS:
             raise ValueError(f"a stream has at most {_MOST_DIMENSIONS} dimensions")
         cursor, words = np.array(_EMPTY, np.int64), np.empty(count + 1, np.uint32)
-        for starts, ends in reversed(self._intervals):  # a stack gives back the last push first
-            native.intervals.push(starts, ends, cursor, words)
+        native.intervals.push(self._intervals[:count], cursor, words)
         *states, size = cursor.tolist()
         header = bytes([_MAGIC, _VERSION, len(shape) | (_CHECKED * self._checked)])
         sizes = map(_varint, (*shape, size))
@@ -99,26 +102,27 @@ class Decoder:
             or math.prod(filter(None, shape)) >= 2**60
         ):
             raise DamagedError("the stream is damaged: its header is impossible")
-        self._cursor, self._words = (
-            np.array([*states, size], np.int64),
-            data[end - 4 * size : end].cast("I"),
-        )
+        self._cursor = np.array([*states, size], np.int64).data
+        self._words = data[end - 4 * size : end].cast("I")
         self._hash = xxh3_64()
         self.shape = tuple(shape)
         #: How many symbols are still to come.
         self.remaining = math.prod(shape)
 
-    def decode(self, model: Model, count: int | None = None) -> npt.NDArray[np.int32]:
+    def decode(self, model: EntropyModel, count: int | None = None) -> npt.NDArray[np.int32]:
         """The next `count` symbols; by default those that the model describes, or else one."""
         _require_model(model)
-        shape = (model.shape or ()) if count is None else (operator.index(count),)
-        _require_fit(model, shape)
-        if not 0 <= math.prod(shape) <= self.remaining:
-            raise ValueError(f"asked for {math.prod(shape)} symbols, but {self.remaining} remain")
+        if count is None:
+            shape = model.shape or ()
+        else:
+            _require_fit(model, shape := (operator.index(count),))
+        count = math.prod(shape)
+        if not 0 <= count <= self.remaining:
+            raise ValueError(f"asked for {count} symbols, but {self.remaining} remain")
         symbols = np.empty(shape, np.int32)
-        model.find_symbols(symbols, *model.parameters(), self._cursor, self._words)
-        self._hash.update(symbols.reshape(-1).data)
-        self.remaining -= symbols.size
+        model.find_symbols(symbols, self._cursor, self._words)
+        self._hash.update(symbols.data)
+        self.remaining -= count
         overdrawn = self._cursor[-1] < 0
         if overdrawn or not (self.remaining or self._ends_well()):
             if self._symbols_check is None:
@@ -132,13 +136,13 @@ class Decoder:
 
 
 def _require_model(model: object) -> None:
-    if not isinstance(model, Model):
+    if not isinstance(model, EntropyModel):
         raise TypeError(
             f"expected a model, such as ans.Categorical(probabilities), not {type(model).__name__}"
         )
 
 
-def _require_fit(model: Model, shape: tuple[int, ...]) -> None:
+def _require_fit(model: EntropyModel, shape: tuple[int, ...]) -> None:
     """Either side may be flat, but a transposed array is surely a mistake."""
     if model.shape is not None and model.shape != shape:
         flat = min(len(shape), len(model.shape)) <= 1

@@ -78,6 +78,19 @@ def test_step_by_step_with_a_model_that_follows_the_symbols():
         decoder.decode(model)
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64, np.float16, ">f4", np.uint8])
+def test_one_symbol_under_a_large_table_takes_the_slots_that_a_batch_would(dtype):
+    random = np.random.default_rng(0)
+    weights = np.exp(random.normal(-6, 3, 10_000)).clip(0, 200).astype(dtype)[::2]
+    symbols = [0, 4999, *random.integers(0, 5000, 200).tolist()]
+    whole = ans.encode(symbols, ans.Categorical(weights.tolist()))
+    encoder, decoder = ans.Encoder(), ans.Decoder(whole)
+    for symbol in symbols:
+        encoder.encode(symbol, ans.Categorical(weights))
+        assert decoder.decode(ans.Categorical(weights)) == symbol
+    assert encoder.finish() == whole
+
+
 def test_arrays_that_change_under_a_model_do_no_harm():
     mean, std = np.zeros(4), np.ones(4)
     model = ans.Gaussian(mean, std)
@@ -134,6 +147,8 @@ def test_a_short_stream_of_certain_symbols_is_held_to_max_size():
         (lambda: ans.Gaussian(0, [1, 0]), r"std\[1\] is 0"),
         (lambda: ans.Laplace(0, 1, 5, 4), "range 5 to 4"),
         (lambda: ans.Categorical([0.5, -0.1]), "is -0.1"),
+        (lambda: ans.Categorical(np.float32([1, np.nan, 1])), r"probabilities\[1\] is nan"),
+        (lambda: ans.Categorical([[1, 1], [1, np.inf]]), r"\[1, 1\] is inf"),
         (lambda: ans.Categorical([0, 0]), "no symbol"),
         (lambda: ans.Indexed([[1]], [0, 1]), r"index\[1\] is 1"),
     ],

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from entcoder import ans, native
+from entcoder import native
 
 _GUARD_BYTES = 1 << 26
 _ROOM_BYTES = 1 << 30  # only the pages that are touched take memory
@@ -45,11 +45,6 @@ class Guards:
             for name, member in vars(members).items() if type(members) is SimpleNamespace else ():
                 if callable(member):
                     setattr(members, name, self.wrap(f"{group}.{name}", member))
-        # These took their kernels when they were imported.
-        for model in ans.Indexed, ans.Gaussian, ans.Laplace:
-            for role in "find_intervals", "find_symbols":
-                kernel = getattr(model, role)
-                setattr(model, role, staticmethod(self.wrap(kernel.__name__, kernel)))
 
     def each_end(self):
         for self.end in ("first", "last"):

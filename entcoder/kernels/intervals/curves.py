@@ -8,12 +8,16 @@ built in decimal arithmetic, and the only float operations are those that IEEE 7
 from collections.abc import Callable
 from decimal import Decimal
 from itertools import accumulate
+from typing import Final
 
 import numpy as np
 
 from entcoder.compiler.decorators import entry, inline
-from entcoder.compiler.spans import Span, View, constant, f64, i32, i64, u32
-from entcoder.kernels.intervals.coder import PRECISION, SLOTS, pop
+from entcoder.compiler.spans import Span, View, constant, f64, i32, i64, stack, u32
+from entcoder.kernels.intervals.coder import PRECISION, SLOTS, interval, pop
+
+GAUSSIAN: Final = 0
+LAPLACE: Final = 1
 
 _CELLS = 2048
 _FINE = 1 << 19  # steps within a cell
@@ -54,7 +58,7 @@ def _within(number: float, highest: float) -> int:
 
 
 @inline
-def _own(values: View[f64], place: int) -> float:
+def _parameter(values: View[f64], place: int) -> float:
     return values[place] if len(values) > 1 else values[0]
 
 
@@ -70,10 +74,10 @@ def _position(symbol: float, mean: float, steps: float) -> int:
 
 
 @inline
-def _edge(symbol: int, fixed: int, curve: int, low: int, high: int) -> int:
+def _edge(symbol: int, position: int, curve: int, low: int, high: int) -> int:
     """Where the symbol's interval starts. Each has a slot of its own; the ends take the tails."""
-    levels: View[i64] = _DISTRIBUTIONS()[curve * (_CELLS + 2) + (fixed >> 19) :]
-    level = levels[0] + (((levels[1] - levels[0]) * (fixed & (_FINE - 1))) >> 19)
+    levels: View[i64] = _DISTRIBUTIONS()[curve * (_CELLS + 2) + (position >> 19) :]
+    level = levels[0] + (((levels[1] - levels[0]) * (position & (_FINE - 1))) >> 19)
     edge = symbol - low + ((level * (SLOTS - (high - low + 1))) >> 32)
     return 0 if symbol <= low else SLOTS if symbol > high else edge
 
@@ -86,19 +90,24 @@ def find_in_curves(
     scales: View[f64],
     low: int,
     high: int,
-    starts: Span[i32],
-    ends: Span[i32],
+    intervals: Span[i64],
 ) -> None:
+    starts, ends = stack(i32, _CHUNK), stack(i32, _CHUNK)
     for first in range(0, len(symbols), _CHUNK):
         chunk = range(first, min(first + _CHUNK, len(symbols)))
         for place in chunk:  # apart from the table's loads, so that it runs on vectors
-            mean, steps = _own(means, place), _steps_per_unit(curve, _own(scales, place))
+            mean, steps = (
+                _parameter(means, place),
+                _steps_per_unit(curve, _parameter(scales, place)),
+            )
             symbol = float(symbols[place])
-            starts[place] = _position(symbol, mean, steps)
-            ends[place] = _position(symbol + 1, mean, steps)
+            starts[place - first] = _position(symbol, mean, steps)
+            ends[place - first] = _position(symbol + 1, mean, steps)
         for place in chunk:
-            starts[place] = _edge(symbols[place], starts[place], curve, low, high)
-            ends[place] = _edge(symbols[place] + 1, ends[place], curve, low, high)
+            intervals[place] = interval(
+                _edge(symbols[place], starts[place - first], curve, low, high),
+                _edge(symbols[place] + 1, ends[place - first], curve, low, high),
+            )
 
 
 @inline
@@ -120,9 +129,9 @@ def decode_with_curves(
     cursor: Span[i64],
     words: View[u32],
 ) -> None:
-    state, other, size = cursor[0], cursor[1], cursor[2]
+    state, other, height = cursor[0], cursor[1], cursor[2]
     for place in range(len(symbols)):
-        mean, scale = _own(means, place), _own(scales, place)
+        mean, scale = _parameter(means, place), _parameter(scales, place)
         slot, steps = state & (SLOTS - 1), _steps_per_unit(curve, scale)
         # The guess is nearly always right. If not, stride away from it, then bisect.
         symbol, first, last, stride = _guess(slot, curve, mean, scale, low, high), low, high, 1
@@ -139,6 +148,6 @@ def decode_with_curves(
                 break
             stride = min(2 * stride, SLOTS)
         symbols[place] = symbol
-        state, size = pop(state, size, start, end, words)
+        state, height = pop(state, height, start, end, words)
         state, other = other, state
-    cursor[0], cursor[1], cursor[2] = state, other, size
+    cursor[0], cursor[1], cursor[2] = state, other, height
