@@ -28,7 +28,9 @@ def analyze(data: Buffer, symbols: str = "byte", *, dtype: npt.DTypeLike | None 
 def analyze_stream(pieces: Iterable[memoryview], kind: Kind) -> Analysis:
     """The result depends only on the bytes, never on how they are cut into pieces."""
     census, of_bytes, of_symbols = Census(kind), Sampler(np.uint8), Sampler(np.uint32)
-    for block in whole_symbols(pieces, kind):
+    for view in whole_symbols(pieces, kind):
+        # Counts and samples must agree, even if another thread changes the caller's memory.
+        block = memoryview(bytes(view))
         of_bytes.add(census.bytes.add(block))
         if census.symbols:
             of_symbols.add(census.symbols.add(block))

@@ -10,6 +10,7 @@ import numpy as np
 import numpy.typing as npt
 
 from entcoder.codes.lengths import Integers, code_lengths
+from entcoder.symbols import count_bytes
 
 MOST_BUNDLES = 256
 #: Past this many symbols, a bundle for each is worth its larger table: local tables can then
@@ -20,7 +21,7 @@ Classes = npt.NDArray[np.uint8]
 
 def bundle_widths(classes: Classes) -> Integers:
     """The log2 of each bundle's size. Each class is cut into powers of two, largest first."""
-    sizes = np.bincount(classes)[:, None]
+    sizes = count_bytes(classes.data)[:, None]
     widths = np.arange(23, -1, -1)
     return widths[np.nonzero((sizes >> widths) & 1)[1]]
 

@@ -67,9 +67,9 @@ def _encode_symbols(ids: Ids, tally: SpelledTally, reverse: bool, coder: Encode)
 
 def _front_code(lexicon: Lexicon, reverse: bool) -> tuple[Integers, list[Octets]]:
     """The symbols' order in the stored alphabet, and its four parts."""
-    text, starts = np.array(lexicon.text), lexicon.starts
+    text, starts, sizes = np.array(lexicon.text), lexicon.starts, lexicon.sizes.astype(np.uint8)
     if reverse:
-        native.alphabet.reverse_each(text, starts)
+        native.alphabet.reverse_each(text, sizes)
     heads, tails = np.empty((2, len(lexicon)), np.uint64)
     native.alphabet.sort_keys(text, starts, 0, heads.view(np.int64))
     order = np.argsort(heads)
@@ -79,31 +79,48 @@ def _front_code(lexicon: Lexicon, reverse: bool) -> tuple[Integers, list[Octets]
     shared, steps = np.empty((2, len(order)), np.uint8)
     rests = np.empty_like(text)
     rests = rests[: native.alphabet.front_code(text, starts, order, shared, steps, rests)]
-    return order, [lexicon.sizes[order].astype(np.uint8), shared, steps, rests]
+    return order, [sizes[order], shared, steps, rests]
 
 
 def decode(payload: memoryview, out: memoryview) -> None:
     source = Fields(payload, "alphabet")
     reverse, distinct, tokens = source.number(1), source.number(3), source.number(3)
     require(reverse <= 1 and 1 <= distinct <= tokens <= len(out), "alphabet")
-    sizes, shared, steps = (_part(source, distinct) for _ in range(3))
-    starts = _starts(sizes)
-    require(starts[-1] <= len(out) and (shared < sizes).all(), "alphabet")
-    require(shared[0] == 0 and (shared[1:] <= sizes[:-1]).all(), "alphabet")
-    text = np.empty(starts[-1] + 16, np.uint8)  # with room for the last symbols' wide loads
-    rests = _part(source, int(starts[-1]) - int(shared.sum()) - distinct)
-    native.alphabet.undo_front_code(starts, shared, steps, rests, text)
-    if reverse:
-        native.alphabet.reverse_each(text, starts)
-
-    classes = _part(source, distinct)
-    widths = bundle_widths(classes)
-    require(len(widths) <= MOST_BUNDLES, "alphabet")
+    require(_fewest_plain_bits(distinct) <= 8 * len(payload), "alphabet")
+    text, spellings, widths = _read_alphabet(source, distinct, reverse, len(out))
     table = (_starts(1 << widths)[:-1] << 8) | widths
-    spellings = ((starts[:-1] << 8) | sizes)[np.argsort(classes, kind="stable")]
     bundles = _part(source, tokens)
     bits = native.alphabet.join_symbols(bundles, source.rest, table, spellings, text, out)
     require(bits >= 0 and ((bits + 7) >> 3) == len(source.rest), "alphabet")
+
+
+def _fewest_plain_bits(distinct: int) -> int:
+    """Every symbol occurs, and their indices are shortest if they fill all bundles equally.
+
+    So a large alphabet, which is slow to rebuild, cannot come from a small payload.
+    """
+    return distinct * ((distinct // MOST_BUNDLES).bit_length() - 1)
+
+
+def _read_alphabet(
+    source: Fields, distinct: int, reverse: int, block_size: int
+) -> tuple[Octets, npt.NDArray[np.uint32], Integers]:
+    """The joined spellings, where each lies in them (in bundle order), and the bundles' widths."""
+    sizes, shared, steps = (_part(source, distinct) for _ in range(3))
+    text_size = int(sizes.sum())
+    require(text_size <= block_size and (shared < sizes).all(), "alphabet")
+    require(shared[0] == 0 and (shared[1:] <= sizes[:-1]).all(), "alphabet")
+    text = np.empty(text_size + 16, np.uint8)  # with room for the last symbols' wide loads
+    rests = _part(source, text_size - int(shared.sum()) - distinct)
+    native.alphabet.undo_front_code(sizes, shared, steps, rests, text)
+    if reverse:
+        native.alphabet.reverse_each(text, sizes)
+    classes = _part(source, distinct)
+    widths = bundle_widths(classes)
+    require(len(widths) <= MOST_BUNDLES, "alphabet")
+    spellings = np.empty(distinct, np.uint32)
+    native.alphabet.sort_by_class(sizes, classes, spellings)
+    return text, spellings, widths
 
 
 def _part(source: Fields, size: int) -> Octets:

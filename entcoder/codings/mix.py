@@ -7,6 +7,8 @@ from entcoder.codings.arithmetic import Stream
 from entcoder.transforms import calls
 
 _STEP = 1 << 16
+#: No chance is above 1 - 2**-16, so a byte of the stream holds at most 363,400 of content.
+_BEST_RATIO = 1 << 19
 
 
 def encode(block: memoryview) -> Coded:
@@ -21,7 +23,7 @@ def encode(block: memoryview) -> Coded:
 
 
 def decode(payload: memoryview, out: memoryview) -> None:
-    require(payload and payload[0] <= 1, "mix")
+    require(payload and payload[0] <= 1 and len(out) <= _BEST_RATIO * len(payload), "mix")
     stream = Stream(payload[1:], "mix")
     stream.run(native.mix.decode, len(out), _STEP, zeros(native.mix.memory_size(len(out))), out)
     stream.require_end()

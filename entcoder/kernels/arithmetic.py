@@ -41,6 +41,12 @@ def suspend(coder: Coder, saved: Span[i64]) -> None:
 
 
 @inline
+def is_overdrawn(coder: Coder) -> bool:
+    """Whether it has gone past the end of its words, after which all further work is wasted."""
+    return coder[0][_WORDS_USED] > len(coder[1])
+
+
+@inline
 def _settle(coder: Coder) -> None:
     cells, words, _ = coder
     carry, index = cells[_OFFSET], cells[_WORDS_USED]

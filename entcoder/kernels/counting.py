@@ -10,6 +10,7 @@ from entcoder.compiler.lanes import INSTRUCTION_SET
 from entcoder.compiler.spans import (
     Span,
     View,
+    copy,
     fill,
     i64,
     misalignment,
@@ -87,8 +88,11 @@ def count_in_pairs(pairs: View[u16], counts: Span[i64], table: Span[u32]) -> Non
 @routine
 def count_by_comparing(data: View[u8], counts: Span[i64]) -> int:
     """Take tiles for as long as each spans few values, as exponents do. Returns the bytes taken."""
+    room = stack(u8, _TILE_BYTES)
     for start in range(0, len(data) - 127, _TILE_BYTES):
-        tile = data[start : len(data) & -128][:_TILE_BYTES]
+        # The passes go over a copy, so each byte counts once even if another thread changes it.
+        tile = room[: (len(data) & -128) - start]
+        copy(tile, data[start:][: len(tile)])
         lowest, highest = _extremes(tile)
         if highest - lowest > _NARROW:
             return start

@@ -70,8 +70,9 @@ def number_strings(
     mostly_singles = 4 * len(data) < 5 * len(sizes)
     for index in range(len(sizes)):
         size = sizes[index]
-        if mostly_singles and size == 1 and singles[data[start]] >= 0:
-            ids[index], start = singles[data[start]], start + 1
+        number = singles[data[start]] if mostly_singles and size == 1 else -1
+        if number >= 0:
+            ids[index], start = number, start + 1
             continue
         key, string = _key(data, start, size, secret), data[start : start + size]
         slot = _mix(key, secret) & mask
@@ -87,7 +88,7 @@ def number_strings(
             slots[slot], keys[number], starts[known] = known, key, starts[number] + size
             copy(text[starts[number] :], string)
         if mostly_singles and size == 1:
-            singles[data[start]] = number
+            singles[key & 255] = number
         ids[index] = number
         start += size
     return known

@@ -17,6 +17,7 @@ def decode(payload, size, model=None):
     chosen = [bundles[number] for number in numbers]
     content = b"".join(bundle[plain.number(len(bundle).bit_length() - 1)] for bundle in chosen)
     assert source.at_end()
+    assert distinct * ((distinct // 256).bit_length() - 1) <= 8 * len(payload)
     return content
 
 

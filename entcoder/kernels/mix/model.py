@@ -14,7 +14,7 @@ from entcoder.compiler.spans import (
     u16,
     u32,
 )
-from entcoder.kernels.arithmetic import Coder, code_bit, resume, suspend
+from entcoder.kernels.arithmetic import Coder, code_bit, is_overdrawn, resume, suspend
 from entcoder.kernels.mix import nodes
 from entcoder.kernels.mix.history import (
     HISTORY_CELLS,
@@ -119,6 +119,8 @@ def _code(
         elif expected:
             record[0] -= record[0] >> pace
         if decoding:
+            if is_overdrawn(coder):
+                return -1
             content[at] = byte
             observe(history, places, content, at + 1)
     suspend(coder, saved)

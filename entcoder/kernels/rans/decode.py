@@ -100,8 +100,14 @@ def _read_context_tables(data: View[u8], firsts: View[u8], precision: int, words
             list_words(entries, words[context << precision :])
             for symbol in range(256):
                 reached[symbol] |= roots[symbol]
-    for context in range(256):  # bad data must not find stale memory
+    # Only the last byte of the content can be a context without a table. It gets zeros, so that
+    # bad data never finds stale memory.
+    missing = 0
+    for context in range(256):
         if (reached[context] or not context) and not used[context]:
+            if missing:
+                return -1
+            missing += 1
             fill(words[context << precision :][: 1 << precision], 0)
     return (position + 7) >> 3 if position >= 0 else -1
 

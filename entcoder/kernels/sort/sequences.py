@@ -5,7 +5,7 @@ from typing import Final
 from entcoder.compiler.decorators import entry, inline
 from entcoder.compiler.spans import Span, View, copy, fill, i32, i64, recast, stack, u8, u32
 from entcoder.compiler.vectors import load, store
-from entcoder.kernels.arithmetic import resume, suspend
+from entcoder.kernels.arithmetic import is_overdrawn, resume, suspend
 from entcoder.kernels.sort.weights import DIGIT_ROWS, aligned_rows, code_number
 
 SHORTEST: Final = 4
@@ -66,7 +66,7 @@ def _code(
         if decoding:
             literals, length = numbers[0], numbers[2] + SHORTEST
             distance = recent[numbers[1]] if numbers[1] < RECENT else numbers[1] - RECENT + 1
-            if distance > at + literals or at + literals + length > size:
+            if distance > at + literals or at + literals + length > size or is_overdrawn(coder):
                 return -1
             matches[index], matches[index + 1], matches[index + 2] = literals, length, distance
         remember(recent, distance)
