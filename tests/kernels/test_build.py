@@ -5,8 +5,9 @@ import sys
 
 import pytest
 from elftools.elf.elffile import ELFFile
+from packaging.tags import Tag
 
-from entcoder.compiler.build import KERNELS, units
+from entcoder.compiler.build import KERNELS, platforms, units
 from entcoder.compiler.build.linking import C_FUNCTIONS
 from entcoder.native import _kernels
 
@@ -47,3 +48,10 @@ def test_the_extension_has_one_door_and_needs_only_python_and_a_few_c_functions(
     needed = {symbol.name for symbol in symbols if symbol["st_shndx"] == "SHN_UNDEF"}
     assert {symbol.name for symbol in symbols} - needed == {"PyInit__kernels"}
     assert {name for name in needed if not name.startswith("Py")} <= set(C_FUNCTIONS["ucrtbase"])
+
+
+def test_a_python_that_no_wheel_fits_is_refused(monkeypatch):
+    free_threaded = Tag("cp314", "cp314t", platforms.platform_named().tag)
+    monkeypatch.setattr(platforms, "sys_tags", lambda: iter([free_threaded]))
+    with pytest.raises(SystemExit, match="cannot be built for cp314-cp314t"):
+        platforms.platform_named()

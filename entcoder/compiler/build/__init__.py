@@ -1,7 +1,8 @@
 """Compiles a package of kernels into one extension module, and writes its stubs.
 
-Results are kept in `build/` under a digest of all that they depend on, so a stale one is never
-used and an unchanged one is never made again.
+Each kernel module is translated to LLVM's IR, the IR becomes an object file for each instruction
+set, and the objects are linked. Each step's result is kept in `build/` under a digest of all that
+it depends on, so a stale one is never used and an unchanged one is never made again.
 """
 
 import json
@@ -16,7 +17,14 @@ from typing import NamedTuple
 from entcoder.compiler.build.exports import Exports, stubs_for
 from entcoder.compiler.build.linking import link
 from entcoder.compiler.build.platforms import InstructionSet, Platform, platform_named
-from entcoder.compiler.build.units import ROOT, Unit, digest_of, units_in
+from entcoder.compiler.build.units import (
+    ROOT,
+    Unit,
+    digest_now,
+    digest_of,
+    sources_digest,
+    units_in,
+)
 
 KERNELS = "entcoder.kernels"
 _RESULTS = ROOT / "build"
@@ -31,9 +39,18 @@ class _Job(NamedTuple):
     instruction_sets: tuple[InstructionSet, ...]
 
     @property
-    def folder(self) -> Path:
-        first = self.instruction_sets[0].name
-        return _RESULTS / self.platform.triple / f"{self.unit.module}-{first}-{self.unit.digest}"
+    def translation(self) -> Path:
+        """The folder of the IR, which takes longest to make and serves every platform."""
+        lanes = self.instruction_sets[0].name if self.unit.uses_lanes else "any"
+        return _RESULTS / "ir" / f"{self.unit.module}-{lanes}-{self.unit.digest}"
+
+    @property
+    def objects(self) -> dict[InstructionSet, Path]:
+        inputs = self.translation.name, sources_digest("build/machine_code.py")
+        return {
+            each: _RESULTS / self.platform.triple / digest_of(*inputs, repr(each)) / "unit.o"
+            for each in self.instruction_sets
+        }
 
 
 def build(package: str, platform: Platform) -> list[Path]:
@@ -44,9 +61,10 @@ def build(package: str, platform: Platform) -> list[Path]:
         for unit in units_in(package)
         for shared in (zip(sets) if unit.uses_lanes else [sets])
     ]
-    folder = _RESULTS / platform.tag / digest_of(*(job.folder.name for job in jobs))
+    objects = [path.parent.name for job in jobs for path in job.objects.values()]
+    folder = _RESULTS / platform.tag / digest_of(sources_digest("build/*.py"), *objects)
     if not folder.exists():
-        _compile_all([job for job in jobs if not job.folder.exists()])
+        _compile_all([job for job in jobs if not all(map(Path.exists, job.objects.values()))])
         _publish(folder, _assemble(jobs, platform))
     return sorted(folder.iterdir())
 
@@ -70,15 +88,23 @@ def _compile_all(jobs: list[_Job]) -> None:
 def _compile(job: _Job) -> None:
     """Runs in a worker, which keeps Numba and the changes made to it out of the caller."""
     from entcoder.compiler.build.machine_code import object_code
-    from entcoder.compiler.build.translation import translate
 
     print(f"compiling {job.unit.module} for", *(each.name for each in job.instruction_sets))
-    module, exports = translate(job.unit, job.instruction_sets[0].name)
-    objects = {
-        f"{each.name}.o": object_code(module.clone(), job.platform, each)
-        for each in job.instruction_sets
-    }
-    _publish(job.folder, objects | {"exports.json": json.dumps(exports).encode()})
+    if not job.translation.exists():
+        _translate(job)
+    for instruction_set, path in job.objects.items():
+        if not path.exists():
+            ir = (job.translation / "unit.bc").read_bytes()
+            _publish(path.parent, {path.name: object_code(ir, job.platform, instruction_set)})
+
+
+def _translate(job: _Job) -> None:
+    from entcoder.compiler.build.translation import translate
+
+    ir, exports = translate(job.unit, job.instruction_sets[0].name)
+    if digest_now(job.unit) != job.unit.digest:  # or new code would be kept under the old digest
+        raise SystemExit(f"{job.unit.module} was edited during the build; build again")
+    _publish(job.translation, {"unit.bc": ir, "exports.json": json.dumps(exports).encode()})
 
 
 def _assemble(jobs: list[_Job], platform: Platform) -> dict[str, bytes]:
@@ -87,12 +113,12 @@ def _assemble(jobs: list[_Job], platform: Platform) -> dict[str, bytes]:
     exports: dict[str, Exports] = {each.name: {} for each in platform.instruction_sets}
     objects = []
     for job in jobs:
-        found = json.loads((job.folder / "exports.json").read_bytes())
-        for each in job.instruction_sets:
+        found = json.loads((job.translation / "exports.json").read_bytes())
+        for each, path in job.objects.items():
             if twice := found.keys() & exports[each.name].keys():
                 raise SystemExit(f"two kernel modules export {', '.join(twice)}")
             exports[each.name] |= found
-            objects.append((job.folder / f"{each.name}.o").read_bytes())
+            objects.append(path.read_bytes())
     return {
         platform.extension_name: link([module_definition(exports, platform), *objects], platform),
         "_kernels.pyi": stubs_for(exports[platform.instruction_sets[-1].name]).encode(),
@@ -103,11 +129,11 @@ def _publish(folder: Path, files: dict[str, bytes]) -> None:
     """The folder appears whole or not at all, even if a build is killed or two run at once."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent) as temporary:
-        (draft := Path(temporary, "result")).mkdir()
+        (result := Path(temporary, "result")).mkdir()
         for name, content in files.items():
-            (draft / name).write_bytes(content)
+            (result / name).write_bytes(content)
         try:
-            draft.rename(folder)
+            result.rename(folder)
         except OSError:
             if not folder.exists():
                 raise

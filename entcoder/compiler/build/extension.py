@@ -83,7 +83,8 @@ def module_definition(exports: dict[str, Exports], platform: Platform) -> bytes:
 
     if platform.is_windows:  # code that uses floats refers to this, which a C library would define
         ir.GlobalVariable(module, _I32, "_fltused").initializer = _I32(0)
-    return object_code(llvm.parse_assembly(str(module)), platform, platform.instruction_sets[-1])
+    bitcode = llvm.parse_assembly(str(module)).as_bitcode()
+    return object_code(bitcode, platform, platform.instruction_sets[-1])
 
 
 def _require(builder: Any, features: tuple[str, ...], otherwise: Any) -> None:

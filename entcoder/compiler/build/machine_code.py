@@ -1,17 +1,17 @@
 """Optimises IR and turns it into an object file, for any platform."""
 
-from typing import Any
-
 import llvmlite.binding as llvm
 
 from entcoder.compiler.build.platforms import InstructionSet, Platform
 
 llvm.initialize_all_targets()
 llvm.initialize_all_asmprinters()
-llvm.initialize_native_asmparser()  # for the one line of assembly that asks what the CPU has
+# Asking an x86 CPU what it has takes a line of assembly, which only an x86 builder can parse.
+llvm.initialize_native_asmparser()
 
 
-def object_code(module: Any, platform: Platform, instruction_set: InstructionSet) -> bytes:
+def object_code(bitcode: bytes, platform: Platform, instruction_set: InstructionSet) -> bytes:
+    module = llvm.parse_bitcode(bitcode)
     machine = llvm.Target.from_triple(platform.triple).create_target_machine(
         instruction_set.cpu,
         ",".join(f"+{feature}" for feature in instruction_set.features),
@@ -26,9 +26,7 @@ def object_code(module: Any, platform: Platform, instruction_set: InstructionSet
             # Every instruction set has its own copy of an entry, which only this library sees.
             symbol.name, symbol.visibility = f"{instruction_set.name}.{symbol.name}", "hidden"
         elif symbol.name.startswith("PyExc_") and platform.is_windows:
-            symbol.storage_class = (
-                "dllimport"  # Windows reaches another library's data no other way
-            )
+            symbol.storage_class = "dllimport"  # the only way to another library's data
         elif not symbol.is_declaration and symbol.name not in ("PyInit__kernels", "_fltused"):
             symbol.linkage = "internal"  # so that all that no entry uses is dropped
     tuning = llvm.create_pipeline_tuning_options(speed_level=3)

@@ -1,8 +1,8 @@
 """The systems that a wheel can be built for, and the instruction sets that each wheel holds."""
 
-import platform
-import sys
 from typing import NamedTuple
+
+from packaging.tags import sys_tags
 
 
 class InstructionSet(NamedTuple):
@@ -41,13 +41,12 @@ class Platform(NamedTuple):
         return "_kernels.pyd" if self.is_windows else "_kernels.abi3.so"
 
 
+#: musl is missing because pydivsufsort has no wheels for it.
 PLATFORMS = {
     each.tag: each
     for each in (
         Platform("manylinux_2_17_x86_64", "x86_64-unknown-linux-gnu", X86),
-        Platform("musllinux_1_2_x86_64", "x86_64-unknown-linux-gnu", X86),
         Platform("manylinux_2_17_aarch64", "aarch64-unknown-linux-gnu", ARM),
-        Platform("musllinux_1_2_aarch64", "aarch64-unknown-linux-gnu", ARM),
         Platform("macosx_11_0_x86_64", "x86_64-apple-macos11", X86),
         Platform("macosx_11_0_arm64", "arm64-apple-macos11", ARM),
         Platform("win_amd64", "x86_64-pc-windows-msvc", X86),
@@ -56,11 +55,12 @@ PLATFORMS = {
 
 
 def platform_named(tag: str | None = None) -> Platform:
-    """This machine's platform, unless a tag is given."""
-    if not tag:
-        linux = "manylinux_2_17" if platform.libc_ver()[0] == "glibc" else "musllinux_1_2"
-        system = {"linux": linux, "darwin": "macosx_11_0", "win32": "win"}.get(sys.platform)
-        tag = f"{system or sys.platform}_{platform.machine().lower()}"
-    if tag not in PLATFORMS:
-        raise SystemExit(f"entcoder cannot be built for {tag}, only for {', '.join(PLATFORMS)}")
-    return PLATFORMS[tag]
+    """The platform of this Python, unless a tag is given."""
+    usable = [tag] if tag else [each.platform for each in sys_tags() if each.abi == "abi3"]
+    for each in usable:
+        if each in PLATFORMS:
+            return PLATFORMS[each]
+    raise SystemExit(
+        f"entcoder cannot be built for {tag or next(sys_tags())}, "
+        f"only for CPython with the GIL on {', '.join(PLATFORMS)}"
+    )

@@ -52,8 +52,8 @@ _context.codegen()._library_class = _Library
 _context.codegen().set_env = lambda *_: None
 
 
-def translate(unit: Unit, instruction_set: str) -> tuple[Any, Exports]:
-    """One LLVM module with each entry, its wrapper for Python and all that it inlines or calls."""
+def translate(unit: Unit, instruction_set: str) -> tuple[bytes, Exports]:
+    """Bitcode with each entry, its wrapper for Python and all that it inlines or calls."""
     members = vars(_import_for(instruction_set, unit))
     exports: Exports = {f"{unit.namespace}.{name}": int(members[name]) for name in unit.constants}
     boundary, libraries = ir.Module(), []
@@ -71,7 +71,7 @@ def translate(unit: Unit, instruction_set: str) -> tuple[Any, Exports]:
             part = llvm.parse_assembly(text)
             part.triple, part.data_layout = linked.triple, linked.data_layout
             linked.link_in(part)
-    return linked, exports
+    return linked.as_bitcode(), exports
 
 
 def _import_for(instruction_set: str, unit: Unit) -> Any:

@@ -10,6 +10,14 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).parents[3]
 _LANES = "entcoder.compiler.lanes"
+#: The files of the compiler that shape a unit's IR.
+_TRANSLATOR = (
+    "*.py",
+    "lanes/*.py",
+    "build/extension.py",
+    "build/translation.py",
+    "build/wrappers.py",
+)
 
 
 class Unit(NamedTuple):
@@ -19,7 +27,7 @@ class Unit(NamedTuple):
     #: What its exports are grouped under, in `entcoder.native`.
     namespace: str
     constants: tuple[str, ...]
-    #: Changes whenever its object code could.
+    #: Changes whenever its IR could.
     digest: str
     #: Whether its Python differs between instruction sets, and so is translated for each.
     uses_lanes: bool
@@ -38,15 +46,21 @@ def units_in(package: str) -> Iterator[Unit]:
             if isinstance(node, ast.AnnAssign) and ast.unparse(node.annotation) == "Final"
         )
         if constants or _signatures(module):
-            inputs: dict[str, str] = {}
-            _gather(module, inputs)
-            digest = digest_of(compiler_digest(), *inputs, *inputs.values())
+            inputs = _gather(module, {})
             size = sum(map(len, inputs.values()))
-            yield Unit(module, parts[0], constants, digest, _LANES in inputs, size)
+            yield Unit(module, parts[0], constants, _digest(inputs), _LANES in inputs, size)
 
 
-def _gather(module: str, inputs: dict[str, str]) -> None:
-    """Add the module's source, and whatever is compiled along with it."""
+def digest_now(unit: Unit) -> str:
+    return _digest(_gather(unit.module, {}))
+
+
+def _digest(inputs: dict[str, str]) -> str:
+    return digest_of(sources_digest(*_TRANSLATOR), *inputs, *inputs.values())
+
+
+def _gather(module: str, inputs: dict[str, str]) -> dict[str, str]:
+    """Add to `inputs` the module's source, and whatever is compiled along with it."""
     inputs[module] = _path(module).read_text("utf-8")
     for node in ast.walk(_parse(module)):
         if not isinstance(node, ast.ImportFrom) or not node.module:
@@ -55,13 +69,14 @@ def _gather(module: str, inputs: dict[str, str]) -> None:
             member = f"{node.module}.{alias.name}"
             source = member if _path(member).exists() else node.module
             if source.startswith("entcoder.compiler"):
-                inputs[source] = ""  # `compiler_digest` covers its text
+                inputs[source] = ""  # `_TRANSLATOR` covers its text
             elif not _path(source).exists():  # a library
                 continue
             elif alias.name in _signatures(source):  # an entry is linked to, not compiled again
                 inputs[member] = _signatures(source)[alias.name]
             elif source not in inputs:
                 _gather(source, inputs)
+    return inputs
 
 
 def _signatures(module: str) -> dict[str, str]:
@@ -87,8 +102,10 @@ def _syntax_tree(source: str) -> ast.Module:
 
 
 @cache
-def compiler_digest() -> str:
-    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
+def sources_digest(*patterns: str) -> str:
+    """Of these files of the compiler, and the libraries that it runs on."""
+    compiler = Path(__file__).parents[1]
+    sources = [path for pattern in patterns for path in sorted(compiler.glob(pattern))]
     versions = map(metadata.version, ("numba", "llvmlite"))
     return digest_of(*versions, *(path.read_text("utf-8") for path in sources))
 
