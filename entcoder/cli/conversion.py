@@ -55,11 +55,12 @@ class Conversion(Batch):
 
     @contextmanager
     def convert(
-        self, path: str, *, draft: str | None = None, verified: bool = False
+        self, path: str, *, temporary: str | None = None, verified: bool = False
     ) -> Iterator[Ends]:
         """The output is published, and the source removed if asked, when the block ends well.
 
-        It may already lie in a `draft`. If `verified`, the caller compares it with the source.
+        It may already lie in a `temporary` file. If `verified`, the caller compares it with the
+        source.
         """
         with self.open(path) as source:
             target, original = self.target(path), Original.of(source.fileno())
@@ -79,7 +80,9 @@ class Conversion(Batch):
             # The mode of a pipe that has no name says nothing about its data.
             like = original if stat.S_ISREG(before.st_mode) or not is_stream(path) else None
             checked = verify if removing else None
-            with publish(target, force=self.force, like=like, verify=checked, draft=draft) as sink:
+            with publish(
+                target, force=self.force, like=like, verify=checked, temporary=temporary
+            ) as sink:
                 if not self.reads_entc and not replaceable and sink.isatty():
                     raise ValueError("compressed data is not written to a terminal")
                 yield Ends(source, sink, target)

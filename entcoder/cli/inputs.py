@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
-from entcoder.disk.publishing import is_draft
+from entcoder.disk.publishing import is_temporary
 from entcoder.display.text import printable
 from entcoder.errors import EntcoderError
 
@@ -63,7 +63,7 @@ def files_under(folder: str, wanted: Callable[[str], bool]) -> Iterator[str | OS
                 if (
                     entry.is_file(follow_symlinks=False)
                     and wanted(entry.name)
-                    and not is_draft(entry.name)
+                    and not is_temporary(entry.name)
                 ):
                     yield entry.path
         except OSError as error:

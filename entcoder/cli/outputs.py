@@ -31,13 +31,13 @@ def publish(
     like: Original | None = None,
     private: bool = False,
     verify: Callable[[BinaryIO], object] | None = None,
-    draft: str | None = None,
+    temporary: str | None = None,
 ) -> AbstractContextManager[BinaryIO]:
     """`publishing.publish`, for a path that may also be a name such as /dev/stdout."""
     descriptor = descriptor_named(path)
     if descriptor is None:
         return publishing.publish(
-            path, force=force, like=like, private=private, verify=verify, draft=draft
+            path, force=force, like=like, private=private, verify=verify, temporary=temporary
         )
     with publishing.Naming(path):
         prepare_stream(descriptor)

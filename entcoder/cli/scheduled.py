@@ -63,9 +63,12 @@ def _convert(
     def work(path: str) -> None:
         with (
             schedule.next_turn() as turn,
-            batch.convert(path, draft=turn.draft, verified=True) as (_, sink, target),
+            batch.convert(path, temporary=turn.temporary, verified=True) as (_, sink, target),
             progress(
-                name_of(path), 1, lambda: cluster.share_done, quiet=batch.quiet or bool(turn.draft)
+                name_of(path),
+                1,
+                lambda: cluster.share_done,
+                quiet=batch.quiet or bool(turn.temporary),
             ),
         ):
             result = turn.finish(sink)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NoReturn
 
-from entcoder.disk.publishing import remove_drafts
+from entcoder.disk.publishing import remove_temporaries
 
 _FATAL = [signal.SIGINT, signal.SIGTERM]
 if sys.platform != "win32":
@@ -63,7 +63,7 @@ def _watch(wakeups: int) -> None:
 
 def _die(number: int) -> NoReturn:
     """By the signal itself, so that a shell stops its loop too."""
-    remove_drafts()
+    remove_temporaries()
     ctypes.pythonapi.PyOS_setsig(number, None)  # signal.signal is for the main thread only
     signal.raise_signal(number)
     os._exit(128 + number)

@@ -13,15 +13,15 @@ from typing import Any, BinaryIO
 from entcoder.disk.permissions import Original, copy_access, copy_times, give_default_mode
 
 # The length is fixed, so that any name that is legal can be published.
-_DRAFT_NAME = re.compile(r"\.entcoder-[0-9a-f]{16}\.tmp")
+_TEMPORARY_NAME = re.compile(r"\.entcoder-[0-9a-f]{16}\.tmp")
 _BUFFER_SIZE = 1 << 16
 if sys.platform == "win32":
     _AS_DATA, _NO_LINK = os.O_BINARY, 0
 else:
     _AS_DATA, _NO_LINK = os.O_NOCTTY, os.O_NOFOLLOW
-_drafts: set[str] = set()
+_temporaries: set[str] = set()
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_drafts.clear)
+    os.register_at_fork(after_in_child=_temporaries.clear)
 
 
 class Naming:
@@ -73,7 +73,7 @@ def publish(
     like: Original | None = None,
     private: bool = False,
     verify: Callable[[BinaryIO], object] | None = None,
-    draft: str | None = None,
+    temporary: str | None = None,
 ) -> Iterator[BinaryIO]:
     """A private file that takes the name `path` if the block ends well, and is removed if not.
 
@@ -81,7 +81,7 @@ def publish(
     `like`, unless it is to stay `private`. With `verify`, which is given the file to read back and
     may raise, it is safely on the disk when the block ends. A device or FIFO is written directly.
 
-    A `draft` from `reserved_draft` is published with what it holds, instead of a new file.
+    A `temporary` file from `reserved_temporary` is published as it is, instead of a new file.
     """
     existing = _existing(path)
     kind = stat.S_IFMT(existing.st_mode) if existing else None
@@ -95,12 +95,12 @@ def publish(
         return
 
     folder = os.path.dirname(path)
-    flags = os.O_RDWR | (_NO_LINK if draft else os.O_CREAT | os.O_EXCL)
-    draft = draft or _draft_name(folder)
-    _drafts.add(draft)  # before it exists, so that no signal can come in between
+    flags = os.O_RDWR | (_NO_LINK if temporary else os.O_CREAT | os.O_EXCL)
+    temporary = temporary or _temporary_name(folder)
+    _temporaries.add(temporary)  # before it exists, so that no signal can come in between
     try:
-        with _Descriptor(draft, flags, path) as descriptor:
-            with writing_to(descriptor, path, draft) as file:
+        with _Descriptor(temporary, flags, path) as descriptor:
+            with writing_to(descriptor, path, temporary) as file:
                 yield file
             if verify:
                 with _read_back(descriptor, path) as written:
@@ -111,34 +111,34 @@ def publish(
                 if existing or verify:  # or a crash could leave neither the old data nor the new
                     os.fsync(descriptor)
         with Naming(path):
-            (os.replace if existing else _rename_unless_taken)(draft, path)
+            (os.replace if existing else _rename_unless_taken)(temporary, path)
             if verify:
                 _sync_folder(folder)
     except BaseException:
-        _remove(draft)
+        _remove(temporary)
         raise
     finally:
-        _drafts.discard(draft)
+        _temporaries.discard(temporary)
 
 
 @contextmanager
-def reserved_draft(path: str) -> Iterator[str]:
+def reserved_temporary(path: str) -> Iterator[str]:
     """The name of an empty private file beside `path`. It is removed, unless it is published."""
-    draft = _draft_name(os.path.dirname(path))
-    _drafts.add(draft)
+    temporary = _temporary_name(os.path.dirname(path))
+    _temporaries.add(temporary)
     try:
-        with _Descriptor(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, path):
+        with _Descriptor(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, path):
             pass
-        yield draft
+        yield temporary
     finally:
-        _remove(draft)
-        _drafts.discard(draft)
+        _remove(temporary)
+        _temporaries.discard(temporary)
 
 
 @contextmanager
-def filling(draft: str, path: str, *, sync: bool) -> Iterator[BinaryIO]:
-    """Another process's draft of `path`. One that has been removed is not made again."""
-    with _Descriptor(draft, os.O_WRONLY | _NO_LINK, path) as descriptor:
+def filling(temporary: str, path: str, *, sync: bool) -> Iterator[BinaryIO]:
+    """Another process's temporary file of `path`. One that has been removed is not made again."""
+    with _Descriptor(temporary, os.O_WRONLY | _NO_LINK, path) as descriptor:
         with writing_to(descriptor, path) as file:
             yield file
         if sync:
@@ -147,26 +147,26 @@ def filling(draft: str, path: str, *, sync: bool) -> Iterator[BinaryIO]:
 
 
 def is_special(path: str) -> bool:
-    """Whether `path` is a device or FIFO, which `publish` writes to without a draft."""
+    """Whether `path` is a device or FIFO, which `publish` writes to without a temporary file."""
     return os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
 
 
-def is_draft(name: str) -> bool:
-    return _DRAFT_NAME.fullmatch(name) is not None
+def is_temporary(name: str) -> bool:
+    return _TEMPORARY_NAME.fullmatch(name) is not None
 
 
-def remove_drafts() -> None:
+def remove_temporaries() -> None:
     """For a process that is about to die without unwinding."""
-    for draft in list(_drafts):
-        _remove(draft)
+    for temporary in list(_temporaries):
+        _remove(temporary)
 
 
-def _remove(draft: str) -> None:
+def _remove(temporary: str) -> None:
     with suppress(OSError):
-        os.unlink(draft)
+        os.unlink(temporary)
 
 
-def _draft_name(folder: str) -> str:
+def _temporary_name(folder: str) -> str:
     return os.path.join(folder, f".entcoder-{os.urandom(8).hex()}.tmp")
 
 
@@ -224,29 +224,29 @@ def _give_rights(descriptor: int, like: Original | None, old: str | None, folder
     elif old:
         copy_access(Original.of(old), descriptor)
     else:
-        give_default_mode(descriptor, _draft_name(folder))
+        give_default_mode(descriptor, _temporary_name(folder))
 
 
-def _rename_unless_taken(draft: str, path: str) -> None:
+def _rename_unless_taken(temporary: str, path: str) -> None:
     """Unlike a rename, a link fails if another file has taken the name meanwhile."""
     try:
         try:
-            os.link(draft, path)
+            os.link(temporary, path)
         except OSError as error:
             if error.errno not in (errno.EPERM, errno.ENOTSUP, errno.ENOSYS, errno.EMLINK):
                 raise
-            _reserve_and_rename(draft, path)
+            _reserve_and_rename(temporary, path)
         else:
-            os.unlink(draft)
+            os.unlink(temporary)
     except FileExistsError:
         raise _taken(path) from None
 
 
-def _reserve_and_rename(draft: str, path: str) -> None:
+def _reserve_and_rename(temporary: str, path: str) -> None:
     """For file systems without hard links."""
     os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
     try:
-        os.replace(draft, path)
+        os.replace(temporary, path)
     except OSError:
         os.unlink(path)
         raise

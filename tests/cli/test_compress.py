@@ -122,8 +122,8 @@ def test_standard_streams_that_are_an_input(cli):
 
 def test_recursion_takes_only_plain_files_and_comes_back():
     os.makedirs("top/sub")
-    draft = "top/.entcoder-0123456789abcdef.tmp"
-    for name in ("top/a", "top/sub/b", draft, "outside"):
+    temporary = "top/.entcoder-0123456789abcdef.tmp"
+    for name in ("top/a", "top/sub/b", temporary, "outside"):
         Path(name).write_bytes(TEXT)
     os.symlink("../outside", "top/link")
     os.symlink("..", "top/sub/loop")
@@ -131,7 +131,13 @@ def test_recursion_takes_only_plain_files_and_comes_back():
     before = everything()
     for _ in range(2):
         assert run("compress", "-r", "--rm", "top").exit_code == 0
-        assert set(everything()) == {"top/a.entc", "top/sub/b.entc", draft, "top/link", "outside"}
+        assert set(everything()) == {
+            "top/a.entc",
+            "top/sub/b.entc",
+            temporary,
+            "top/link",
+            "outside",
+        }
     assert run("decompress", "-r", "--rm", "top").exit_code == 0
     assert everything() == before
 

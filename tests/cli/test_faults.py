@@ -141,11 +141,11 @@ def test_a_closed_pipe_is_left_quietly(job):
     assert (process.stderr.read(), process.wait()) == (b"", 1)
 
 
-def wait_for_draft(process):
-    while not (drafts := list(Path().glob(".entcoder-*"))):
+def wait_for_temporary(process):
+    while not (temporaries := list(Path().glob(".entcoder-*"))):
         assert process.poll() is None
         time.sleep(0.01)
-    return drafts[0]
+    return temporaries[0]
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
@@ -154,7 +154,7 @@ def test_a_signal_leaves_no_trace(number):
     options = {"preexec_fn": lambda: signal.signal(number, signal.SIG_DFL)}
     with start("compress", "-fo", "out", stdin=subprocess.PIPE, **options) as process:
         process.stdin.write(LONG)
-        assert stat.S_IMODE(wait_for_draft(process).stat().st_mode) == 0o600
+        assert stat.S_IMODE(wait_for_temporary(process).stat().st_mode) == 0o600
         process.send_signal(number)
         assert (process.wait(), process.stderr.read()) == (-number, b"")
     assert everything() == {"out": b"old"}
@@ -163,7 +163,7 @@ def test_a_signal_leaves_no_trace(number):
 def test_nohup_is_respected():
     options = {"preexec_fn": lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN)}
     process = start("compress", "-qo", "out", stdin=subprocess.PIPE, **options)
-    wait_for_draft(process)
+    wait_for_temporary(process)
     process.send_signal(signal.SIGHUP)
     process.communicate(TEXT)
     assert everything() == {"out": entcoder.compress(TEXT)}

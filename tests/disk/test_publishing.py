@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from entcoder.disk.permissions import Original
-from entcoder.disk.publishing import is_draft, publish
+from entcoder.disk.publishing import is_temporary, publish
 
 
 def write(path, data=b"new", **options):
@@ -26,11 +26,11 @@ def failing(number):
     return fail
 
 
-def test_the_draft_is_private_and_the_result_follows_the_umask(tmp_path):
+def test_the_temporary_is_private_and_the_result_follows_the_umask(tmp_path):
     umask = os.umask(0o027)
     try:
         with publish(str(tmp_path / "out"), force=False) as file:
-            assert list(map(is_draft, os.listdir(tmp_path))) == [True]
+            assert list(map(is_temporary, os.listdir(tmp_path))) == [True]
             assert mode_of(file.name) == 0o600
             Path(file.name).write_bytes(b"from another process")
     finally:

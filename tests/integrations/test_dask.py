@@ -17,7 +17,7 @@ import entcoder
 from entcoder.container.blocks import summarize
 from entcoder.container.reader import records_in
 from entcoder.container.writer import Framer
-from entcoder.disk.publishing import is_draft
+from entcoder.disk.publishing import is_temporary
 from entcoder.integrations import dask
 from entcoder.integrations.dask import cluster
 from tests.cli.running import everything, put, run
@@ -270,8 +270,8 @@ def test_a_worker_is_killed_midway(client, text, files):
     def kill_once_there_is_output():
         deadline = time.monotonic() + 60
         while not killed.is_set() and time.monotonic() < deadline:
-            with suppress(FileNotFoundError):  # a draft may be published meanwhile
-                if any(map(os.path.getsize, filter(is_draft, os.listdir()))):
+            with suppress(FileNotFoundError):  # a temporary file may be published meanwhile
+                if any(map(os.path.getsize, filter(is_temporary, os.listdir()))):
                     os.kill(victim, signal.SIGKILL)
                     killed.set()
 

@@ -95,7 +95,7 @@ def _run(client: "Client", job: Job[Result], files: list[File], force: bool) -> 
                         results.append(turn.finish(None))
                         continue
                     like = Original.of(name)
-                    with publish(target, force=force, like=like, draft=turn.draft) as sink:
+                    with publish(target, force=force, like=like, temporary=turn.temporary) as sink:
                         results.append(turn.finish(sink))
             except FILE_FAILURES as error:
                 error.add_note(f"while working on {name!r}")

@@ -8,7 +8,7 @@ from entcoder.errors import EntcoderError
 from entcoder.integrations.dask.cluster import Cluster
 from entcoder.integrations.dask.counting import analyze_here, analyze_on
 from entcoder.integrations.dask.packing import compress_here, compress_on
-from entcoder.integrations.dask.shared import Draft, Input
+from entcoder.integrations.dask.shared import Input, Temporary
 from entcoder.integrations.dask.unpacking import Expected, Sizes, decompress_here, decompress_on
 from entcoder.planning.settings import Settings
 from entcoder.results import Analysis, Report
@@ -25,7 +25,9 @@ class Job(Protocol[Result]):
     def indivisible(self) -> int:
         """The size of file that gains nothing from a second worker."""
 
-    def __call__(self, cluster: Cluster | None, source: Input, draft: Draft | None) -> Result: ...
+    def __call__(
+        self, cluster: Cluster | None, source: Input, temporary: Temporary | None
+    ) -> Result: ...
 
 
 @dataclass(frozen=True)
@@ -39,13 +41,13 @@ class Compress:
         return self.settings.block_size
 
     def __call__(
-        self, cluster: Cluster | None, source: Input, draft: Draft | None
+        self, cluster: Cluster | None, source: Input, temporary: Temporary | None
     ) -> Report | None:
-        assert draft
-        arguments = source, draft, self.settings, self.reported
+        assert temporary
+        arguments = source, temporary, self.settings, self.reported
         report = compress_on(cluster, *arguments) if cluster else compress_here(*arguments)
         if self.verified:
-            _verify(cluster, Input.at(draft.path), source, self.settings.model)
+            _verify(cluster, Input.at(temporary.path), source, self.settings.model)
         return report
 
 
@@ -55,11 +57,13 @@ class Decompress:
     verified: bool = False
     indivisible = 0
 
-    def __call__(self, cluster: Cluster | None, source: Input, draft: Draft | None) -> Sizes:
-        assert draft
-        sizes = _decompress(cluster, source, draft, self.model)
+    def __call__(
+        self, cluster: Cluster | None, source: Input, temporary: Temporary | None
+    ) -> Sizes:
+        assert temporary
+        sizes = _decompress(cluster, source, temporary, self.model)
         if self.verified:
-            _verify(cluster, source, Input.at(draft.path), self.model)
+            _verify(cluster, source, Input.at(temporary.path), self.model)
         return sizes
 
 
@@ -68,14 +72,16 @@ class Analyze:
     kind: Kind
     indivisible = 0
 
-    def __call__(self, cluster: Cluster | None, source: Input, draft: Draft | None) -> Analysis:
+    def __call__(
+        self, cluster: Cluster | None, source: Input, temporary: Temporary | None
+    ) -> Analysis:
         if cluster and source.size:
             return analyze_on(cluster, source, self.kind)
         return analyze_here(source, self.kind)
 
 
 def _decompress(
-    cluster: Cluster | None, source: Input, sink: Draft | Expected, model: "Model | None"
+    cluster: Cluster | None, source: Input, sink: Temporary | Expected, model: "Model | None"
 ) -> Sizes:
     arguments = source, sink, model
     return decompress_on(cluster, *arguments) if cluster else decompress_here(*arguments)

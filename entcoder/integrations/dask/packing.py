@@ -14,9 +14,9 @@ from xxhash import xxh3_64_intdigest
 from entcoder.codings import Account
 from entcoder.container.blocks import CODING_NAMES, Summary
 from entcoder.container.writer import Framer
-from entcoder.disk.publishing import Naming, reserved_draft
+from entcoder.disk.publishing import Naming, reserved_temporary
 from entcoder.integrations.dask.cluster import Cluster
-from entcoder.integrations.dask.shared import Cuts, Draft, Input, by_task, cut
+from entcoder.integrations.dask.shared import Cuts, Input, Temporary, by_task, cut
 from entcoder.planning.jobs import plan
 from entcoder.planning.settings import Settings
 from entcoder.results import Report
@@ -36,9 +36,11 @@ class _Placing(NamedTuple):
     blocks: list[tuple[bytes, Summary]]  # with the framing that goes before each
 
 
-def compress_here(source: Input, draft: Draft, settings: Settings, reported: bool) -> Report | None:
+def compress_here(
+    source: Input, temporary: Temporary, settings: Settings, reported: bool
+) -> Report | None:
     ledger = Ledger(settings) if reported else None
-    with source.open() as file, draft.open() as out:
+    with source.open() as file, temporary.open() as out:
         encoder = Encoder(out.write, settings, 1, ledger)
         encoder.finish_with(file)
         out.truncate()  # of what an earlier attempt wrote
@@ -46,7 +48,7 @@ def compress_here(source: Input, draft: Draft, settings: Settings, reported: boo
 
 
 def compress_on(
-    cluster: Cluster, source: Input, draft: Draft, settings: Settings, reported: bool
+    cluster: Cluster, source: Input, temporary: Temporary, settings: Settings, reported: bool
 ) -> Report | None:
     ledger, framer, position = Ledger(settings) if reported else None, Framer(), 0
 
@@ -65,18 +67,18 @@ def compress_on(
             yield placing
 
     cuts = cut(cluster, source, settings.kind, settings.block_size)
-    with reserved_draft(draft.name) as spool_name:
-        spool = Draft(draft.name, os.path.realpath(spool_name))
+    with reserved_temporary(temporary.name) as spool_name:
+        spool = Temporary(temporary.name, os.path.realpath(spool_name))
         code = partial(_code, source, spool, settings, reported)
         parts = cluster.map(code, by_task(cluster, cuts, settings.block_size))
-        for _ in cluster.map(partial(_place, spool, draft), framed(parts)):
+        for _ in cluster.map(partial(_place, spool, temporary), framed(parts)):
             pass
-    with draft.open(position) as out:
+    with temporary.open(position) as out:
         position += out.write(framer.finish())
     return ledger.report(position) if ledger else None
 
 
-def _code(source: Input, spool: Draft, settings: Settings, reported: bool, cuts: Cuts) -> _Part:
+def _code(source: Input, spool: Temporary, settings: Settings, reported: bool, cuts: Cuts) -> _Part:
     # The model stays out of the result, which only counts.
     counts = Ledger(settings._replace(model=None)) if reported else None
     part = _Part(int(cuts[0]), [], counts)
@@ -89,8 +91,12 @@ def _code(source: Input, spool: Draft, settings: Settings, reported: bool, cuts:
     return part
 
 
-def _place(spool: Draft, draft: Draft, placing: _Placing) -> None:
-    with draft.open(placing.position) as out, Naming(draft.name), open(spool.path, "rb") as file:
+def _place(spool: Temporary, temporary: Temporary, placing: _Placing) -> None:
+    with (
+        temporary.open(placing.position) as out,
+        Naming(temporary.name),
+        open(spool.path, "rb") as file,
+    ):
         file.seek(placing.spooled_at)
         for framing, summary in placing.blocks:
             payload = file.read(summary.payload_size)

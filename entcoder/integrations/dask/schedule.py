@@ -1,7 +1,7 @@
 """Takes files in turn. Small ones are done ahead in batches, and large ones when their turn comes.
 
-Workers only ever fill drafts. The caller publishes each in its turn, so a task can be repeated,
-and a file's outcome does not depend on its batch.
+Workers only ever fill temporary files. The caller publishes each in its turn, so a task can be
+repeated, and a file's outcome does not depend on its batch.
 """
 
 import os
@@ -10,10 +10,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import BinaryIO, Generic, NamedTuple, Self, TypeVar
 
-from entcoder.disk.publishing import is_special, reserved_draft
+from entcoder.disk.publishing import is_special, reserved_temporary
 from entcoder.integrations.dask.cluster import FILE_FAILURES, Cluster
 from entcoder.integrations.dask.jobs import Job
-from entcoder.integrations.dask.shared import Draft, Input
+from entcoder.integrations.dask.shared import Input, Temporary
 
 Result = TypeVar("Result")
 _MOST_FILES_A_TASK = 64
@@ -28,12 +28,12 @@ class File(NamedTuple):
 class _Small(NamedTuple):
     number: int
     source: Input
-    draft: Draft | None
+    temporary: Temporary | None
 
 
 class Turn(NamedTuple, Generic[Result]):
-    #: The draft to publish, if the job was done ahead.
-    draft: str | None
+    #: The temporary file to publish, if the job was done ahead.
+    temporary: str | None
     #: Gives the job's result. It takes the file being published, if the job writes one.
     finish: Callable[[BinaryIO | None], Result]
 
@@ -52,7 +52,7 @@ class Schedule(Generic[Result]):
         self._cluster, self._job, self._files = cluster, job, files
         self._force, self._sync = force, sync or force
         self._task_bytes = cluster.task_bytes(sum(map(_size, files)))
-        self._drafts: dict[int, ExitStack] = {}
+        self._temporaries: dict[int, ExitStack] = {}
         self._outcomes = (
             each
             for batch in cluster.map(partial(_do_batch, job), self._batches())
@@ -66,7 +66,7 @@ class Schedule(Generic[Result]):
 
     def __exit__(self, *_: object) -> None:
         self._outcomes.close()
-        for held in self._drafts.values():
+        for held in self._temporaries.values():
             held.close()
 
     @contextmanager
@@ -78,9 +78,9 @@ class Schedule(Generic[Result]):
         if self._ready and self._ready[0].number == self._number:
             (small, outcome), self._ready = self._ready, None
             turn = Turn(
-                small.draft.path if small.draft else None, lambda _: _accept(small, outcome)
+                small.temporary.path if small.temporary else None, lambda _: _accept(small, outcome)
             )
-        with self._drafts.pop(self._number, ExitStack()):
+        with self._temporaries.pop(self._number, ExitStack()):
             # Before the caller opens them, which could wait for ever.
             if is_special(name) or (target and is_special(target)):
                 raise ValueError("workers can use only regular files, not a pipe or device")
@@ -88,8 +88,10 @@ class Schedule(Generic[Result]):
 
     def _do_now(self, file: File, sink: BinaryIO | None) -> Result:
         name, target = file
-        draft = Draft(target, os.path.realpath(sink.name), self._sync) if target and sink else None
-        return self._job(self._cluster, Input.at(name), draft)
+        temporary = (
+            Temporary(target, os.path.realpath(sink.name), self._sync) if target and sink else None
+        )
+        return self._job(self._cluster, Input.at(name), temporary)
 
     def _batches(self) -> Iterator[list[_Small]]:
         batch, weight = [], 0
@@ -113,9 +115,9 @@ class Schedule(Generic[Result]):
             if target is None:
                 return _Small(number, source, None)
             if target and not is_special(target) and (self._force or not os.path.lexists(target)):
-                self._drafts[number] = held = ExitStack()
-                draft = os.path.realpath(held.enter_context(reserved_draft(target)))
-                return _Small(number, source, Draft(target, draft, self._sync))
+                self._temporaries[number] = held = ExitStack()
+                temporary = os.path.realpath(held.enter_context(reserved_temporary(target)))
+                return _Small(number, source, Temporary(target, temporary, self._sync))
         return None
 
 
@@ -138,7 +140,7 @@ def _do_batch(job: Job[Result], batch: list[_Small]) -> list[tuple[_Small, Resul
     outcomes: list[tuple[_Small, Result | Exception]] = []
     for small in batch:
         try:
-            outcomes.append((small, job(None, small.source, small.draft)))
+            outcomes.append((small, job(None, small.source, small.temporary)))
         except FILE_FAILURES as error:
             outcomes.append((small, error.with_traceback(None)))
     return outcomes

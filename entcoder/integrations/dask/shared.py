@@ -69,7 +69,7 @@ class Input:
 
 
 @dataclass(frozen=True)
-class Draft:
+class Temporary:
     """An unpublished output. Only the client makes or removes one, so a lost worker leaves none."""
 
     name: str  # of the output

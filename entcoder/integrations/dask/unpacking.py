@@ -16,7 +16,7 @@ from entcoder.container.records import HEADER_SIZE
 from entcoder.container.seek_table import SeekTable
 from entcoder.errors import DamagedError
 from entcoder.integrations.dask.cluster import Cluster
-from entcoder.integrations.dask.shared import Draft, Input
+from entcoder.integrations.dask.shared import Input, Temporary
 from entcoder.streams.decoder import contents
 from entcoder.streams.source import Source
 
@@ -34,7 +34,7 @@ class Sizes(NamedTuple):
 
 @dataclass(frozen=True)
 class Expected:
-    """Stands in for a draft, and compares with a file instead of writing."""
+    """Stands in for a temporary file, and compares with a file instead of writing."""
 
     content: Input
 
@@ -52,7 +52,7 @@ class _Comparer(NamedTuple):
             raise DamagedError("the content differs")
 
 
-def decompress_here(source: Input, sink: Draft | Expected, model: "Model | None") -> Sizes:
+def decompress_here(source: Input, sink: Temporary | Expected, model: "Model | None") -> Sizes:
     size = 0
     with source.open() as file, sink.open() as out:
         for content in contents(Source(file).records(), 1, model):
@@ -62,7 +62,7 @@ def decompress_here(source: Input, sink: Draft | Expected, model: "Model | None"
 
 
 def decompress_on(
-    cluster: Cluster, source: Input, sink: Draft | Expected, model: "Model | None"
+    cluster: Cluster, source: Input, sink: Temporary | Expected, model: "Model | None"
 ) -> Sizes:
     seek_table = cluster.submit(partial(_seek_table, source))  # stays with the workers
     size: int = cluster.run(attrgetter("size"), seek_table)
@@ -82,7 +82,11 @@ def _seek_table(source: Input) -> SeekTable:
 
 
 def _decode(
-    source: Input, sink: Draft | Expected, model: "Model | None", span: range, seek_table: SeekTable
+    source: Input,
+    sink: Temporary | Expected,
+    model: "Model | None",
+    span: range,
+    seek_table: SeekTable,
 ) -> bytes:
     """Decode the blocks whose content ends within `span`, and return their sightings."""
     (first, offset), (stop, _) = seek_table.locate(span.start), seek_table.locate(span.stop)
