@@ -4,7 +4,7 @@ import ctypes
 import io
 import mmap
 import sys
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 import numpy as np
 import numpy.typing as npt
@@ -17,8 +17,11 @@ Buffer: TypeAlias = "typing_extensions.Buffer | npt.NDArray[Any]"
 _new_bytes = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_ssize_t)(
     ("PyBytes_FromStringAndSize", ctypes.pythonapi)
 )
+_address_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object)(
+    ("PyBytes_AsString", ctypes.pythonapi)
+)
 _HUGE_PAGE = 2 << 20
-_QUICK_TO_ZERO = 1 << 14  # quicker than a call through ctypes
+_QUICK_TO_COPY = 1 << 16  # quicker than making a writable view of `bytes`
 _WORTH_RELEASING_THE_GIL = 1 << 16
 
 
@@ -81,21 +84,39 @@ def equal_parts(data: memoryview, count: int, multiple: int = 1) -> npt.NDArray[
     return np.frombuffer(data, np.uint8, count * length).reshape(count, length)
 
 
+class _Unfilled:
+    """Uninitialised `bytes`, which NumPy can write to. An array keeps this object alive."""
+
+    def __init__(self, size: int) -> None:
+        self.content: bytes = _new_bytes(None, size)
+        start = _address_of(self.content)
+        self.__array_interface__ = {"data": (start, False), "shape": (size,), "typestr": "|u1"}
+        if size >= 2 * _HUGE_PAGE and sys.platform == "linux":
+            # Faulting fresh memory in small pages takes longer than decoding into it.
+            first_page = ctypes.c_void_p(start & -mmap.PAGESIZE)
+            ctypes.CDLL(None).madvise(first_page, ctypes.c_size_t(size), mmap.MADV_HUGEPAGE)
+
+
+def blank(size: int) -> memoryview:
+    """Room for a result, which `as_bytes` hands over once it is filled."""
+    if size < _QUICK_TO_COPY:
+        return memoryview(bytearray(size))
+    return np.asarray(_Unfilled(size)).data
+
+
+def as_bytes(filled: memoryview) -> bytes:
+    owner: Any = filled.obj
+    return filled.tobytes() if type(owner) is bytearray else cast(_Unfilled, owner.base).content
+
+
 def reserve(size: int) -> io.BytesIO:
-    """`size` uninitialised bytes, which `getvalue()` will hand over without a copy."""
-    room = io.BytesIO(bytes(size) if size < _QUICK_TO_ZERO else _new_bytes(None, size))
-    if size >= 2 * _HUGE_PAGE and sys.platform == "linux":
-        # Faulting fresh memory in small pages takes longer than decoding into it.
-        with room.getbuffer() as view:
-            start = ctypes.addressof(ctypes.c_char.from_buffer(view))
-        first_page = ctypes.c_void_p(start & -mmap.PAGESIZE)
-        ctypes.CDLL(None).madvise(first_page, ctypes.c_size_t(size), mmap.MADV_HUGEPAGE)
-    return room
+    """A file of `size` uninitialised bytes, which `getvalue()` will hand over without a copy."""
+    return io.BytesIO(_Unfilled(size).content)
 
 
 def scratch(size: int) -> memoryview:
-    """Uninitialised bytes, in huge pages if they are many."""
-    return reserve(size).getbuffer()
+    """Uninitialised bytes. NumPy asks for huge pages if they are many."""
+    return np.empty(size, np.uint8).data
 
 
 def zeros(size: int) -> memoryview:

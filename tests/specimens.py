@@ -83,6 +83,7 @@ class Recipe(NamedTuple):
     block_size: int | None = None
     trained: bool = False
     array: bool = False
+    flat: bool = False  # whether the array has one dimension, not two
     streams: int = 1
 
     def content(self):
@@ -93,7 +94,7 @@ class Recipe(NamedTuple):
 
     def blob(self):
         if self.array:
-            array = np.frombuffer(self._piece(), self.dtype).reshape(1, -1)
+            array = np.frombuffer(self._piece(), self.dtype).reshape(-1 if self.flat else (1, -1))
             return entcoder.compress_array(array, threads=1)
         settings = settings_for(
             self.method, symbols=self.symbols, dtype=self.dtype, model=self.model()
@@ -125,6 +126,11 @@ FRAMINGS = {
     "blocks": Recipe("dyadic", 250, block_size=64),
     "joined": Recipe("dyadic", 100, block_size=64, streams=2),
     "array": Recipe("dyadic", 200, dtype="<f4", array=True),
+    "short": Recipe(size=100),
+    "short-empty": Recipe(size=0, streams=2),
+    "short-joined": Recipe(size=100, streams=3),
+    "short-largest": Recipe("zeros", 16_384),
+    "short-row": Recipe("dyadic", 100, dtype="<i2", array=True, flat=True),
 }
 _READINGS = {
     **{name: Recipe(symbols=name) for name in KINDS},
@@ -139,6 +145,7 @@ SMALL = {
         for name, recipe in _READINGS.items()
     },
     **{f"trained-{name}": Recipe(symbols=name, trained=True) for name in KINDS},
+    "short-trained": Recipe(size=100, trained=True),
 }
 # The reference decoder takes about a second for these sizes.
 _LONG_SIZES = {"sort": 20_000, "mix": 3000}
@@ -161,6 +168,7 @@ LONG = {
         )
         for bits in (16, 32, 64)
     },
+    "short-extended": Recipe("zipf", 16_000),
     "word-long": Recipe("text", 60_000, symbols="word"),
     "trained-long": Recipe("text", 20_000, trained=True),
     "array-long": Recipe("markov", 20_000, dtype="<i4", array=True),

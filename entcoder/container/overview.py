@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from entcoder.container.blocks import CODING_NAMES, unknown_type
 from entcoder.container.reader import Records
-from entcoder.container.records import ARRAY_HEADER, VERSION
+from entcoder.container.records import ARRAY_HEADER
 
 
 @dataclass(frozen=True, kw_only=True)
 class Overview:
+    #: The highest version among the file's streams.
     format_version: int
     compressed_bytes: int
     content_bytes: int
@@ -22,13 +23,14 @@ class Overview:
 def overview_of(records: Records) -> Overview:
     types: Counter[int] = Counter()
     size = 0
-    for header, _, _ in records:
+    for header, *_ in records:
         if header.size and header.type not in CODING_NAMES:
             raise unknown_type(header.type)
-        types[header.type] += 1
+        if header.payload_size:  # the block of an empty short frame is not counted
+            types[header.type] += 1
         size += header.size
     return Overview(
-        format_version=VERSION,
+        format_version=records.version,
         compressed_bytes=records.size,
         content_bytes=size,
         streams=records.streams,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterator
 
+from entcoder.container import short
 from entcoder.container.blocks import unknown_type
 from entcoder.container.records import (
     ARRAY_HEADER,
@@ -16,9 +17,14 @@ from entcoder.container.records import (
     VERSION,
     Header,
     Record,
+    damaged,
     parse_header,
+    truncated,
 )
-from entcoder.errors import DamagedError, FormatError, TruncatedError
+from entcoder.errors import DamagedError, FormatError
+
+#: Yields how many bytes it wants next, with the records that it is now sure of.
+_Steps = Generator[tuple[int, tuple[Record, ...]], memoryview, None]
 
 
 class Parser:
@@ -32,22 +38,23 @@ class Parser:
     def __init__(self, position: int = 0) -> None:
         self.wanted = len(STREAM_HEADER)
         self.may_skip = False
+        self.version = VERSION
         self.position = self._start = position
         self._steps = self._parse()
         next(self._steps)
 
-    def feed(self, piece: memoryview) -> Record | None:
-        """The block or array header that `piece` vouches for, if any."""
+    def feed(self, piece: memoryview) -> tuple[Record, ...]:
+        """The blocks and array headers that `piece` vouches for."""
         if len(piece) < self.wanted:
             raise self.cut_short(piece)
         self.position += self.wanted
-        self.wanted, record = self._steps.send(piece)
-        return record
+        self.wanted, records = self._steps.send(piece)
+        return records
 
     def skip(self, size: int) -> None:
         """Pass over a block's payload, of which the input has `size` bytes."""
         if size < self.wanted:
-            raise _truncated(self.position + size)
+            raise truncated(self.position + size)
         self.position += size
         self.wanted, _ = self._steps.send(memoryview(b""))
 
@@ -55,46 +62,56 @@ class Parser:
         """The error for input that ends with `rest`, short of what is wanted."""
         if self.position == self._start and not MAGIC.startswith(rest):
             return self._foreign()
-        return _truncated(self.position + len(rest))
+        return truncated(self.position + len(rest))
 
     def _foreign(self) -> Exception:
         if self._start:
             return DamagedError(f"junk follows the end of the data, at byte {self._start}")
         return FormatError("not .entc data")
 
-    def _parse(self) -> Generator[tuple[int, Record | None], memoryview, None]:
-        piece = yield self.wanted, None
-        if piece != STREAM_HEADER:
-            raise unknown_version(piece[-1]) if piece[:-1] == MAGIC else self._foreign()
-        index, record = bytearray(), None
+    def _parse(self) -> _Steps:
+        piece = yield self.wanted, ()
+        if piece == STREAM_HEADER:
+            yield from self._parse_records()
+        elif piece == short.OPENING:
+            yield from self._parse_short_frame()
+        else:
+            raise _unknown_version(piece[-1]) if piece[:-1] == MAGIC else self._foreign()
+
+    def _parse_short_frame(self) -> _Steps:
+        self.version = short.VERSION
+        head = short.OPENING + (yield short.HEAD_SIZE - len(short.OPENING), ())
+        *_, length = short.describe(head, self._start)
+        frame = head + (yield length - len(head), ())
+        yield 0, short.parse(memoryview(frame), self._start)
+
+    def _parse_records(self) -> _Steps:
+        index = bytearray()
+        held: tuple[Record, ...] = ()
         last = _NO_RECORD
         while True:
             position = self.position
-            piece = yield END.size, None
+            piece = yield END.size, ()
             if piece[:2] == END_MARKER:
                 break
-            piece = memoryview(bytes(piece) + (yield HEADER_SIZE - END.size, None))
+            piece = memoryview(bytes(piece) + (yield HEADER_SIZE - END.size, ()))
             last = _successor(last, parse_header(piece), len(index), position)
             # The next record's offset confirms a block's size, but a first may have no next.
             self.may_skip = last.size > 0 and bool(index)
-            record = Record(last, (yield last.payload_size, record), position)
+            record = Record(last, (yield last.payload_size, held), position)
             self.may_skip = False
             if not last.size:
                 _check_note(record, index)
-                record = None if last.type == INDEX else record
+            held = () if last.type == INDEX else (record,)
             index += INDEX_ENTRY.pack(last.size, last.payload_size, last.check)
         lacks_index = len(index) > INDEX_ENTRY.size and last.type != INDEX
         length = last.length if index else 0
         if lacks_index or piece != END.pack(END_MARKER, length, last.check):
             raise DamagedError(f"the end record at byte {position} does not match the blocks")
-        yield 0, record
+        yield 0, held
 
 
 _NO_RECORD = Header(0, 0, 0, 0, 0, 0, 0, 0)
-
-
-def _truncated(size: int) -> TruncatedError:
-    return TruncatedError(f"truncated after {size} bytes" if size else "empty, not .entc data")
 
 
 def _successor(last: Header, header: Header | None, index_size: int, position: int) -> Header:
@@ -103,7 +120,7 @@ def _successor(last: Header, header: Header | None, index_size: int, position: i
         raise DamagedError(f"damaged at byte {position}: expected a record")
     most = header.size or (index_size if header.type == INDEX else MAX_ARRAY_HEADER_SIZE)
     if not 0 < header.payload_size <= most or (header.size and header.type in _NOTES):
-        raise DamagedError(f"the record at byte {position} is damaged: its sizes are impossible")
+        raise damaged(position, "its sizes are impossible")
     if (
         header.offset != last.offset + last.size
         or header.link != last.check
@@ -118,7 +135,7 @@ _NOTES = (ARRAY_HEADER, INDEX)
 
 def _check_note(record: Record, index: bytearray) -> None:
     if not record.is_intact() or (record.header.type == INDEX and record.payload != index):
-        raise DamagedError(f"the record at byte {record.position} is damaged: it fails its check")
+        raise damaged(record.position, "it fails its check")
     if record.header.type not in _NOTES:
         raise unknown_type(record.header.type)
 
@@ -127,8 +144,9 @@ def misplaced(position: int) -> DamagedError:
     return DamagedError(f"the record at byte {position} is damaged or out of place")
 
 
-def unknown_version(version: int) -> FormatError:
-    return FormatError(f"format version {version} is unknown; this entcoder reads {VERSION}")
+def _unknown_version(version: int) -> FormatError:
+    known = f"{VERSION} and {short.VERSION}"
+    return FormatError(f"format version {version} is unknown; this entcoder reads {known}")
 
 
 class Records:
@@ -143,6 +161,7 @@ class Records:
     ) -> None:
         self._take, self._skip = take, skip
         self.streams = self.size = 0  # of the streams that have ended
+        self.version = VERSION  # the highest among them
 
     def __iter__(self) -> Iterator[Record]:
         take, skip = self._take, self._skip
@@ -152,18 +171,24 @@ class Records:
             while wanted := parser.wanted:
                 if skip and parser.may_skip:
                     parser.skip(skip(wanted))
-                elif record := parser.feed(take(wanted)):
-                    yield record
+                else:
+                    yield from parser.feed(take(wanted))
             self.streams, self.size = self.streams + 1, parser.position
+            self.version = max(self.version, parser.version)
 
 
 def records_in(data: memoryview) -> Iterator[Record]:
     """The records of streams that lie in memory. Their payloads are views of it."""
     position = 0
-
-    def take(size: int) -> memoryview:
-        nonlocal position
-        position += size
-        return data[position - size : position]
-
-    return iter(Records(take))
+    while True:
+        if data[position : position + len(short.OPENING)] == short.OPENING:
+            records = short.parse(data[position:], position)
+            yield from records
+            position += records[0].frame_length
+        else:
+            parser = Parser(position)
+            while wanted := parser.wanted:
+                yield from parser.feed(data[position : position + wanted])
+                position += wanted
+        if position == len(data):
+            return

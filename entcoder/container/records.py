@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
 
+from entcoder.errors import DamagedError, TruncatedError
+
 SUFFIX = ".entc"
 MAGIC = b"\x89ENT"
 VERSION = 1
@@ -25,6 +27,7 @@ MAX_ARRAY_HEADER_SIZE = 1 << 20
 ARRAY_HEADER, INDEX = 62, 63
 RESERVED_TYPE_BITS = 0xC0
 _LOW_WORD = 0xFFFFFFFF
+EMPTY_CHECK = xxh3_64_intdigest(b"") & _LOW_WORD
 
 #: Given a position and a size, the bytes of a file that lie there: fewer only at its end.
 ReadAt = Callable[[int, int], memoryview]
@@ -49,11 +52,22 @@ class Header(NamedTuple):
 class Record(NamedTuple):
     header: Header
     payload: memoryview
-    position: int  # of the header in the file
+    position: int  # in the file, of its header or its short frame
+    frame_length: int = 0  # of its short frame, if it came in one
 
     def is_intact(self) -> bool:
+        if self.frame_length:  # a short frame is checked as it is parsed
+            return True
         header = self.header
         return seal(*header[:-1], xxh3_64_intdigest(self.payload))[1] == header.check
+
+
+def truncated(size: int) -> TruncatedError:
+    return TruncatedError(f"truncated after {size} bytes" if size else "empty, not .entc data")
+
+
+def damaged(position: int, reason: str) -> DamagedError:
+    return DamagedError(f"the record at byte {position} is damaged: {reason}")
 
 
 def content_check(content: memoryview) -> int:

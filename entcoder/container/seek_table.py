@@ -1,10 +1,12 @@
 """Finds the block that holds any offset, from the indexes at the ends of a file's streams."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 import numpy as np
 import numpy.typing as npt
 
+from entcoder.container import short
 from entcoder.container.reader import misplaced
 from entcoder.container.records import (
     END,
@@ -14,7 +16,6 @@ from entcoder.container.records import (
     INDEX_ENTRY,
     MAX_BLOCK_SIZE,
     STREAM_HEADER,
-    Header,
     ReadAt,
     Record,
     parse_header,
@@ -22,8 +23,11 @@ from entcoder.container.records import (
 from entcoder.errors import EntcoderError
 
 #: A row for each record: size, payload size, check, offset in its stream, position in the file.
+#: A short frame's row has its whole length for the payload size, and `_SHORT` for the offset.
 Rows = npt.NDArray[np.int64]
 _SIZE, POSITION, _COLUMNS = 0, 4, 5
+_SHORT = -1
+_UNREAD = memoryview(b"")
 
 
 class SeekTable:
@@ -42,12 +46,17 @@ class SeekTable:
 
     def records(self, read_at: ReadAt, first: int) -> Iterator[Record]:
         for row in self._blocks[first:]:
-            _, payload_size, *_, position = expected = row.tolist()
-            data = read_at(position, HEADER_SIZE + payload_size)
-            header = parse_header(data)
-            if not header or _row(header, position) != expected:
+            _, length, _, offset, position = expected = row.tolist()
+            if offset == _SHORT:
+                record = short.parse(read_at(position, length), position)[0]
+            else:
+                data = read_at(position, HEADER_SIZE + length)
+                if not (header := parse_header(data)):
+                    raise misplaced(position)
+                record = Record(header, data[HEADER_SIZE:], position)
+            if _row(record) != expected:
                 raise misplaced(position)
-            yield Record(header, data[HEADER_SIZE:], position)
+            yield record
         if self.error:
             raise self.error
 
@@ -59,7 +68,7 @@ def seek_table_from_indexes(read_at: ReadAt, size: int) -> SeekTable | None:
     """
     tables: list[Rows] = []
     while size or not tables:
-        stream = _stream_before(read_at, size)
+        stream = _stream_before(read_at, size) or _short_frame_before(read_at, size)
         if stream is None:
             return None
         size, table = stream
@@ -74,7 +83,7 @@ def seek_table_from_records(records: Iterable[Record]) -> SeekTable:
         for record in records:
             if record.payload and not record.is_intact():
                 raise misplaced(record.position)
-            rows.append(_row(record.header, record.position))
+            rows.append(_row(record))
     except EntcoderError as obstacle:
         error = obstacle
     return SeekTable(_rows(rows), error)
@@ -107,9 +116,23 @@ def _stream_before(read_at: ReadAt, end: int) -> tuple[int, Rows] | None:
         return None
     if len(table):
         header = parse_header(read_at(first, HEADER_SIZE))
-        if not header or header.offset or _row(header, first) != table[0].tolist():
+        if not header or header.offset or _row(Record(header, _UNREAD, first)) != table[0].tolist():
             return None
     return start, table
+
+
+def _short_frame_before(read_at: ReadAt, end: int) -> tuple[int, Rows] | None:
+    """A short frame does not end with its length, so its start is searched for."""
+    for reach in (short.MAX_LENGTH >> 6, short.MAX_LENGTH >> 3, short.MAX_LENGTH):
+        first = max(end - reach, 0)
+        data = bytes(read_at(first, end - first))
+        start = len(data)
+        while (start := data.rfind(short.OPENING, 0, start)) >= 0:
+            with suppress(EntcoderError):
+                block = short.parse(memoryview(data)[start:], first + start)[0]
+                if block.position + block.frame_length == end:
+                    return block.position, _rows([_row(block)])
+    return None
 
 
 def _listed_before(read_at: ReadAt, position: int) -> Rows | None:
@@ -131,10 +154,13 @@ def _listed_before(read_at: ReadAt, position: int) -> Rows | None:
     record = Record(last, read_at(position + HEADER_SIZE, last.payload_size), position)
     if not record.is_intact():
         return None
-    return listed_by(record) if last.type == INDEX else _rows([_row(last, position)])
+    return listed_by(record) if last.type == INDEX else _rows([_row(record)])
 
 
-def _row(header: Header, position: int) -> list[int]:
+def _row(record: Record) -> list[int]:
+    header, _, position, frame_length = record
+    if frame_length:
+        return [header.size, frame_length, header.check, _SHORT, position]
     return [header.size, header.payload_size, header.check, header.offset, position]
 
 

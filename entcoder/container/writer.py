@@ -1,15 +1,22 @@
 """Frames blocks as a stream."""
 
+from collections.abc import Sequence
+
+from entcoder.container import short
 from entcoder.container.blocks import Summary, summarize
 from entcoder.container.records import (
+    ARRAY_HEADER,
     END,
     END_MARKER,
     HEADER_SIZE,
     INDEX,
     INDEX_ENTRY,
     STREAM_HEADER,
+    content_check,
     seal,
 )
+
+_NOTHING = memoryview(b"")
 
 
 class Framer:
@@ -35,12 +42,28 @@ class Framer:
 
     def note(self, type_: int, payload: bytes) -> bytes:
         """A whole record that has no content."""
-        return self.frame(summarize(type_, memoryview(b""), memoryview(payload))) + payload
+        return self.frame(summarize(type_, _NOTHING, memoryview(payload))) + payload
 
-    def finish(self) -> bytes:
-        several = len(self._index) > INDEX_ENTRY.size
-        index = self.note(INDEX, bytes(self._index)) if several else b""
-        return self._opening + index + END.pack(END_MARKER, self._last_length, self._link)
+    def finish(self, array_header: bytes = b"") -> bytes:
+        ending = self.note(ARRAY_HEADER, array_header) if array_header else b""
+        if len(self._index) > INDEX_ENTRY.size:
+            ending += self.note(INDEX, bytes(self._index))
+        return self._opening + ending + END.pack(END_MARKER, self._last_length, self._link)
+
+
+def whole_stream(
+    blocks: Sequence[tuple[int, memoryview, memoryview]], array_header: bytes
+) -> bytes:
+    """Frame blocks, each given as its type, content and payload, in the fewest bytes."""
+    if len(blocks) <= 1 and len(array_header) <= short.MAX_ARRAY_HEADER_SIZE:
+        type_, content, payload = blocks[0] if blocks else (0, _NOTHING, _NOTHING)
+        if len(content) <= short.MAX_SIZE:
+            return short.frame(type_, len(content), content_check(content), payload, array_header)
+    framer = Framer()
+    parts: list[bytes | memoryview] = []
+    for type_, content, payload in blocks:
+        parts += framer.frame(summarize(type_, content, payload)), payload
+    return b"".join([*parts, framer.finish(array_header)])
 
 
 def most_framing(blocks: int) -> int:

@@ -3,10 +3,9 @@
 import numpy as np
 
 from entcoder.buffers import Buffer, byte_view, writable_view
-from entcoder.container.reader import records_in
 from entcoder.extras import import_extra
 from entcoder.integrations.chunks import THREADS, check_options, compress_chunk
-from entcoder.streams.oneshot import DEFAULT_MAX_SIZE, content_size, decode_all, decompress
+from entcoder.streams.oneshot import DEFAULT_MAX_SIZE, decode_all, decompress, read_records
 
 import_extra("numcodecs", "zarr")
 from numcodecs.abc import Codec  # noqa: E402
@@ -30,8 +29,8 @@ class Entcoder(Codec):  # type: ignore[misc]
     def decode(self, buf: Buffer, out: "Buffer | None" = None) -> Buffer:
         if out is None:
             return decompress(buf, THREADS)
-        room, records = writable_view(_in_memory_order(out)), list(records_in(byte_view(buf)))
-        if (size := content_size(records, None)) != len(room):
+        room, (records, size) = writable_view(_in_memory_order(out)), read_records(buf, None)
+        if size != len(room):
             raise ValueError(f"out holds {len(room):,} bytes, but the chunk has {size:,}")
         decode_all(records, room, THREADS, None)
         return out

@@ -4,17 +4,18 @@ import importlib
 import json
 import math
 import re
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
 from entcoder.buffers import Buffer, byte_view
-from entcoder.container.reader import records_in
+from entcoder.container import short
 from entcoder.container.records import ARRAY_HEADER, MAX_ARRAY_HEADER_SIZE
 from entcoder.errors import DamagedError, FormatError
 from entcoder.planning.settings import settings_for
-from entcoder.streams.oneshot import DEFAULT_MAX_SIZE, content_size, decode_all, encode_all
+from entcoder.streams.oneshot import DEFAULT_MAX_SIZE, decode_all, encode_all, read_records
 
 _ML_DTYPES = "ml_dtypes."
 _TYPE_STRING = re.compile(r"[<>|][biufcmMSUV]\d+(\[\w+\])?")
@@ -28,25 +29,20 @@ def compress_array(array: npt.ArrayLike, method: str = "auto", threads: int | No
     if array.dtype.hasobject:
         raise TypeError(f"an array of dtype {array.dtype} holds pointers to objects, not data")
     order = "F" if array.flags.f_contiguous and not array.flags.c_contiguous else "C"
-    header = json.dumps([_describe(array.dtype), array.shape, order], separators=(",", ":"))
-    if len(header) > MAX_ARRAY_HEADER_SIZE:
-        raise ValueError(f"the dtype takes over {MAX_ARRAY_HEADER_SIZE} bytes to describe")
-    if array.dtype.names and _dtype(json.loads(header)[0]) != array.dtype:
-        raise TypeError(f"the dtype {array.dtype} would not come back as it is")
+    header = _header(array, order)
     settings = settings_for(method, dtype=array.dtype if array.nbytes else None)
     memory = byte_view(array.T if order == "F" else array)
-    return encode_all(memory, settings, threads, array_header=header.encode())
+    return encode_all(memory, settings, threads, array_header=header)
 
 
 def decompress_array(
     blob: Buffer, threads: int | None = None, max_size: int | None = DEFAULT_MAX_SIZE
 ) -> npt.NDArray[Any]:
     """The array that `compress_array` was given, unless it is over `max_size` bytes."""
-    records = list(records_in(byte_view(blob)))
+    records, size = read_records(blob, max_size)
     headers = [record.payload for record in records if record.header.type == ARRAY_HEADER]
     if not headers:
         raise FormatError("the data is not an array; use decompress to get its bytes")
-    size = content_size(records, max_size)
     if len(headers) > 1 or records[-1].header.type != ARRAY_HEADER:
         raise FormatError("the data is several streams joined, not one array")
     array = _allocate(bytes(headers[0]), size)
@@ -54,10 +50,27 @@ def decompress_array(
     return array
 
 
+def _header(array: npt.NDArray[Any], order: str) -> bytes:
+    description = _describe(array.dtype)
+    is_short_row = array.ndim == 1 and array.itemsize and array.nbytes <= short.MAX_SIZE
+    if is_short_row and isinstance(description, str):  # the content's size then gives the shape
+        return description.replace(_ML_DTYPES, "").encode()
+    header = json.dumps([description, array.shape, order], separators=(",", ":"))
+    if len(header) > MAX_ARRAY_HEADER_SIZE:
+        raise ValueError(f"the dtype takes over {MAX_ARRAY_HEADER_SIZE} bytes to describe")
+    if array.dtype.names and _dtype(json.loads(header)[0]) != array.dtype:
+        raise TypeError(f"the dtype {array.dtype} would not come back as it is")
+    return header.encode()
+
+
 def _allocate(header: bytes, size: int) -> npt.NDArray[Any]:
     try:
-        description, shape, order = json.loads(header)
-        dtype = _dtype(description)
+        if header.startswith((b"<", b">", b"|")):
+            dtype = _plain_dtype(header.decode())
+            shape, order = [size // (dtype.itemsize or 1)], None
+        else:
+            description, shape, order = json.loads(header)
+            dtype = _dtype(description)
         counts = all(isinstance(length, int) for length in shape)
         if counts and not dtype.hasobject and math.prod(shape) * dtype.itemsize == size:
             array: npt.NDArray[Any] = np.ndarray(shape, dtype, order=order)
@@ -85,6 +98,11 @@ def _describe(dtype: np.dtype[Any]) -> object:
     if dtype.isbuiltin == 2:
         raise TypeError(f"the dtype {dtype} is neither NumPy's nor ml_dtypes'")
     return dtype.str
+
+
+@lru_cache
+def _plain_dtype(name: str) -> np.dtype[Any]:
+    return _dtype(name if _TYPE_STRING.fullmatch(name) else name[0] + _ML_DTYPES + name[1:])
 
 
 def _dtype(description: Any) -> np.dtype[Any]:

@@ -20,12 +20,12 @@ import numpy as np
 from entcoder.buffers import is_stable, snapshot
 from entcoder.codings import Account, Job
 from entcoder.container.blocks import CODING_NAMES, Summary, summarize
-from entcoder.container.records import ARRAY_HEADER
 from entcoder.container.writer import Framer
 from entcoder.planning.jobs import planner, run
 from entcoder.planning.settings import MIB, Settings, settings_for
 from entcoder.streams.ledger import Ledger, full_account
 from entcoder.streams.pool import Pipeline
+from entcoder.streams.whole import encode_whole, is_one_piece
 from entcoder.symbols.blocks import Cutter
 
 _NOTHING = memoryview(b"")
@@ -86,31 +86,24 @@ class Encoder:
             self._keep(part, len(part))
             self._code(part)
 
-    def finish(self, data: memoryview = _NOTHING, array_header: bytes | None = None) -> None:
-        if self._unwritten or len(data) >= min(self._settings.block_size, MIB):
-            self._keep(data, len(data))
-            self._code(data, last=True, may_change=not is_stable(data))
-        elif data:  # the whole stream is one short piece
-            for job in self._plan(snapshot(data)):
-                self._emit([pack(self._settings, self._ledger is not None, job)])
-        self._end(array_header)
+    def finish(self, data: memoryview = _NOTHING, array_header: bytes = b"") -> None:
+        self._keep(data, len(data))
+        self._end(data, array_header, may_change=not is_stable(data))
 
     def finish_with(self, file: BinaryIO) -> None:
         """Take the rest of a buffered file. Whole blocks pass through without being copied."""
         # Unlike `read`, this never holds data that an interrupt would make it drop.
         read_some, size = cast(BufferedIOBase, file).readinto1, self._settings.block_size
-        filled = size
-        while filled == size:
+        while True:
             start, filled, block = self.taken_bytes, 0, np.empty(size, np.uint8).data
             self._keep(block, 0)
             while filled < size:
                 self._counts = [start + filled]
                 self._counts.extend(map(read_some, [block[filled:]]))
                 if not self._counts[-1]:
-                    break
+                    return self._end(block[:filled])
                 filled += self._counts[-1]
-            self._code(block[:filled], last=filled < size)
-        self._end(None)
+            self._code(block)
 
     def abort(self, received: int | None = None) -> None:
         """Write out all the input so far, but no end record: the stream is for `recover`.
@@ -153,11 +146,18 @@ class Encoder:
     def _start(self, work: Callable[[], Packed], last: bool) -> None:
         self._emit(self._pipeline.push(work))
 
-    def _end(self, array_header: bytes | None) -> None:
-        if self._pipeline:
-            self._emit(self._pipeline.drain())
-        ending = self._framer.note(ARRAY_HEADER, array_header) if array_header else b""
-        ending += self._framer.finish()
+    def _end(self, data: memoryview, array_header: bytes = b"", may_change: bool = False) -> None:
+        """Code the last of the input, which has been kept already, and end the stream."""
+        size = self.taken_bytes
+        if is_one_piece(size, self._settings):
+            content = b"".join([part[: size - start] for start, part in self._unwritten])
+            stream = encode_whole(memoryview(content), self._settings, self._ledger, array_header)
+            self._last_record, self.input_bytes, self.output_bytes = (stream,), size, len(stream)
+            self._sink(stream)
+            return
+        self._code(data, last=True, may_change=may_change)
+        self._emit(self._pipeline.drain())
+        ending = self._framer.finish(array_header)
         self._sink(ending)
         self._last_record, self.output_bytes = (), self.output_bytes + len(ending)
 

@@ -146,8 +146,7 @@ class Decompressor:
                 if self._unparsed:
                     self._unparsed += piece
                     piece, self._unparsed = memoryview(self._unparsed), bytearray()
-                if (record := parser.feed(piece)) and record.header.size:
-                    self._blocks.append(record)
+                self._blocks.extend(record for record in parser.feed(piece) if record.header.size)
             self._unparsed += data
         except EntcoderError as error:
             self._obstacle = error

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Unpack
 
-from entcoder.buffers import Buffer, byte_view, reserve, writable_view
+from entcoder.buffers import Buffer, as_bytes, blank, byte_view, reserve, writable_view
 from entcoder.container.blocks import decode_block
 from entcoder.container.reader import records_in
 from entcoder.container.records import Record
@@ -13,6 +13,7 @@ from entcoder.results import Report
 from entcoder.streams.encoder import Encoder
 from entcoder.streams.ledger import Ledger
 from entcoder.streams.pool import in_order, thread_count
+from entcoder.streams.whole import encode_whole, is_one_piece
 
 if TYPE_CHECKING:
     from entcoder.models import Model
@@ -51,20 +52,18 @@ def decompress(
     model: "Model | None" = None,
 ) -> bytes:
     """The content of one or more joined streams, unless it is over `max_size` bytes."""
-    records = list(records_in(byte_view(blob)))
-    room = reserve(content_size(records, max_size))
-    out = room.getbuffer()
+    records, size = read_records(blob, max_size)
+    out = blank(size)
     decode_all(records, out, threads, model)
-    out.release()
-    return room.getvalue()
+    return as_bytes(out)
 
 
 def decompress_into(
     blob: Buffer, buffer: Buffer, threads: int | None = None, *, model: "Model | None" = None
 ) -> int:
     """Decompress to the start of `buffer`, and return the number of bytes written."""
-    out, records = writable_view(buffer), list(records_in(byte_view(blob)))
-    size = content_size(records, None)
+    out = writable_view(buffer)
+    records, size = read_records(blob, None)
     if size > len(out):
         raise ValueError(f"the buffer holds {len(out)} bytes, but the content has {size}")
     decode_all(records, out, threads, model)
@@ -76,8 +75,11 @@ def encode_all(
     settings: Settings,
     threads: int | None,
     ledger: Ledger | None = None,
-    array_header: bytes | None = None,
+    array_header: bytes = b"",
 ) -> bytes:
+    threads = thread_count(threads)
+    if is_one_piece(len(data), settings):
+        return encode_whole(data, settings, ledger, array_header)
     room = reserve(len(data) + most_framing(len(data) // settings.block_size + 2))
     encoder = Encoder(room.write, settings, threads, ledger)
     try:
@@ -89,16 +91,21 @@ def encode_all(
     return room.getvalue()
 
 
-def content_size(records: list[Record], max_size: int | None) -> int:
+def read_records(blob: Buffer, max_size: int | None) -> tuple[list[Record], int]:
+    """The blocks and array headers, and the size of the content. Stops once past `max_size`."""
     if max_size is not None and max_size < 0:
         raise ValueError(f"max_size is {max_size}; it cannot be negative")
-    size = sum([record.header.size for record in records])
-    if max_size is not None and size > max_size:
-        raise SizeLimitError(
-            f"the content has {size} bytes, over the limit of {max_size}; "
-            "pass a larger max_size, or max_size=None"
-        )
-    return size
+    records, size = [], 0
+    for record in records_in(byte_view(blob)):
+        size += record.header.size
+        if max_size is not None and size > max_size:
+            raise SizeLimitError(
+                f"the content has at least {size} bytes, over the limit of {max_size}; "
+                "pass a larger max_size, or max_size=None"
+            )
+        if record.payload:
+            records.append(record)
+    return records, size
 
 
 def decode_all(

@@ -80,7 +80,7 @@ def test_info_decodes_nothing_and_reads_pipes(cli):
     blob = mixed.blob + encode_all(memoryview(b"zz"), settings_for(), 1, array_header=b"{}")
     put(f=blob)
     expected = {
-        "format_version": 1,
+        "format_version": 2,
         "compressed_bytes": len(blob),
         "content_bytes": 802,
         "streams": 2,

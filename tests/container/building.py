@@ -2,9 +2,10 @@
 
 import random
 
+from entcoder.codings import huffman, inner
+from entcoder.container.blocks import summarize
 from entcoder.container.records import STREAM_HEADER
-from entcoder.planning.settings import settings_for
-from entcoder.streams.encoder import Encoder
+from entcoder.container.writer import Framer
 
 TEXT = bytes(random.Random(0).choices(b"eeeeetttaaoinshr \n", k=2000))
 
@@ -14,13 +15,16 @@ def noise(size, seed=0):
 
 
 class Stream:
+    """Made of records, even where the content would fit a short frame."""
+
     def __init__(self, content, block_size=200):
-        parts = []
-        settings = settings_for()._replace(block_size=block_size)
-        Encoder(lambda part: parts.append(bytes(part)), settings, 1).finish(memoryview(content))
-        parts[0] = parts[0].removeprefix(STREAM_HEADER)
-        self.ending = parts.pop()  # the index and the end record
-        self.blocks = [b"".join(parts[at : at + 2]) for at in range(0, len(parts), 2)]
+        framer, self.blocks = Framer(), []
+        for start in range(0, len(content), block_size):
+            block = memoryview(content)[start : start + block_size]
+            coded = inner.encode(block, huffman.encode)
+            header = framer.frame(summarize(coded.coding, block, coded.payload))
+            self.blocks.append(header.removeprefix(STREAM_HEADER) + coded.payload)
+        self.ending = framer.finish().removeprefix(STREAM_HEADER)  # the index and the end record
 
     @property
     def blob(self):

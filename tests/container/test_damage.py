@@ -13,6 +13,7 @@ from entcoder.container.blocks import summarize
 from entcoder.container.reader import records_in
 from entcoder.container.records import ARRAY_HEADER, HEADER_SIZE, INDEX, MAX_BLOCK_SIZE
 from entcoder.container.writer import Framer
+from tests import golden
 from tests.specimens import FRAMINGS, SMALL, Recipe
 
 
@@ -81,6 +82,15 @@ def test_every_cut(name, reader):
             assert isinstance(refusal(reader, blob[:size], content, model), TruncatedError), size
 
 
+@every_reader
+@pytest.mark.parametrize("name", ["empty", "stored", "array"])
+def test_every_flip_and_cut_of_a_small_stream_as_first_released(reader, name):
+    blob, content = golden.stream_path(name).read_bytes(), FRAMINGS[name].content()
+    for bit in range(8 * len(blob)):
+        refusal(reader, (int.from_bytes(blob) ^ (1 << bit)).to_bytes(len(blob)), content)
+        assert isinstance(refusal(reader, blob[: bit // 8], content), TruncatedError)
+
+
 def take_apart(blob):
     """What precedes the blocks, the blocks, and what follows them."""
     records = list(records_in(memoryview(blob)))
@@ -143,7 +153,7 @@ def test_junk_before_between_and_after(reader, junk):
 
 
 @every_reader
-@pytest.mark.parametrize("version", [0, 2, 255])
+@pytest.mark.parametrize("version", [0, 3, 255])
 def test_an_unknown_version_is_named(reader, version):
     blob = BLOCKS.blob()
     error = refusal(reader, blob[:4] + bytes([version]) + blob[5:])

@@ -17,7 +17,7 @@ def read_at(blob, offset, size):
     return file.read(size)
 
 
-def test_the_indexes_of_joined_streams_seek_table_every_block():
+def test_the_indexes_of_joined_streams_locate_every_block():
     seek_table = indexed(b"".join(Stream(part).blob for part in (TEXT[:450], b"", b"lone", TEXT)))
     assert (seek_table.size, seek_table.error) == (2454, None)
     found = [seek_table.locate(offset) for offset in (0, 199, 200, 449, 450, 454, 2453)]

@@ -1,6 +1,7 @@
 """Streams that pass every check that comes before decoding, but that no encoder wrote."""
 
 from entcoder.codings import Coding
+from entcoder.container import short
 from entcoder.container.blocks import summarize
 from entcoder.container.reader import records_in
 from entcoder.container.writer import Framer
@@ -11,7 +12,7 @@ _EDGES = (0, 1, 2, 15, 16, 31, 32, 63, 64, 127, 128, 254, 255)
 def resealed(blob, random):
     """The stream with one record changed, and all sealed again with their old content checks."""
     records = list(records_in(memoryview(blob)))
-    victim, framer, pieces = random.choice(records), Framer(), []
+    victim, blocks = random.choice(records), []
     for record in records:
         type_, size, payload = record.header.type, record.header.size, record.payload
         if record is victim:
@@ -21,8 +22,13 @@ def resealed(blob, random):
                 del payload[size:]  # or else the parser refuses it, and no decoder is tested
         summary = summarize(type_, memoryview(b""), memoryview(payload))
         summary = summary._replace(size=size, content_check=record.header.content_check)
-        pieces += framer.frame(summary), payload
-    return b"".join([*pieces, framer.finish()])
+        blocks.append((summary, payload))
+    (first, payload), array_header = blocks[0], b"".join(note for _, note in blocks[1:2])
+    fits = first.size <= short.MAX_SIZE and len(array_header) <= short.MAX_ARRAY_HEADER_SIZE
+    if victim.frame_length and fits:
+        return short.frame(first.type, first.size, first.content_check, payload, array_header)
+    framer = Framer()
+    return b"".join(framer.frame(block) + payload for block, payload in blocks) + framer.finish()
 
 
 def changed(data, random):

@@ -128,7 +128,7 @@ def test_joined_streams_and_arrays(client, text, weights):
 def misled(blob):
     """Every check and the index are right, but the third block claims another stream."""
     framer, out = Framer(), b""
-    for number, (header, payload, _) in enumerate(records_in(memoryview(blob))):
+    for number, (header, payload, *_) in enumerate(records_in(memoryview(blob))):
         framer._stream ^= number == 2
         summary = summarize(header.type, memoryview(b""), payload)
         out += framer.frame(summary._replace(size=header.size, content_check=header.content_check))

@@ -30,7 +30,28 @@ def decode(blob, model=None):
 
 
 def decode_stream(file, model):
-    assert file.take(5) == b"\x89ENT\x01"
+    assert file.take(4) == b"\x89ENT"
+    return {1: decode_records, 2: decode_short_frame}[file.number(1)](file, model)
+
+
+def decode_short_frame(file, model):
+    start = file.position - 5
+    extended, kind = divmod(file.number(1), 64)
+    payload_size, size = divmod(file.number(3), 4096)
+    assert extended <= 1
+    if extended:
+        more_payload, more = divmod(file.number(1), 16)
+        size, payload_size = size + 4096 * more, payload_size + 4096 * more_payload
+        file.take(file.number(1))  # the array header
+    assert 1 <= payload_size <= size <= 16384 or kind == size == payload_size == 0
+    content = bytes(DECODERS[kind](file.take(payload_size), size, model))
+    frame_hash = xxh3_64_intdigest(file.data[start : file.position])
+    assert (len(content), file.number(4)) == (size, check(content) ^ (frame_hash >> 32))
+    assert file.number(2) == frame_hash % 2**16
+    return content
+
+
+def decode_records(file, model):
     content, entries, ids = b"", [], set()
     kind, length, last_check = None, 0, 0
     while (marker := file.take(2)) == b"\xe7R":

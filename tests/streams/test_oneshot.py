@@ -16,7 +16,7 @@ LONG = SOURCES["zipf"].sample(5_300_000)
 def test_round_trip(data):
     blob = entcoder.compress(data)
     assert entcoder.decompress(blob) == reference.decode(blob) == data
-    assert len(blob) <= len(data) + 47
+    assert len(blob) <= len(data) + 15
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Tells a file's own streams from .entc data that it stores, or that has strayed into it."""
 
 from collections.abc import Iterator
+from itertools import compress
 
 from entcoder.codings import Coding
 from entcoder.container.records import END, END_MARKER, MAGIC, ReadAt
@@ -8,12 +9,24 @@ from entcoder.container.salvage.partial_streams import PartialStream
 from entcoder.planning.settings import MIB
 
 
-def own_streams(
-    streams: list[PartialStream], read_at: ReadAt, size: int
-) -> Iterator[PartialStream]:
+def own_streams(streams: list[PartialStream], read_at: ReadAt, size: int) -> list[PartialStream]:
+    runs = _runs(_without_overlaps(streams))
+    verdicts = list(_are_own(runs, read_at, size))
+    # A short frame has no end record to show where a run of them begins. So once a file is known
+    # to be a log of them, any others that lie side by side are taken to be part of it.
+    is_log = any(stream.is_short_frame for run in compress(runs, verdicts) for stream in run)
+    return [
+        stream
+        for run, is_own in zip(runs, verdicts, strict=True)
+        if is_own or (is_log and len(run) > 1 and run[0].is_short_frame)
+        for stream in run
+    ]
+
+
+def _are_own(runs: list[list[PartialStream]], read_at: ReadAt, size: int) -> Iterator[bool]:
     room = MIB  # the most that a block could hide
     boundary: int | None = 0  # where the last stream ended, if that is known
-    for run in _runs(_without_overlaps(streams)):
+    for run in runs:
         start, end = run[0].start, run[-1].end
         reaches_boundary = boundary is not None and start <= boundary
         follows_stream = reaches_boundary or (
@@ -23,8 +36,9 @@ def own_streams(
             end >= size or MAGIC.startswith(read_at(end, len(MAGIC)))
         )
         # Stored data has other content on both sides, where a stream has streams or nothing.
-        if follows_stream or precedes_stream or end - run[0].first > room:
-            yield from run
+        is_own = follows_stream or precedes_stream or end - run[0].first > room
+        yield is_own
+        if is_own:
             room = max([room, *(block.header.size for stream in run for block in stream.blocks)])
             boundary = end if run[-1].closed else None
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from entcoder.container.records import END, INDEX, STREAM_HEADER, ReadAt
-from entcoder.container.salvage.scan import Candidate, Ending
+from entcoder.container.salvage.scan import Candidate, Ending, ShortFrame
 from entcoder.container.seek_table import POSITION, listed_by
 
 
@@ -27,15 +27,22 @@ class PartialStream:
     def opened(self) -> bool:
         return bool(self.candidates) and self.candidates[0].opens
 
+    @property
+    def is_short_frame(self) -> bool:
+        return bool(self.candidates) and isinstance(self.candidates[0], ShortFrame)
+
 
 def streams_among(
     candidates: list[Candidate], endings: list[Ending], read_at: ReadAt
 ) -> list[PartialStream]:
     """In the order in which they first appear."""
     by_id = defaultdict(list)
-    for candidate in candidates:
-        by_id[candidate.header.stream].append(candidate)
     streams = [_from_ending(ending) for ending in endings]
+    for candidate in candidates:
+        if isinstance(candidate, ShortFrame):
+            streams.append(_from_short_frame(candidate))
+        else:
+            by_id[candidate.header.stream].append(candidate)
     for alike in by_id.values():
         while alike:
             streams.append(_take_last_stream(alike, read_at))
@@ -53,6 +60,21 @@ def _from_ending(ending: Ending) -> PartialStream:
         end=ending.position + END.size,
         closed=True,
         size=None if ending.last_length else 0,
+    )
+
+
+def _from_short_frame(frame: ShortFrame) -> PartialStream:
+    return PartialStream(
+        first=frame.position,
+        start=frame.position,
+        likely_start=frame.position,
+        exact=True,
+        end=frame.end,
+        closed=frame.closes,
+        size=frame.header.size if frame.closes else None,
+        candidates=[frame],
+        blocks=[frame] if frame.intact and frame.header.size else [],
+        weight=frame.length,
     )
 
 

@@ -4,11 +4,13 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from entcoder.container import short
 from entcoder.container.records import (
     END,
     END_MARKER,
     HEADER_SIZE,
     INDEX,
+    MAGIC,
     MAX_BLOCK_SIZE,
     RECORD_MARKER,
     STREAM_HEADER,
@@ -17,9 +19,12 @@ from entcoder.container.records import (
     Record,
     parse_header,
 )
+from entcoder.errors import EntcoderError
 
-# A marker, and then the high bytes of a length that a real record could have.
-_MARKER = re.compile(rb"\xe7R[\0-\x3f].{6}[\0-\3]|\xe7E...[\0\1].{4}", re.DOTALL)
+# A marker and the high bytes of a length that a real record could have, or a short frame's start.
+_MARKER = re.compile(
+    rb"\xe7R[\0-\x3f].{6}[\0-\3]|\xe7E...[\0\1].{4}|" + short.OPENING + b".{5}", re.DOTALL
+)
 _MARKER_SIZE = 10
 _WINDOW = 1 << 16
 
@@ -44,6 +49,26 @@ class Candidate:
         return Record(self.header, payload, self.position)
 
 
+@dataclass(slots=True)
+class ShortFrame(Candidate):
+    """A candidate that is a whole stream. It `closes` if it surely ends where it claims to."""
+
+    claimed_length: int
+
+    @property
+    def length(self) -> int:
+        return self.claimed_length
+
+    def record(self, read_at: ReadAt) -> Record:
+        return short.parse(read_at(self.position, self.length), self.position)[0]
+
+    def leave_open(self, *, may_store: bool) -> None:
+        """Give up on where it ends. Unless it `may_store` other frames, it covers none either."""
+        self.end, self.closes = self.position + len(short.OPENING), False
+        if not may_store:
+            self.claimed_length = len(short.OPENING)
+
+
 class Ending(NamedTuple):
     """An end record that has lost the record before it."""
 
@@ -52,7 +77,7 @@ class Ending(NamedTuple):
 
 
 def scan(read_at: ReadAt, size: int) -> tuple[list[Candidate], list[Ending]]:
-    """The records, and the end records that close none of them.
+    """The records and short frames, and the end records that close none of them.
 
     The payload of a record whose extent is sure is passed over, with any .entc data inside it.
     """
@@ -70,6 +95,7 @@ class _Scanner:
         # Bytes hashed in vain. A cap keeps the scan linear however many false headers claim long
         # payloads, and those without neighbours cannot use up the share of those with.
         self._wasted = {True: 0, False: 0}
+        self._damaged_frame: ShortFrame | None = None  # the latest
         self.candidates: list[Candidate] = []
         self.endings: list[Ending] = []
 
@@ -87,13 +113,39 @@ class _Scanner:
     def examine(self, position: int) -> int:
         """Note what lies at a marker, and return where to go on from."""
         data = self._read_at(position, HEADER_SIZE)
-        if data[: len(END_MARKER)] == END_MARKER and len(data) >= END.size:
+        if data[: len(short.OPENING)] == short.OPENING:
+            if frame := self._short_frame(position, data):
+                self.candidates.append(frame)
+                # A frame that was cut by a byte or two may be made whole by the next one's magic.
+                return frame.end - len(MAGIC) if frame.intact else position + 1
+        elif data[: len(END_MARKER)] == END_MARKER and len(data) >= END.size:
             self._ending(position, *END.unpack_from(data)[1:])
         elif (header := parse_header(data)) and (candidate := self._record(position, header)):
             self.candidates.append(candidate)
             self._by_check[header.check] = candidate
             return candidate.end + END.size * candidate.closes
         return position + 1
+
+    def _short_frame(self, position: int, head: memoryview) -> ShortFrame | None:
+        try:
+            type_, size, payload_size, length = short.describe(head, position)
+        except EntcoderError:
+            return None
+        header, end = Header(type_, size, payload_size, 0, 0, 0, 0, 0), position + length
+        frame = ShortFrame(position, header, end, True, True, True, length)
+        try:
+            frame.record(self._read_at)
+        except EntcoderError:
+            frame.intact, self._damaged_frame = False, frame
+            if end > self._size or not MAGIC.startswith(self._read_at(end, len(MAGIC))):
+                frame.leave_open(may_store=payload_size == size)
+            return frame
+        # A frame that is stored in another ends before it. One that does not has come after it, so
+        # the other was cut short, or its length is what is damaged.
+        earlier = self._damaged_frame
+        if earlier and position < earlier.position + earlier.length <= end:
+            earlier.leave_open(may_store=False)
+        return frame
 
     def _ending(self, position: int, length: int, check: int) -> None:
         last = self._by_check.get(check)

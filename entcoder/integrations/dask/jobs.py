@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
+from entcoder.container import short
 from entcoder.errors import EntcoderError
 from entcoder.integrations.dask.cluster import Cluster
 from entcoder.integrations.dask.counting import analyze_here, analyze_on
@@ -45,7 +46,10 @@ class Compress:
     ) -> Report | None:
         assert temporary
         arguments = source, temporary, self.settings, self.reported
-        report = compress_on(cluster, *arguments) if cluster else compress_here(*arguments)
+        if cluster and source.size > short.MAX_SIZE:
+            report = compress_on(cluster, *arguments)
+        else:
+            report = compress_here(*arguments)
         if self.verified:
             _verify(cluster, Input.at(temporary.path), source, self.settings.model)
         return report

@@ -94,9 +94,9 @@ def _decode(
 
     def read_record(position: int, size: int) -> memoryview:
         file.seek(position)
-        data = memoryview(file.read(size))
-        sightings.extend(position.to_bytes(8, "little") + data[:HEADER_SIZE])
-        return data
+        data = file.read(max(size, HEADER_SIZE))  # a short frame may be smaller than a header
+        sightings.extend(position.to_bytes(8, "little") + data[:HEADER_SIZE].ljust(HEADER_SIZE))
+        return memoryview(data)[:size]
 
     with source.open() as file, sink.open(offset) as out:
         for record in islice(seek_table.records(read_record, first), stop - first):

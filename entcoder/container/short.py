@@ -1,0 +1,93 @@
+"""The short frame: a whole stream of one small block, in 15 bytes more than its payload.
+
+One hash of the frame serves both of its checks. The frame check has 16 bits of it, and is verified
+before anything is decoded, with no model. Another 32 bits are mixed into the content check, so
+damage must get past 48 bits before any content is released.
+"""
+
+import struct
+
+from xxhash import xxh3_64_intdigest
+
+from entcoder.container.records import (
+    ARRAY_HEADER,
+    EMPTY_CHECK,
+    MAGIC,
+    Header,
+    Record,
+    damaged,
+    truncated,
+)
+
+VERSION = 2
+OPENING = MAGIC + bytes([VERSION])
+MAX_SIZE = 1 << 14
+MAX_ARRAY_HEADER_SIZE = 255
+
+# The descriptor is a type byte and the low 12 bits of both sizes. An extension has the high 4 bits
+# of both, and the size of an array header.
+_PLAIN = struct.Struct("<5sI")
+_EXTENDED = struct.Struct("<5sIBB")
+_HAS_EXTENSION = 0x40
+_CHECKS = struct.Struct("<IH")  # the frame check is last, so that it fails if the frame is cut
+#: Every frame is longer than this, and says within it how long it is.
+HEAD_SIZE = _EXTENDED.size
+MAX_LENGTH = HEAD_SIZE + MAX_ARRAY_HEADER_SIZE + MAX_SIZE + _CHECKS.size
+
+
+def frame(
+    type_: int, size: int, content_check: int, payload: memoryview, array_header: bytes
+) -> bytes:
+    """The stream of one block, which may be empty."""
+    payload_size = len(payload)
+    descriptor = type_ | ((size & 0xFFF) << 8) | ((payload_size & 0xFFF) << 20)
+    if size > 0xFFF or array_header:
+        high = (size >> 12) | ((payload_size >> 12) << 4)
+        head = _EXTENDED.pack(OPENING, descriptor | _HAS_EXTENSION, high, len(array_header))
+        body = head + array_header + payload
+    else:
+        body = _PLAIN.pack(OPENING, descriptor) + payload
+    frame_hash = xxh3_64_intdigest(body)
+    return body + _CHECKS.pack(content_check ^ (frame_hash >> 32), frame_hash & 0xFFFF)
+
+
+def describe(data: bytes | memoryview, position: int) -> tuple[int, int, int, int]:
+    """The type, size, payload size and whole length of the frame that `data` starts with."""
+    if len(data) < HEAD_SIZE:
+        raise truncated(position + len(data))
+    _, descriptor, high, array_header_size = _EXTENDED.unpack_from(data)
+    type_, size, payload_size = descriptor & 0xFF, (descriptor >> 8) & 0xFFF, descriptor >> 20
+    before = _PLAIN.size
+    if type_ & _HAS_EXTENSION:
+        type_ ^= _HAS_EXTENSION
+        size |= (high & 0xF) << 12
+        payload_size |= (high >> 4) << 12
+        before = HEAD_SIZE + array_header_size
+    if not (0 < payload_size <= size <= MAX_SIZE and type_ != ARRAY_HEADER) and (
+        type_ or size or payload_size
+    ):
+        raise damaged(position, "its sizes are impossible")
+    return type_, size, payload_size, before + payload_size + _CHECKS.size
+
+
+def parse(data: memoryview, position: int) -> tuple[Record, ...]:
+    """The block of the frame that `data` starts with, then its array header if it has one.
+
+    The frame's own check is verified here. That of the content is left to `decode_block`.
+    """
+    type_, size, payload_size, length = describe(data, position)
+    if len(data) < length:
+        raise truncated(position + len(data))
+    end = length - _CHECKS.size
+    frame_hash = xxh3_64_intdigest(data[:end])
+    mixed, frame_check = _CHECKS.unpack_from(data, end)
+    content_check = mixed ^ (frame_hash >> 32)
+    if frame_check != frame_hash & 0xFFFF or (not size and content_check != EMPTY_CHECK):
+        raise damaged(position, "it fails its check")
+    start = end - payload_size
+    header = Header(type_, size, payload_size, 0, 0, 0, content_check, mixed)
+    block = Record(header, data[start:end], position, length)
+    if start <= HEAD_SIZE:
+        return (block,)
+    header = Header(ARRAY_HEADER, 0, start - HEAD_SIZE, size, 0, 0, EMPTY_CHECK, mixed)
+    return block, Record(header, data[HEAD_SIZE:start], position, length)
