@@ -10,21 +10,22 @@ from typing import Any
 import click
 
 from entcoder import __version__
-from entcoder.cli.signals import clean_exit_on_signals
+from entcoder.cli.signals import broken_pipe_as_signal, clean_exit_on_signals
 
-COMMANDS = (
-    "compress",
-    "decompress",
-    "test",
-    "info",
-    "recover",
-    "analyze",
-    "codes",
-    "compare",
-    "train",
-    "divergence",
-    "dependence",
-)
+#: Each has its summary here, so that listing the commands loads none of them.
+COMMANDS = {
+    "compress": "Write FILE.entc, and report its size against the entropy.",
+    "decompress": "Restore FILE from FILE.entc.",
+    "test": "Decode and check FILE.entc, and write nothing.",
+    "info": "Describe FILE.entc without decoding it.",
+    "recover": "Save what is intact in a damaged FILE.entc.",
+    "analyze": "Measure a file's entropy and structure.",
+    "codes": "Build, show or judge a code, for a file or given counts.",
+    "compare": "Set methods and other compressors side by side.",
+    "train": "Fit a model to samples, for use on many small files.",
+    "divergence": "Measure how far one distribution is from another.",
+    "dependence": "Rank a table's columns by what they tell about one another.",
+}
 _OWN_OPTIONS = ("-h", "--help", "-V", "--version")
 _NO_COMMAND = "bare"
 
@@ -37,10 +38,10 @@ class _Commands(click.Group):
         return load(cmd_name) if cmd_name in COMMANDS else None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        """Wrap each summary, where click would cut it short."""
         with formatter.section("Commands"):
-            formatter.write_dl([(name, load(name).get_short_help_str(200)) for name in COMMANDS])
+            formatter.write_dl(list(COMMANDS.items()))
 
+    @broken_pipe_as_signal()
     def make_context(
         self,
         info_name: str | None,
@@ -63,6 +64,7 @@ class _Commands(click.Group):
             ctx.fail(f"there is no command or file {args[0]!r}{advice}")
         return super().resolve_command(ctx, args)
 
+    @broken_pipe_as_signal()
     def invoke(self, ctx: click.Context) -> Any:
         return super().invoke(ctx) if ctx.command is self else ctx.command.invoke(ctx)
 

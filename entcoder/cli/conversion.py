@@ -1,9 +1,10 @@
 """Turns each input into an output, and takes every care that neither is lost."""
 
+import io
 import os
 import stat
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from typing import BinaryIO, NamedTuple
@@ -14,10 +15,21 @@ from xxhash import xxh3_128
 from entcoder.cli.batch import Batch
 from entcoder.cli.inputs import load_model, pieces, warn
 from entcoder.cli.outputs import STDOUT, descriptor_named, publish, with_suffix, without_suffix
-from entcoder.disk.permissions import Original
+from entcoder.cli.signals import holding_only_copy
+from entcoder.disk.permissions import Original, has_attributes
+from entcoder.disk.sources import (
+    CHANGED,
+    NOT_VERIFIED,
+    Inputs,
+    has_writer,
+    is_untouched,
+    status_of,
+    version_of,
+)
 from entcoder.errors import EntcoderError
 
-_CHANGED = "changed while it was being read"
+_KEPT = "is kept in spite of --rm, since"
+_NO_ATTRIBUTES = "its extended attributes could not be copied"
 
 
 class Ends(NamedTuple):
@@ -72,29 +84,31 @@ class Conversion(Batch):
                 source.seek(0)
                 packed, plain = (source, written) if self.reads_entc else (written, source)
                 same = verified or self._agree(packed, plain)
-                if _differ(before, os.fstat(source.fileno())):
-                    raise ValueError(f"{_CHANGED}, so it is kept and nothing is written")
+                if not is_untouched(before, source.fileno(), path):
+                    raise ValueError(f"{CHANGED}, so it is kept and nothing is written")
                 if not same:
-                    raise ValueError("the output does not read back right, so the source is kept")
+                    raise ValueError(NOT_VERIFIED)
 
             # The mode of a pipe that has no name says nothing about its data.
             like = original if stat.S_ISREG(before.st_mode) or not is_stream(path) else None
             checked = verify if removing else None
-            with publish(
-                target, force=self.force, like=like, verify=checked, temporary=temporary
-            ) as sink:
+            draining = not (self.reads_entc or replaceable or stat.S_ISREG(before.st_mode))
+            with (
+                publish(
+                    target, force=self.force, like=like, verify=checked, temporary=temporary
+                ) as sink,
+                _draining(source) if draining else nullcontext(source) as reader,
+            ):
                 if not self.reads_entc and not replaceable and sink.isatty():
                     raise ValueError("compressed data is not written to a terminal")
-                yield Ends(source, sink, target)
+                yield Ends(reader, sink, target)
             if removing:
-                if _differ(before, os.lstat(path)):
-                    raise ValueError(f"{_CHANGED}, so it is kept")
-                source.close()  # Windows removes no open file
-                os.unlink(path)
-            elif stat.S_ISREG(before.st_mode) and not self.quiet:
-                after = os.fstat(source.fileno())
-                if (before.st_size, before.st_mtime_ns) != (after.st_size, after.st_mtime_ns):
-                    warn(path, _CHANGED)
+                self._remove(path, source, original, target)
+            elif stat.S_ISREG(before.st_mode):
+                if version_of(before) != version_of(os.fstat(source.fileno())):
+                    self._warn(path, CHANGED)
+                if replaceable and not has_attributes(original, target):
+                    self._warn(path, _NO_ATTRIBUTES)
 
     def target(self, path: str) -> str:
         if self.output:
@@ -106,20 +120,17 @@ class Conversion(Batch):
     def _check_target(self, target: str) -> bool:
         """Refuse a target that is an input by any name. True if it will be a file of its own."""
         descriptor = descriptor_named(target)
-        status = _status(target if descriptor is None else descriptor)
+        status = status_of(target if descriptor is None else descriptor)
         if status is None:
             return descriptor is None
-        # Terminals, /dev/null and sockets can be read and written at once.
-        two_way = stat.S_ISCHR(status.st_mode) or stat.S_ISSOCK(status.st_mode)
-        if not two_way and (status.st_dev, status.st_ino) in self._inputs:
+        if status in self._inputs:
             raise OSError(0, "is also an input, so it is not written to", target)
         return descriptor is None and stat.S_ISREG(status.st_mode)
 
     @cached_property
-    def _inputs(self) -> set[tuple[int, int]]:
+    def _inputs(self) -> Inputs:
         paths = [*self.paths, self.model] if self.model else self.paths
-        statuses = (_status(0 if path == "-" else path) for path in paths)
-        return {(status.st_dev, status.st_ino) for status in statuses if status}
+        return Inputs(0 if path == "-" else path for path in paths)
 
     def _may_remove(self, path: str, replaceable: bool) -> bool:
         if path == "-":
@@ -133,9 +144,24 @@ class Conversion(Batch):
             reason = "it is the model"
         else:
             return True
-        if not self.quiet:
-            warn(path, f"is kept in spite of --rm, since {reason}")
+        self._warn(path, f"{_KEPT} {reason}")
         return False
+
+    def _remove(self, path: str, source: BinaryIO, original: Original, target: str) -> None:
+        # Writers come first, since one could write and close between the two checks.
+        if has_writer(source.fileno()):
+            self._warn(path, f"{_KEPT} it is open for writing")
+        elif not has_attributes(original, target):
+            self._warn(path, f"{_KEPT} {_NO_ATTRIBUTES}")
+        elif not is_untouched(original.status, source.fileno(), path):
+            raise ValueError(f"{CHANGED}, so it is kept")
+        else:
+            source.close()  # Windows removes no open file
+            os.unlink(path)
+
+    def _warn(self, path: str, message: str) -> None:
+        if not self.quiet:
+            warn(path, message)
 
     def _agree(self, packed: BinaryIO, plain: BinaryIO) -> bool:
         from entcoder.streams.decoder import contents  # which compressing needs only for --rm
@@ -148,24 +174,20 @@ class Conversion(Batch):
             return False
 
 
+@contextmanager
+def _draining(pipe: BinaryIO) -> Iterator[BinaryIO]:
+    """What is taken from a pipe is gone from it, so no buffer may keep it from the encoder."""
+    with holding_only_copy():
+        yield io.BufferedReader(io.FileIO(pipe.fileno(), closefd=False), buffer_size=1)
+
+
 def is_stream(path: str) -> bool:
     return path == "-" or descriptor_named(path) is not None
 
 
 def _is_stdout(path: str) -> bool:
-    ours, named = _status(1), _status(path)
+    ours, named = status_of(1), status_of(path)
     return bool(ours and named and stat.S_ISFIFO(ours.st_mode) and os.path.samestat(ours, named))
-
-
-def _status(file: str | int) -> os.stat_result | None:
-    with suppress(OSError):
-        return os.stat(file)
-    return None
-
-
-def _differ(before: os.stat_result, after: os.stat_result) -> bool:
-    fields = "st_dev", "st_ino", "st_size", "st_mtime_ns", "st_ctime_ns"
-    return any(getattr(before, field) != getattr(after, field) for field in fields)
 
 
 def _digest(parts: Iterable[memoryview]) -> int:

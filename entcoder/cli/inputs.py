@@ -1,7 +1,9 @@
 """Opens inputs, and turns whatever goes wrong with one into a line and an exit status."""
 
 import errno
+import io
 import os
+import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
@@ -30,7 +32,14 @@ def open_input(path: str) -> AbstractContextManager[BinaryIO]:
     if sys.stdin is None:
         raise OSError(errno.EBADF, "is closed")
     prepare_stream(0)
+    if sys.platform == "win32" and not stat.S_ISREG(os.fstat(0).st_mode):
+        return io.BufferedReader(_Pipe(0, closefd=False))
     return nullcontext(sys.stdin.buffer)
+
+
+class _Pipe(io.FileIO):
+    def seekable(self) -> bool:
+        return False  # Windows accepts a seek on a pipe, and ignores it
 
 
 def prepare_stream(descriptor: int) -> None:
@@ -103,8 +112,8 @@ def for_each(paths: Iterable[str], work: Callable[[str], object]) -> None:
     for path in paths:
         try:
             work(path)
-        except BrokenPipeError:  # no one is listening any more
-            raise SystemExit(1) from None
+        except BrokenPipeError:  # no one is listening any more, so the whole run ends
+            raise
         except FAILURES as error:
             complain(error, path)
             failed = True

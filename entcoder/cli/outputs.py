@@ -41,7 +41,7 @@ def publish(
         )
     with publishing.Naming(path):
         prepare_stream(descriptor)
-    return publishing.writing_to(descriptor, path)
+    return publishing.streaming_to(descriptor, path)
 
 
 def with_suffix(path: str) -> str:

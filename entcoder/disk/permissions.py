@@ -1,16 +1,19 @@
-"""Gives a new file the access rights of the file that it is made from, and never wider ones."""
+"""Gives a new file the times, attributes and access rights of its source, and no wider rights."""
 
 import errno
 import os
 import stat
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 _ACL = "system.posix_acl_access"
-# What file systems without owners, modes or access lists answer, as do others to a plain user.
-_REFUSALS = (errno.EPERM, errno.EACCES, errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.ENODATA)
+#: What a file system answers when it lacks a feature, or keeps it from a plain user.
+REFUSALS = (
+    *(errno.EPERM, errno.EACCES, errno.EINVAL, errno.ENOSYS),
+    *(errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOTTY, errno.ENODATA),
+)
 
 
 class Original(NamedTuple):
@@ -18,22 +21,28 @@ class Original(NamedTuple):
 
     status: os.stat_result
     acl: bytes | None
+    #: The extended attributes that are users' own. The others describe one file's very bytes or
+    #: grant privileges.
+    attributes: tuple[tuple[str, bytes], ...] = ()
 
     @classmethod
     def of(cls, file: int | str) -> "Original":
-        status, acl = os.stat(file), None
+        status, found = os.stat(file), dict[str, bytes]()
         if sys.platform == "linux":
-            with _unless_refused():
-                acl = os.getxattr(file, _ACL)
-        return cls(status, acl)
+            with unless_refused():
+                for name in os.listxattr(file):
+                    if name == _ACL or name.startswith("user."):
+                        with unless_refused():
+                            found[name] = os.getxattr(file, name)
+        return cls(status, found.pop(_ACL, None), tuple(found.items()))
 
 
 @contextmanager
-def _unless_refused() -> Iterator[None]:
+def unless_refused() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        if error.errno not in _REFUSALS:
+        if error.errno not in REFUSALS:
             raise
 
 
@@ -43,7 +52,7 @@ def copy_access(original: Original, descriptor: int) -> None:
         return
     wanted, actual = original.status, os.fstat(descriptor)
     if (actual.st_uid, actual.st_gid) != (wanted.st_uid, wanted.st_gid):
-        with _unless_refused():
+        with unless_refused():
             os.fchown(descriptor, -1, wanted.st_gid)
             os.fchown(descriptor, wanted.st_uid, -1)
         actual = os.fstat(descriptor)
@@ -54,21 +63,32 @@ def copy_access(original: Original, descriptor: int) -> None:
         # Anyone may now be in the group or out of it, so each gets only what both had.
         shared = 0 if original.acl else mode & (mode >> 3) & stat.S_IRWXO
         mode = (mode & (stat.S_ISUID | stat.S_IRWXU)) | (shared << 3) | shared
-    with _unless_refused():
+    with unless_refused():
         if sys.platform == "linux" and mode & (stat.S_IRWXG | stat.S_IRWXO):
             # With an access list, the group's bits are a cap on all whom it names.
             if original.acl:
                 os.setxattr(descriptor, _ACL, original.acl)
             else:
-                with _unless_refused():
+                with unless_refused():
                     os.removexattr(descriptor, _ACL)  # one that the folder has handed down
         os.fchmod(descriptor, mode)
 
 
-def copy_times(original: Original, descriptor: int) -> None:
-    if sys.platform != "win32":
-        with _unless_refused():
-            os.utime(descriptor, ns=(original.status.st_atime_ns, original.status.st_mtime_ns))
+def copy_times(original: Original, file: int | str) -> None:
+    with unless_refused():
+        os.utime(file, ns=(original.status.st_atime_ns, original.status.st_mtime_ns))
+
+
+def copy_attributes(original: Original, descriptor: int) -> None:
+    """Those that the file system has no room for are left out: see `has_attributes`."""
+    if sys.platform == "linux":
+        for name, value in original.attributes:
+            with suppress(OSError):
+                os.setxattr(descriptor, name, value)
+
+
+def has_attributes(original: Original, path: str) -> bool:
+    return not original.attributes or {*original.attributes} <= {*Original.of(path).attributes}
 
 
 def give_default_mode(descriptor: int, unused_path: str) -> None:
@@ -78,7 +98,7 @@ def give_default_mode(descriptor: int, unused_path: str) -> None:
     probe = os.open(unused_path, os.O_CREAT | os.O_EXCL, 0o666)
     try:
         os.unlink(unused_path)
-        with _unless_refused():
+        with unless_refused():
             os.fchmod(descriptor, stat.S_IMODE(os.fstat(probe).st_mode))
     finally:
         os.close(probe)

@@ -10,7 +10,16 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO
 
-from entcoder.disk.permissions import Original, copy_access, copy_times, give_default_mode
+from entcoder.disk.holes import holes
+from entcoder.disk.permissions import (
+    REFUSALS,
+    Original,
+    copy_access,
+    copy_attributes,
+    copy_times,
+    give_default_mode,
+    unless_refused,
+)
 
 # The length is fixed, so that any name that is legal can be published.
 _TEMPORARY_NAME = re.compile(r"\.entcoder-[0-9a-f]{16}\.tmp")
@@ -40,29 +49,57 @@ class Naming:
 
 
 class _Output(io.FileIO):
-    naming: Naming
+    """Takes all that it is given, and hands it to the system at once. Its errors name `path`."""
+
+    def __init__(self, descriptor: int, path: str) -> None:
+        self._naming = Naming(path)
+        with self._naming:
+            super().__init__(descriptor, "w", closefd=False)
+        self.name = path
 
     def write(self, data: Any) -> int:
-        with self.naming:
-            return os.write(self.fileno(), data)
+        rest = memoryview(data)
+        with self._naming:
+            while rest:
+                rest = rest[os.write(self.fileno(), rest) :]
+        return len(data)
+
+
+class _SparseOutput(_Output):
+    """Leaves holes for pages of zeros, so the file must have nothing else there already."""
+
+    _has_holes = False
+
+    def write(self, data: Any) -> int:
+        view, done = memoryview(data), 0
+        for hole in holes(view, self.tell()):
+            super().write(view[done : hole.start])
+            self.seek(len(hole), os.SEEK_CUR)
+            done, self._has_holes = hole.stop, True
+        super().write(view[done:])
+        return len(view)
+
+    def reach_end(self) -> None:
+        """Seeking makes no file longer, and truncating could cut off another process's part."""
+        if self._has_holes and self.tell() > os.fstat(self.fileno()).st_size:
+            self.seek(-1, os.SEEK_CUR)
+            super().write(b"\0")
+
+
+def streaming_to(descriptor: int, path: str) -> BinaryIO:
+    """A file over a descriptor, which stays open. It has no buffer to keep a reader waiting."""
+    return _Output(descriptor, path)
 
 
 @contextmanager
-def writing_to(descriptor: int, path: str, name: str | None = None) -> Iterator[BinaryIO]:
-    """A file over a descriptor, which stays open. Its errors name `path`."""
-    with Naming(path):
-        raw = _Output(descriptor, "w", closefd=False)
-    raw.naming, raw.name = Naming(path), name or path
-    file = io.BufferedWriter(raw, _BUFFER_SIZE)
-    try:
+def _writing_to(descriptor: int, path: str, temporary: str) -> Iterator[BinaryIO]:
+    """After a failure the file is removed, so what is still in the buffer is dropped."""
+    with _SparseOutput(descriptor, path) as raw:
+        raw.name = temporary
+        file = io.BufferedWriter(raw, _BUFFER_SIZE)
         yield file
-        file.close()
-    except Exception:
-        with suppress(OSError):  # the first error is the one to report
-            file.close()
-        raise
-    finally:
-        raw.close()
+        file.flush()
+        raw.reach_end()
 
 
 @contextmanager
@@ -77,9 +114,10 @@ def publish(
 ) -> Iterator[BinaryIO]:
     """A private file that takes the name `path` if the block ends well, and is removed if not.
 
-    Until then other processes can write to it by its `name`. It gets the rights and times of
-    `like`, unless it is to stay `private`. With `verify`, which is given the file to read back and
-    may raise, it is safely on the disk when the block ends. A device or FIFO is written directly.
+    Until then other processes can write to it by its `name`. It gets the rights, times and
+    attributes of `like`, unless it is to stay `private`. With `verify`, which is given the file to
+    read back and may raise, it is safely on the disk when the block ends. A device or FIFO is
+    written directly.
 
     A `temporary` file from `reserved_temporary` is published as it is, instead of a new file.
     """
@@ -90,7 +128,7 @@ def publish(
     if kind in (stat.S_IFREG, stat.S_IFLNK, stat.S_IFBLK) and not force:
         raise _taken(path)
     if kind not in (None, stat.S_IFREG, stat.S_IFLNK):
-        with _Descriptor(path, os.O_WRONLY, path) as device, writing_to(device, path) as file:
+        with _Descriptor(path, os.O_WRONLY, path) as device, streaming_to(device, path) as file:
             yield file
         return
 
@@ -100,7 +138,7 @@ def publish(
     _temporaries.add(temporary)  # before it exists, so that no signal can come in between
     try:
         with _Descriptor(temporary, flags, path) as descriptor:
-            with writing_to(descriptor, path, temporary) as file:
+            with _writing_to(descriptor, path, temporary) as file:
                 yield file
             if verify:
                 with _read_back(descriptor, path) as written:
@@ -109,8 +147,10 @@ def publish(
                 if not private:
                     _give_rights(descriptor, like, path if kind == stat.S_IFREG else None, folder)
                 if existing or verify:  # or a crash could leave neither the old data nor the new
-                    os.fsync(descriptor)
+                    _sync(descriptor)
         with Naming(path):
+            if sys.platform == "win32" and like and stat.S_ISREG(like.status.st_mode):
+                copy_times(like, temporary)
             (os.replace if existing else _rename_unless_taken)(temporary, path)
             if verify:
                 _sync_folder(folder)
@@ -139,7 +179,7 @@ def reserved_temporary(path: str) -> Iterator[str]:
 def filling(temporary: str, path: str, *, sync: bool) -> Iterator[BinaryIO]:
     """Another process's temporary file of `path`. One that has been removed is not made again."""
     with _Descriptor(temporary, os.O_WRONLY | _NO_LINK, path) as descriptor:
-        with writing_to(descriptor, path) as file:
+        with _writing_to(descriptor, path, temporary) as file:
             yield file
         if sync:
             with Naming(path):
@@ -201,9 +241,18 @@ class _Descriptor:
             os.close(self._descriptor)
 
 
+def _sync(descriptor: int) -> None:
+    os.fsync(descriptor)
+    if sys.platform == "darwin":  # where that leaves the data in the drive's own cache
+        import fcntl
+
+        with unless_refused():
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+
+
 def _settle(descriptor: int) -> None:
     """Sync, and have later reads come from the disk rather than the cache if the system allows."""
-    os.fsync(descriptor)
+    _sync(descriptor)
     if sys.platform == "linux":
         os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_DONTNEED)
 
@@ -217,7 +266,9 @@ def _read_back(descriptor: int, path: str) -> BinaryIO:
 
 def _give_rights(descriptor: int, like: Original | None, old: str | None, folder: str) -> None:
     if like and stat.S_ISREG(like.status.st_mode):
-        copy_times(like, descriptor)
+        copy_attributes(like, descriptor)  # while the file is still ours to write
+        if sys.platform != "win32":  # where times are set by name, once the file is closed
+            copy_times(like, descriptor)
         copy_access(like, descriptor)
     elif like and not like.status.st_mode & stat.S_IROTH:
         return  # what came from a private FIFO or device stays private
@@ -233,7 +284,7 @@ def _rename_unless_taken(temporary: str, path: str) -> None:
         try:
             os.link(temporary, path)
         except OSError as error:
-            if error.errno not in (errno.EPERM, errno.ENOTSUP, errno.ENOSYS, errno.EMLINK):
+            if error.errno not in (*REFUSALS, errno.EMLINK, errno.EXDEV):
                 raise
             _reserve_and_rename(temporary, path)
         else:
@@ -257,7 +308,7 @@ def _sync_folder(folder: str) -> None:
         return
     descriptor = os.open(folder or os.curdir, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        _sync(descriptor)
     except OSError as error:
         if error.errno != errno.EINVAL:  # some file systems cannot sync a folder
             raise

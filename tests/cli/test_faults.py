@@ -1,12 +1,17 @@
 """Whatever fails, and whenever, no data is lost and no partial file is left."""
 
 import errno
+import fcntl
 import itertools
 import os
+import random
 import resource
+import select
 import signal
 import stat
 import subprocess
+import sys
+import termios
 import time
 from pathlib import Path
 
@@ -18,6 +23,7 @@ from tests.container.building import TEXT
 
 pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 LONG = TEXT * 1200
+MIB = 1 << 20
 
 
 @pytest.fixture(params=["compress", "decompress"])
@@ -116,6 +122,18 @@ def test_a_source_that_changes_is_kept(job, monkeypatch, change, moment):
     assert [everything()["in"]] == changed
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells")
+def test_a_source_that_is_open_for_writing_is_kept(cli, job):
+    command, source, result = job
+    with open("in", "ab"):
+        done = cli(*command, "--rm")
+    assert done.stderr == b"entcoder: in: is kept in spite of --rm, since it is open for writing\n"
+    assert (done.returncode, everything()) == (0, {"in": source, "out": result})
+    with open("in", "rb"):
+        assert cli(*command, "--rm", "-f").stderr == b""
+    assert everything() == {"out": result}
+
+
 def test_a_full_disk(cli, job):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
@@ -135,10 +153,20 @@ def test_standard_output_that_is_full(flags):
     assert (process.returncode, everything()["f"]) == (1, TEXT)
 
 
-def test_a_closed_pipe_is_left_quietly(job):
+def test_a_closed_pipe_ends_the_command_by_its_signal(job):
     process = start(job[0][0], "-c", "in", "in", stdout=subprocess.PIPE)
     process.stdout.close()
-    assert (process.stderr.read(), process.wait()) == (b"", 1)
+    assert (process.stderr.read(), process.wait()) == (b"", -signal.SIGPIPE)
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["analyze", "f"], ["compress", "f"]], ids=str)
+def test_so_does_a_report_that_no_one_reads(arguments):
+    put(f=TEXT)
+    reading, writing = os.pipe()
+    os.close(reading)
+    with open(writing, "wb") as pipe, start(*arguments, stdout=pipe) as process:
+        assert (process.stderr.read(), process.wait()) == (b"", -signal.SIGPIPE)
+    assert set(everything()) <= {"f", "f.entc"}
 
 
 def wait_for_temporary(process):
@@ -158,6 +186,65 @@ def test_a_signal_leaves_no_trace(number):
         process.send_signal(number)
         assert (process.wait(), process.stderr.read()) == (-number, b"")
     assert everything() == {"out": b"old"}
+
+
+def feed(process, data):
+    """Returns once the process has read all of it."""
+    process.stdin.write(data)
+    process.stdin.flush()
+    while any(fcntl.ioctl(process.stdin, termios.FIONREAD, bytes(4))):
+        time.sleep(0.01)
+
+
+def recovered(blob):
+    put(cut=blob)
+    assert run("test", "cut").exit_code == 1  # there is no end record
+    run("recover", "cut", "-o", "saved")
+    return Path("saved").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("number", "flags", "size"),
+    [
+        (signal.SIGTERM, ["-m", "auto"], 300_000),
+        (signal.SIGINT, ["-m", "huffman"], 3 * MIB - 50),
+        (signal.SIGHUP, ["-m", "ans", "-T1"], 2 * MIB + 50),
+    ],
+)
+def test_all_that_was_read_before_a_signal_can_be_recovered(number, flags, size):
+    data = (LONG * 9)[:size]
+    options = {
+        "stdin": subprocess.PIPE,
+        "preexec_fn": lambda: signal.signal(number, signal.SIG_DFL),
+    }
+    with open("out", "wb") as out, start(*flags, stdout=out, **options) as process:
+        feed(process, data[:-100])
+        feed(process, data[-100:])  # a small piece that straddles two blocks
+        process.send_signal(number)
+        process.send_signal(number)  # as `timeout` does
+        assert (process.wait(), process.stderr.read()) == (-number, b"")
+    assert recovered(Path("out").read_bytes()) == data
+
+
+def test_a_finished_block_does_not_wait_for_more_input():
+    with start("-m", "huffman", stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        feed(process, bytes(MIB + 1))
+        assert select.select([process.stdout], [], [], 60)[0]
+
+
+@pytest.mark.parametrize("again", [False, True])
+def test_a_slow_reader_is_awaited_until_a_second_signal(again):
+    noise = random.Random(0).randbytes(3 * MIB)  # more than a pipe holds
+    with start("-m", "sort", stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        feed(process, noise)
+        process.terminate()
+        with pytest.raises(subprocess.TimeoutExpired):
+            process.wait(0.5 if again else 2)
+        if again:
+            process.terminate()
+        else:
+            assert recovered(process.stdout.read()) == noise
+        assert process.wait(60) == -signal.SIGTERM
 
 
 def test_nohup_is_respected():

@@ -1,5 +1,7 @@
 import os
 
+from tests.cli.running import run
+
 AS_ON_WINDOWS = """
 import os, signal, sys
 import entcoder
@@ -19,6 +21,15 @@ def test_no_posix_call_is_needed(python, tmp_path, english):
     (tmp_path / "a").write_bytes(english)
     done = python("-c", AS_ON_WINDOWS, "compress", "--rm", "-q", "a")
     assert (done.stderr, os.listdir(tmp_path)) == (b"", ["a.entc"])
+
+
+def test_rm_bears_a_path_whose_ctime_is_not_its_descriptors(tmp_path, monkeypatch, english):
+    """On Windows one is the time of creation, and the other of the last change."""
+    (tmp_path / "a").write_bytes(english)
+    real = os.lstat
+    monkeypatch.setattr(os, "lstat", lambda path: os.stat_result(real(path), {"st_ctime_ns": 1}))
+    assert run("compress", "--rm", str(tmp_path / "a")).exit_code == 0
+    assert os.listdir(tmp_path) == ["a.entc"]
 
 
 def test_reports_survive_a_terminal_that_is_not_utf8(cli, tmp_path, korean):

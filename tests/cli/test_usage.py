@@ -4,6 +4,7 @@ import pty
 import numpy as np
 import pytest
 
+from entcoder.cli import COMMANDS
 from tests.cli.running import run, start
 
 
@@ -17,6 +18,12 @@ def test_no_command_waits_for_a_terminal(command):
         finally:
             os.close(ours)
     assert process.returncode == 2
+
+
+def test_help_lists_every_command_without_importing_numpy(python):
+    done = python("-X", "importtime", "-m", "entcoder", "--help")
+    assert all(f"\n  {name} ".encode() in done.stdout for name in COMMANDS)
+    assert (b"click" in done.stderr, b"numpy" in done.stderr) == (True, False)
 
 
 def test_a_misspelt_command_gets_a_suggestion():

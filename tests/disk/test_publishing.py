@@ -1,10 +1,14 @@
 import errno
+import fcntl
 import os
 import stat
 import struct
+import sys
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from entcoder.disk.permissions import Original
 from entcoder.disk.publishing import is_temporary, publish
@@ -40,10 +44,10 @@ def test_the_temporary_is_private_and_the_result_follows_the_umask(tmp_path):
     assert mode_of(tmp_path / "out") == 0o640
 
 
-@pytest.mark.parametrize("hard_links", [True, False])
-def test_a_file_that_appears_meanwhile_is_not_replaced(tmp_path, monkeypatch, hard_links):
-    if not hard_links:
-        monkeypatch.setattr(os, "link", failing(errno.EPERM))
+@pytest.mark.parametrize("refusal", [None, errno.EPERM, errno.EINVAL])
+def test_a_file_that_appears_meanwhile_is_not_replaced(tmp_path, monkeypatch, refusal):
+    if refusal:  # from a file system that has no hard links
+        monkeypatch.setattr(os, "link", failing(refusal))
     with pytest.raises(FileExistsError), publish(str(tmp_path / "out"), force=False):
         (tmp_path / "out").write_bytes(b"theirs")
     write(tmp_path / "free")
@@ -65,6 +69,27 @@ def test_a_link_is_replaced_rather_than_written_through(tmp_path):
         assert not (tmp_path / name).is_symlink()
     assert (tmp_path / "victim").read_bytes() == b"old"
     assert mode_of(tmp_path / "out") == 0o600
+
+
+@given(st.lists(st.tuples(st.booleans(), st.sampled_from([1, 4095, 4096, 4097, 70_000, 131_072]))))
+def test_holes_change_no_content(tmp_path_factory, runs):
+    path = tmp_path_factory.mktemp("holes") / "out"
+    parts = [bytes([byte]) * size for byte, size in runs]
+    with publish(str(path), force=False) as file:
+        for first in range(0, len(parts), 4):
+            file.write(b"".join(parts[first : first + 4]))
+    assert path.read_bytes() == b"".join(parts)
+
+
+def test_macos_is_told_to_empty_the_drives_cache(tmp_path, monkeypatch):
+    """Only the request is tested by this: Linux has no such call."""
+    synced = []
+    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.setattr(fcntl, "F_FULLFSYNC", 51, raising=False)
+    monkeypatch.setattr(fcntl, "fcntl", lambda file, what: synced.append((os.fstat(file), what)))
+    write(tmp_path / "out", verify=id)
+    expected = [((tmp_path / "out").stat().st_ino, 51), (tmp_path.stat().st_ino, 51)]
+    assert [(status.st_ino, what) for status, what in synced[-2:]] == expected
 
 
 def test_the_longest_name(tmp_path):

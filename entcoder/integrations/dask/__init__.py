@@ -13,6 +13,7 @@ import numpy.typing as npt
 from entcoder.container.records import SUFFIX
 from entcoder.disk.permissions import Original
 from entcoder.disk.publishing import publish
+from entcoder.disk.sources import Inputs, status_of
 from entcoder.integrations.dask.cluster import FILE_FAILURES, Cluster, ClusterError
 from entcoder.integrations.dask.jobs import Analyze, Compress, Decompress, Job
 from entcoder.integrations.dask.schedule import File, Schedule
@@ -78,9 +79,9 @@ def _paired(sources: list[str], targets: list[str]) -> list[File]:
         raise ValueError(f"name a target for each of the {len(sources)} sources")
     if len({*map(os.path.realpath, targets)}) < len(targets):
         raise ValueError("two of the targets are the same file")
-    inputs = {(status.st_dev, status.st_ino) for status in map(os.stat, sources)}
-    for target in filter(os.path.exists, targets):
-        if ((status := os.stat(target)).st_dev, status.st_ino) in inputs:
+    inputs = Inputs(sources)
+    for target in targets:
+        if status_of(target) in inputs:
             raise ValueError(f"the target {target!r} is also a source; name another in targets")
     return [*map(File, sources, targets)]
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from entcoder.container import short
+from entcoder.disk.sources import NOT_VERIFIED
 from entcoder.errors import EntcoderError
 from entcoder.integrations.dask.cluster import Cluster
 from entcoder.integrations.dask.counting import analyze_here, analyze_on
@@ -95,4 +96,4 @@ def _verify(cluster: Cluster | None, packed: Input, plain: Input, model: "Model 
     with suppress(EntcoderError):
         if _decompress(cluster, packed, Expected(plain), model).output_bytes == plain.size:
             return
-    raise ValueError("the output does not read back right, so the source is kept")
+    raise ValueError(NOT_VERIFIED)

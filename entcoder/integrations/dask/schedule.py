@@ -11,6 +11,7 @@ from functools import partial
 from typing import BinaryIO, Generic, NamedTuple, Self, TypeVar
 
 from entcoder.disk.publishing import is_special, reserved_temporary
+from entcoder.disk.sources import CHANGED
 from entcoder.integrations.dask.cluster import FILE_FAILURES, Cluster
 from entcoder.integrations.dask.jobs import Job
 from entcoder.integrations.dask.shared import Input, Temporary
@@ -126,7 +127,7 @@ def _accept(small: _Small, outcome: Result | Exception) -> Result:
     if isinstance(outcome, Exception):
         raise outcome
     if Input.at(small.source.name) != small.source:
-        raise ValueError("changed while it was being read")
+        raise ValueError(CHANGED)
     return outcome
 
 

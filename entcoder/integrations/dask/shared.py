@@ -15,6 +15,7 @@ import numpy as np
 import numpy.typing as npt
 
 from entcoder.disk.publishing import Naming, filling
+from entcoder.disk.sources import CHANGED, version_of
 from entcoder.integrations.dask.cluster import Cluster
 from entcoder.symbols import Kind
 
@@ -29,7 +30,7 @@ class Input:
     name: str
     path: str
     size: int
-    modified: int
+    version: tuple[int, int]
 
     @classmethod
     def at(cls, name: str) -> Self:
@@ -43,7 +44,7 @@ class Input:
             file.seek(max(status.st_size - 1, 0))
             if len(file.read(2)) != min(status.st_size, 1):  # as in /proc
                 raise ValueError("its size is changing or not known, so workers cannot share it")
-        return cls(name, os.path.realpath(name), status.st_size, status.st_mtime_ns)
+        return cls(name, os.path.realpath(name), status.st_size, version_of(status))
 
     @contextmanager
     def open(self, offset: int = 0) -> Iterator[BinaryIO]:
@@ -56,15 +57,14 @@ class Input:
             self._check(file)
 
     def _check(self, file: BinaryIO) -> None:
-        status = os.fstat(file.fileno())
-        if (status.st_size, status.st_mtime_ns) != (self.size, self.modified):
-            raise ValueError("changed while it was being read, or is another file on a worker")
+        if version_of(os.fstat(file.fileno())) != self.version:
+            raise ValueError(f"{CHANGED}, or is another file on a worker")
 
     def blocks(self, cuts: Cuts) -> Iterator[memoryview]:
         with self.open(int(cuts[0])) as file:
             for start, end in pairwise(cuts.tolist()):
                 if len(block := file.read(end - start)) < end - start:
-                    raise ValueError("shrank while it was being read")
+                    raise ValueError(CHANGED)
                 yield memoryview(block)
 
 
