@@ -39,6 +39,8 @@ class Report:
     #: With a trained model: the mean length of its code, and how far that is above the entropy.
     cross_entropy: float | None = None
     kl_divergence: float | None = None
+    #: With a base checkpoint: an estimate of how much larger the output would be without it.
+    base_saved_bytes: int | None = None
     #: With `huffman` or `ans` on bytes: a low estimate of the share that context would save.
     context_saving: float | None = None
     #: The level that was asked for, if any.

@@ -3,7 +3,10 @@
 They are derived from the product's own tables, so a new method or symbol kind joins all three.
 """
 
+import json
+import tempfile
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -82,6 +85,8 @@ class Recipe(NamedTuple):
     noisy: bool = False
     block_size: int | None = None
     trained: bool = False
+    #: A checkpoint in which `size` numbers differ from those of a base.
+    tuned: bool = False
     array: bool = False
     flat: bool = False  # whether the array has one dimension, not two
     streams: int = 1
@@ -90,20 +95,31 @@ class Recipe(NamedTuple):
         return self._piece() * self.streams
 
     def model(self):
+        if self.tuned:
+            return _base(self.dtype)
         return _model(self.symbols) if self.trained else None
+
+    def saved_model(self):
+        """The bytes of the model's file, or None."""
+        if self.tuned:
+            return _checkpoint(_base_numbers(self.dtype))
+        return f"{self.model().to_json()}\n".encode() if self.model() else None
 
     def blob(self):
         if self.array:
             array = np.frombuffer(self._piece(), self.dtype).reshape(-1 if self.flat else (1, -1))
             return entcoder.compress_array(array, threads=1)
-        settings = settings_for(
-            self.method, symbols=self.symbols, dtype=self.dtype, model=self.model()
-        )
+        dtype = None if self.tuned else self.dtype
+        settings = settings_for(self.method, symbols=self.symbols, dtype=dtype, model=self.model())
         settings = settings._replace(block_size=self.block_size or settings.block_size)
         return encode_all(memoryview(self._piece()), settings, 1) * self.streams
 
     def _piece(self):
         data = CONTENTS[self.source](self.size, self.seed)
+        if self.tuned:
+            numbers = _base_numbers(self.dtype)
+            numbers[-len(data) :] += np.frombuffer(data[: len(numbers)], np.uint8)
+            return _checkpoint(numbers)
         if self.dtype is None:
             return data
         values = np.frombuffer(data, np.uint8) * 7.25 + 1000
@@ -116,6 +132,28 @@ class Recipe(NamedTuple):
 def _model(symbols):
     """It has seen too little to know every symbol, so its streams have escapes."""
     return entcoder.Model.train([_text(60, 1)], symbols=symbols)
+
+
+def _base_numbers(dtype):
+    noise = SOURCES["uniform"].sample(2001 * np.dtype(dtype).itemsize, 1)
+    return np.frombuffer(noise, dtype).copy()
+
+
+def _checkpoint(numbers):
+    dtype = f"U{8 * numbers.itemsize}"
+    entry = {"dtype": dtype, "shape": numbers.shape, "data_offsets": [0, numbers.nbytes]}
+    header = json.dumps({"w": entry}).encode()
+    return len(header).to_bytes(8, "little") + header + numbers.tobytes()
+
+
+_folder = cache(tempfile.TemporaryDirectory)
+
+
+@cache
+def _base(dtype):
+    path = Path(_folder().name, np.dtype(dtype).name)
+    path.write_bytes(_checkpoint(_base_numbers(dtype)))
+    return entcoder.Model.load(path)
 
 
 #: Each way that records can be put together.
@@ -146,6 +184,7 @@ SMALL = {
     },
     **{f"trained-{name}": Recipe(symbols=name, trained=True) for name in KINDS},
     "short-trained": Recipe(size=100, trained=True),
+    "tuned": Recipe("dyadic", 100, dtype="<u2", tuned=True),
 }
 # The reference decoder takes about a second for these sizes.
 _LONG_SIZES = {"sort": 20_000, "mix": 3000}
@@ -171,6 +210,10 @@ LONG = {
     "short-extended": Recipe("zipf", 16_000),
     "word-long": Recipe("text", 60_000, symbols="word"),
     "trained-long": Recipe("text", 20_000, trained=True),
+    **{
+        f"tuned{8 * width}": Recipe("dyadic", 1500, dtype=f"<u{width}", tuned=True)
+        for width in (1, 4, 8)
+    },
     "array-long": Recipe("markov", 20_000, dtype="<i4", array=True),
 }
 RECIPES = SMALL | LONG

@@ -39,7 +39,7 @@ def test_no_specimen_gets_by_with_being_stored(name):
 @pytest.mark.parametrize("name", MANIFEST)
 def test_both_decoders_give_what_the_recipe_put_in(name):
     saved = golden.model_path(name)
-    model = saved.read_text("utf-8") if saved.exists() else None
+    model = saved.read_bytes() if saved.exists() else None
     content = Recipe(**MANIFEST[name]["recipe"]).content()
     assert read(name) == golden.digest(content) == MANIFEST[name]["sha256"]
     if name not in LARGE:

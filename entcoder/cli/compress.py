@@ -96,6 +96,8 @@ def _report(
         fields = {"file": path, "output": target, **asdict(report)}
         if not settings.fixed_code:
             del fields["cross_entropy"], fields["kl_divergence"]
+        if report.base_saved_bytes is None:
+            del fields["base_saved_bytes"]
         return fields
 
     totals.add(report)

@@ -27,6 +27,7 @@ class Coding(IntEnum):
     NUMBERS = 7
     SORT = 8
     MIX = 9
+    DELTA = 13
 
 
 class Account(NamedTuple):
@@ -37,6 +38,8 @@ class Account(NamedTuple):
     bound_bits: float | None
     #: The block's symbol counts, if coding it has produced them.
     tally: Tally | None = None
+    #: Roughly how many more bits the block would have taken without its base.
+    saved_bits: float = 0
     #: Roughly how many of the payload bits a simple context would save.
     context_bits: float = 0
     #: Where a payload is made of several parts, what each of them came to.

@@ -40,6 +40,16 @@ def _advice(saving: float) -> list[str]:
     return [advice] if saving >= _LARGE_SAVING else []
 
 
+def _base_saving(report: Report) -> list[str]:
+    saved = report.base_saved_bytes
+    if saved is None:
+        return []
+    if saved <= 0:
+        return ["The base saved nothing: it has no tensor that is close to one of these."]
+    share = saved / (saved + report.output_bytes)
+    return [f"The base saved about {counted(saved, 'byte')}, {share:.0%} of the size without it."]
+
+
 def headline(report: Report, source: str, target: str) -> str:
     """Names must already be printable."""
     return f"{source} -> {target}: {_sizes(report.input_bytes, report.output_bytes)}"
@@ -54,7 +64,7 @@ def one_line(report: Report, source: str, target: str) -> str:
 
 def in_full(report: Report, source: str, target: str) -> str:
     rows = annotated(_terms(report), "<>") if report.symbols else []
-    advice = _advice(report.context_saving or 0)
+    advice = [*_base_saving(report), *_advice(report.context_saving or 0)]
     return "\n  ".join([headline(report, source, target), *rows, *_parts(report), *advice])
 
 
@@ -96,7 +106,9 @@ def _levels(report: Report) -> Iterator[tuple[str, float, str]]:
         yield name, level, f"{over}, too many of them distinct for an exact entropy"
     else:
         yield "entropy", entropy, f"{over} taken singly"
-    if bound is None:
+    if bound is None and "delta" in report.blocks:
+        yield "base", payload, "only differences from the base are coded, so that is no floor"
+    elif bound is None:
         yield "context model", payload, _why_unbounded(payload - (entropy or 0))
     else:
         name, why = _why_bound_differs(report)
@@ -120,6 +132,8 @@ def _why_unbounded(excess: float) -> str:
 
 def _why_bound_differs(report: Report) -> tuple[str, str]:
     codings = set(report.blocks)
+    if "delta" in codings:
+        return "base", "as differences from the base, the numbers' entropy is"
     if "numbers" in codings:
         return "planes", "as planes or differences, the numbers' entropy is"
     if "context" in codings:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     import numpy.typing as npt
 
 MAX_FILE_BYTES = 1 << 29  # above what the largest tally can save
+_BEFORE_JSON = b" \t\r\n\0\xef\xbb\xbf\xfe\xff"  # white space and byte order marks, in any UTF
 
 
 class Model:
@@ -53,7 +54,17 @@ class Model:
     def load(path: str | os.PathLike[str]) -> "Model":
         """Open a model of any kind, which is known by its content."""
         with open(path, "rb") as file:
-            text = file.read(MAX_FILE_BYTES + 1)
+            opening = file.read(8)
+            if opening[4:] == bytes(4):  # the high half of a header's length, which no text has
+                from entcoder.models.checkpoint import Checkpoint
+
+                return Checkpoint(path, file)
+            if opening.lstrip(_BEFORE_JSON)[:1] not in b"{":
+                raise ValueError(
+                    "this is not an entcoder model: "
+                    "it is neither JSON nor an uncompressed .safetensors file"
+                )
+            text = opening + file.read(MAX_FILE_BYTES)
         if len(text) > MAX_FILE_BYTES:
             raise ValueError(
                 f"this is not an entcoder model: it is over {MAX_FILE_BYTES >> 20} MiB"
@@ -93,7 +104,7 @@ class Model:
     def __hash__(self) -> int:
         return hash(self.id)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> str | tuple[Any, ...]:
         return Model.from_json, (self.to_json(),)
 
     # Each kind supplies those of the following that apply to it.

@@ -54,7 +54,7 @@ class EntcFile(io.BufferedIOBase):
         filename: PathOrFile,
         mode: str = "r",
         *,
-        method: str = "huffman",
+        method: str | None = None,
         threads: int | None = None,
         **options: Unpack[Options],
     ) -> None:

@@ -68,7 +68,7 @@ class Compressor:
 
     def __init__(
         self,
-        method: str = "huffman",
+        method: str | None = None,
         threads: int | None = None,
         **options: Unpack[Options],
     ) -> None:

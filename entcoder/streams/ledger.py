@@ -35,13 +35,14 @@ class Ledger:
         self._blocks: dict[str, int] = {}
         self._parts: dict[str, Part] = {}
         self._input_bytes = self._symbols = 0
-        self._payload_bits = self._context_bits = 0.0
+        self._payload_bits = self._context_bits = self._saved_bits = 0.0
         self._bound_bits: float | None = 0.0
 
     def add(self, coding: str, size: int, account: Account) -> None:
         self._blocks[coding] = self._blocks.get(coding, 0) + 1
         self._input_bytes += size
         self._payload_bits += account.payload_bits
+        self._saved_bits += account.saved_bits
         self._context_bits += account.context_bits
         for name, bits, entropy_bits in account.parts:
             before = self._parts.get(name, Part(name, 0))
@@ -107,6 +108,7 @@ class Ledger:
             },
             cross_entropy=rate(payload) if modelled else None,
             kl_divergence=rate(payload - (bound or 0)) if modelled else None,
+            base_saved_bytes=round(self._saved_bits / 8) if self._settings.rest else None,
             context_saving=self._context_bits / payload
             if self._settings.hinted and payload
             else None,

@@ -23,7 +23,7 @@ DEFAULT_MAX_SIZE = 2**32
 
 def compress(
     data: Buffer,
-    method: str = "huffman",
+    method: str | None = None,
     threads: int | None = None,
     **options: Unpack[Options],
 ) -> bytes:
@@ -33,7 +33,7 @@ def compress(
 
 def compress_with_report(
     data: Buffer,
-    method: str = "huffman",
+    method: str | None = None,
     threads: int | None = None,
     **options: Unpack[Options],
 ) -> tuple[bytes, Report]:

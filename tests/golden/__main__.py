@@ -9,8 +9,8 @@ entries = golden.manifest()
 for name, recipe in (RECIPES | LARGE).items():
     if not golden.stream_path(name).exists():
         golden.stream_path(name).write_bytes(recipe.blob())
-        if model := recipe.model():
-            model.save(golden.model_path(name))
+        if saved := recipe.saved_model():
+            golden.model_path(name).write_bytes(saved)
         entries[name] = {"recipe": recipe._asdict(), "sha256": golden.digest(recipe.content())}
         lines = [f"{json.dumps(key)}: {json.dumps(entries[key])}" for key in sorted(entries)]
         golden.MANIFEST.write_text("{\n" + ",\n".join(lines) + "\n}\n")

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from distributed import Client, LocalCluster
+from safetensors.numpy import save
 
 import entcoder
 from entcoder.container.blocks import summarize
@@ -21,6 +22,7 @@ from entcoder.disk.publishing import is_temporary
 from entcoder.integrations import dask
 from entcoder.integrations.dask import cluster
 from tests.cli.running import everything, put, run
+from tests.models.pairs import as_base, normal, nudged
 
 MIB = 1 << 20
 
@@ -90,6 +92,17 @@ def test_a_model_reaches_the_workers(client, text, english):
     with pytest.raises(entcoder.ModelError):
         dask.decompress_files(client, "a.entc", "c")
     dask.decompress_files(client, "a.entc", "c", model=model)
+    assert Path("c").read_bytes() == data
+
+
+def test_a_base_checkpoint_reaches_the_workers(client):
+    old = normal(MIB)
+    base, data = as_base(Path("base"), {"w": old}), save({"w": nudged(old)})
+    put(a=data)
+    blob, report = entcoder.compress_with_report(data, "huffman", model=base)
+    assert dask.compress_files(client, "a", method="huffman", model=base) == [report]
+    assert Path("a.entc").read_bytes() == blob
+    dask.decompress_files(client, "a.entc", "c", model=base)
     assert Path("c").read_bytes() == data
 
 

@@ -21,7 +21,7 @@ def check(data, seed=0):
 
 
 def decode(blob, model=None):
-    """`model` is the text of a saved model, for the streams that need one."""
+    """`model` is the content of a model's file, for the streams that need one."""
     file = Bytes(blob)
     content = decode_stream(file, model)
     while not file.at_end():

@@ -38,7 +38,7 @@ def compress_files(
     sources: Paths,
     targets: Paths | None = None,
     *,
-    method: str = "huffman",
+    method: str | None = None,
     force: bool = False,
     **options: Unpack[Options],
 ) -> list[Report]:

@@ -1,5 +1,6 @@
 """What can be done to a file: on a whole cluster or, given none, by the worker that has it."""
 
+import sys
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol, TypeVar
@@ -40,7 +41,8 @@ class Compress:
 
     @property
     def indivisible(self) -> int:
-        return self.settings.block_size
+        # A model that plans must see a stream from its start, so one worker takes the whole file.
+        return sys.maxsize if self.settings.rest else self.settings.block_size
 
     def __call__(
         self, cluster: Cluster | None, source: Input, temporary: Temporary | None
