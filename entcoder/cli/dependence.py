@@ -1,6 +1,3 @@
-import itertools
-import math
-from collections.abc import Callable
 from typing import Any
 
 import click
@@ -14,13 +11,11 @@ from entcoder.display.plots.dependence import draw
 from entcoder.display.text import printable
 from entcoder.measures.maximal import MOST_POINTS
 from entcoder.streams.pool import in_order
-from entcoder.tables import find, read_table
-from entcoder.tables.cells import Spelling
-from entcoder.tables.ranking import Column, Dependence, Table, dependence
-from entcoder.tables.rows import Layout
+from entcoder.tables import read_table
+from entcoder.tables.ranking import MEASURES, Dependence, dependence, pairs_of, ranked
+from entcoder.tables.rows import ReadOptions
 
-_MOST_PAIRS, _SHOWN = 200_000, 30
-_RANKINGS = {"nmi": "nmi", "mi": "mutual_information", "mic": "mic", "correlation": "correlation"}
+_SHOWN = 30
 
 
 @click.command("dependence")
@@ -28,7 +23,7 @@ _RANKINGS = {"nmi": "nmi", "mi": "mutual_information", "mic": "mic", "correlatio
 @click.option("--target", metavar="COLUMN", help="Rank the other columns against this one.")
 @click.option(
     "--by",
-    type=click.Choice(list(_RANKINGS)),
+    type=click.Choice(list(MEASURES)),
     default="nmi",
     help="What to rank by; nmi unless given.",
 )
@@ -66,7 +61,7 @@ _RANKINGS = {"nmi": "nmi", "mi": "mutual_information", "mic": "mic", "correlatio
     "--skip", metavar="N", type=click.IntRange(0), default=0, help="Lines to skip at the top."
 )
 @click.option("--header/--no-header", default=None, help="Whether the first row holds names.")
-@click.option("--encoding", default=Layout.encoding, help="The text's encoding, if not UTF-8.")
+@click.option("--encoding", help="The text's encoding, such as cp1250.")
 @options.plot
 @options.threads
 @click.option("-q", "--quiet", is_flag=True, help="Show no progress bar.")
@@ -86,19 +81,18 @@ def command(
 ) -> None:
     """Rank the pairs of columns in a CSV, TSV or Parquet TABLE by how much they share."""
     check_plot(plot, [path])
-    layout = Layout(*map(reading.pop, ("encoding", "delimiter", "skip", "header")))
-    spelling = Spelling(*map(reading.pop, ("decimal", "date_format", "missing")))
 
     def rank(path: str) -> None:
-        table = read_table(open_input(path), layout, spelling, **reading)
-        pairs = _pairs(table, target)
+        with open_input(path) as file:
+            table = read_table(file, ReadOptions(**reading))
+        pairs = pairs_of(table, target)
         found: list[Dependence] = []
         with progress(name_of(path), len(pairs), lambda: len(found), quiet=quiet):
             for each in in_order(
                 lambda pair: dependence(*pair, bins=bins, raw=raw), pairs, threads
             ):
                 found.append(each)
-        found.sort(key=_strength(_RANKINGS[by]), reverse=True)
+        found = ranked(found, by)
         if as_json:
             click.echo(json_lines(table, found[:top]))
             for note in table.notes:
@@ -109,23 +103,3 @@ def command(
             draw(table, found, name_of(path), plot, raw=raw)
 
     for_each([path], rank)
-
-
-def _pairs(table: Table, target: str | None) -> list[tuple[Column, Column]]:
-    if target is not None:
-        columns = {column.name: column for column in table.columns}
-        chosen = columns.pop(find(target, columns))
-        return [(column, chosen) for column in columns.values()]
-    if (count := math.comb(len(table.columns), 2)) > _MOST_PAIRS:
-        raise ValueError(f"{count:,} pairs are over the limit of {_MOST_PAIRS:,}; give a --target")
-    return list(itertools.combinations(table.columns, 2))
-
-
-def _strength(measure: str) -> Callable[[Dependence], list[float]]:
-    """Ties go to the other measures, and a pair that a measure does not apply to comes last."""
-
-    def key(pair: Dependence) -> list[float]:
-        values = (getattr(pair, name) for name in (measure, "nmi", "mic", "mutual_information"))
-        return [-1 if value is None else round(abs(value), 9) for value in values]
-
-    return key

@@ -4,16 +4,19 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from entcoder.display.text import columns, counted, json_line, printable
-from entcoder.tables.ranking import Dependence, Table
+from entcoder.tables.columns import Dataset
+from entcoder.tables.ranking import Dependence
 
 
-def rows_used(table: Table) -> str:
+def rows_used(table: Dataset) -> str:
     if table.seed is None:
         return f"all {counted(table.rows, 'row')}"
     return f"a random sample of {table.rows:,} of {table.total_rows:,} rows (seed {table.seed})"
 
 
-def describe(table: Table, pairs: Sequence[Dependence], name: str, shown: int, *, raw: bool) -> str:
+def describe(
+    table: Dataset, pairs: Sequence[Dependence], name: str, shown: int, *, raw: bool
+) -> str:
     types = [(printable(c.name), c.type, f"{c.missing:,}") for c in table.columns]
     ranking = [
         (
@@ -43,7 +46,7 @@ def describe(table: Table, pairs: Sequence[Dependence], name: str, shown: int, *
     return "\n".join([f"{name}: {rows_used(table)}", *(f"  {line}".rstrip() for line in lines)])
 
 
-def json_lines(table: Table, pairs: Sequence[Dependence]) -> str:
+def json_lines(table: Dataset, pairs: Sequence[Dependence]) -> str:
     sampling = {"total_rows": table.total_rows, "seed": table.seed}
     return "\n".join(json_line(asdict(pair) | sampling) for pair in pairs)
 

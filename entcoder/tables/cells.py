@@ -1,128 +1,92 @@
-"""Decides what a column of text holds. Where two readings differ, the user is asked."""
+"""Decides what each column holds. Where two readings differ, the user is asked."""
 
 import math
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Collection, Iterator
+from unicodedata import normalize
 
 import numpy as np
 
-from entcoder.tables.dates import FORMATS, ISO, parse_date
-from entcoder.tables.numbers import MARKS, parse_number
-from entcoder.tables.ranking import Column, ColumnType
-from entcoder.tables.rows import Row
+from entcoder.tables.columns import Column, ColumnType, Guess, Readings, find
+from entcoder.tables.dates import read_dates
+from entcoder.tables.numbers import read_numbers
+from entcoder.tables.rows import ReadOptions, Row
 
-_MISSING = re.compile(r"|n/a|nan|null|<na>|\\N|#(n/a|name\?|[a-z/0]+!)", re.IGNORECASE)
+_MISSING = re.compile(r"|n/a|[-+]?nan|null|<na>|\\N|#(n/a|name\?|[a-z/0]+!)", re.IGNORECASE)
 # Among words, these may be real: NA is North America, and None is an amount of damage.
 _NO_NUMBER = re.compile(r"na|n\.a\.|none|nat|[-+]?inf(inity)?|[-–—.?]+", re.IGNORECASE)
 _IDENTIFIER = re.compile(
-    r"(?i:\(index\)|unnamed: 0|index|idx|#|no\.?|row.?(id|no|num|number)?|(.*[\W_])?id)"
+    r"(?i:\(index\)|unnamed: 0|__index.*|index|idx|#|no\.?|row.?(id|no|num|number)?|(.*[\W_])?id)"
     r"|.*[a-z]I[dD]"
 )
-_PROBES = 20  # values tried against every date format
 _MISSPELLING_RATIO = 20
 
 
-@dataclass(frozen=True)
-class Spelling:
-    """How cells are written. None means that the table must show it."""
-
-    decimal: str | None = None
-    date_format: str | None = None
-    missing: Collection[str] = ()
-
-
-def is_value(cell: str) -> bool:
-    """Whether a cell holds a bare number or a date, as a column's name seldom does."""
-    numbers = (parse_number(cell, mark) for mark in MARKS)
-    return any(n and not n.unit for n in numbers) or parse_date(cell, ISO) is not None
-
-
-def decimal_mark(columns: Iterable[Row]) -> str | None:
-    """The table's decimal mark, if some numbers can be read only with it, and none without."""
-    proven = set()
-    for cells in columns:
-        marked = {cell for cell in cells if "." in cell or "," in cell}
-        fitting = [mark for mark in MARKS if all(parse_number(cell, mark) for cell in marked)]
-        if len(fitting) == 1:
-            proven.add(fitting[0])
-    return proven.pop() if len(proven) == 1 else None
-
-
-def read_column(
-    name: str, cells: Row, spelling: Spelling, mark: str | None, as_text: bool, notes: list[str]
-) -> Column:
-    """`mark` is what the other columns use. What the user should know is added to `notes`."""
-
-    def column(type: ColumnType, value_of: Mapping[str, float]) -> Column:
-        values = np.array([value_of.get(cell, math.nan) for cell in cells], float)
-        return Column(name, type, np.where(np.isfinite(values), values, math.nan))
-
-    counts = Counter(c for c in cells if c not in spelling.missing and not _MISSING.fullmatch(c))
-    if not counts:
-        return column("empty", {})
-    all_differ = len(counts) == counts.total() > 2
-    filled = Counter({cell: n for cell, n in counts.items() if not _NO_NUMBER.fullmatch(cell)})
-    if not as_text:
-        if spelling.date_format and (dates := _dates(name, filled, [spelling.date_format])):
-            return column("date", dates)
-        if numbers := _numbers(name, filled, spelling.decimal, mark):
-            is_whole = all(number % 1 == 0 for number in numbers.values())
-            is_identifier = all_differ and is_whole and _IDENTIFIER.fullmatch(name)
+def read_columns(
+    cells: dict[str, Row], stored: dict[str, Guess], options: ReadOptions, notes: list[str]
+) -> Iterator[Column]:
+    """`stored` has the types that the file gives. What the user should know is added to `notes`."""
+    if options.decimal or options.date_format:  # which are meant for the file's strings
+        stored = {name: guess for name, guess in stored.items() if guess[0] != "text"}
+    as_text: dict[str, Guess] = {find(name, cells): ("text", {}) for name in options.text}
+    missing = {"", *options.missing, *(f"{cell}.0" for cell in options.missing)}
+    counts, guesses = {}, {}
+    for name, column in cells.items():
+        present = (cell for cell in column if cell not in missing)
+        counts[name] = Counter(c for c in present if name in stored or not _MISSING.fullmatch(c))
+        guesses[name] = as_text.get(name) or stored.get(name) or _guess(name, counts[name], options)
+    proven = {key for _, readings in guesses.values() if len(readings) == 1 for key in readings}
+    na_is_missing = any("NA" in counts[name] for name in cells if guesses[name][0] != "text")
+    for name, (type, readings) in guesses.items():
+        tally = counts[name]
+        if type == "text" and na_is_missing and name not in as_text and tally.pop("NA", 0):
+            notes.append(f"in {name!r}, read NA as missing, as in other columns; --text keeps it")
+        values = _labels(name, tally, notes) if type == "text" else _choose(name, readings, proven)
+        values = {c: value for c, value in values.items() if c in tally and math.isfinite(value)}
+        if type != "date" and values and all(value == int(value) for value in values.values()):
+            all_differ = len(values) > 2 and all(tally[cell] == 1 for cell in values)
+            if all_differ and (type == "text" or _IDENTIFIER.fullmatch(name)):
+                type = "identifier"
             # No measure sees a shift, and it lets floats tell huge integers apart.
-            if is_whole and abs(origin := min(numbers.values(), key=abs)) > 2**53:
-                numbers = {cell: number - origin for cell, number in numbers.items()}
-            return column("identifier" if is_identifier else "number", numbers)
-        if dates := _dates(name, filled, FORMATS):
-            return column("date", dates)
-    return column("identifier" if all_differ else "text", _categories(name, counts, notes))
+            if abs(origin := min(values.values(), key=abs)) > 2**53:
+                values = {cell: value - origin for cell, value in values.items()}
+        numbers = np.array([values.get(cell, math.nan) for cell in cells[name]], float)
+        yield Column(name, type if values else "empty", numbers)
 
 
-def _numbers(
-    name: str, counts: Counter[str], decimal: str | None, likely: str | None
-) -> dict[str, float] | None:
-    readings = {}
-    for mark in MARKS:
-        parsed = {cell: number for cell in counts if (number := parse_number(cell, mark))}
-        for unit, _ in Counter(number.unit for number in parsed.values()).most_common(1):
-            readings[mark] = {cell: n.value for cell, n in parsed.items() if n.unit == unit}
-    if not _is_most({cell for reading in readings.values() for cell in reading}, counts):
-        return None
-    if decimal:
-        readings = {decimal: readings.get(decimal, {})}
-    complete = _complete(name, "numbers", readings, counts)
-    if likely in complete:
-        return complete[likely]
-    first, *others = complete.values()
-    # If every number has the mark, the readings differ by a factor of 1,000: no measure sees that.
-    marked = [cell for other in others for cell in counts if first[cell] != other[cell]]
-    if marked and any(first[cell] for cell in counts.keys() - marked):
-        raise ValueError(
-            f"column {name!r} has {marked[0]!r}, which is {first[marked[0]]:g} or "
-            f"{others[0][marked[0]]:g}; give the decimal mark with --decimal . or --decimal ,"
-        )
-    return first
-
-
-def _dates(name: str, counts: Counter[str], formats: Iterable[str]) -> dict[str, float] | None:
-    probes = list(islice(counts, 0, None, len(counts) // _PROBES + 1))
-    readings = {
-        format: {cell: date for cell in counts if (date := parse_date(cell, format)) is not None}
-        for format in formats
-        if any(parse_date(cell, format) is not None for cell in probes)
-    }
-    if not _is_most({cell for reading in readings.values() for cell in reading}, counts):
-        return None
-    (format, first), *others = _complete(name, "dates", readings, counts).items()
-    for other_format, other in others:
-        if cell := next((cell for cell in counts if first[cell] != other[cell]), None):
+def _guess(name: str, counts: Counter[str], options: ReadOptions) -> Guess:
+    """The column's type, and the readings that explain its every cell."""
+    counts = Counter({cell: n for cell, n in counts.items() if not _NO_NUMBER.fullmatch(cell)})
+    # A date may look like a number, so the user's format comes first.
+    tries = [(read_dates, options.date_format), (read_numbers, options.decimal), (read_dates, None)]
+    for read, option in tries[not options.date_format :]:
+        alike, readings = read(list(counts), option)
+        if _is_most(alike, counts):
+            type: ColumnType = "date" if read is read_dates else "number"
+            if whole := {key: each for key, each in readings.items() if len(each) == len(counts)}:
+                return type, whole
+            best = max(readings.values(), key=len)
+            stray = next(cell for cell in counts if cell not in best)[:60]
             raise ValueError(
-                f"column {name!r} has {cell!r}, where day and month could be either way round; "
-                f"give --date-format '{format}' or --date-format '{other_format}'"
+                f"column {name!r} is mostly {type}s, but {stray!r} is not understood; give "
+                f"{'the --date-format, or ' * (type == 'date')}--missing {stray!r} to drop such "
+                f"cells, or --text {name!r} to read the column as categories"
             )
+    return "text", {}
+
+
+def _choose(name: str, readings: Readings, proven: set[str]) -> dict[str, float]:
+    """The reading that other columns prove, or else any, if the choice changes no figure."""
+    first, *others = [readings[key] for key in readings if key in proven] or readings.values()
+    for other in others:
+        # If every number has the mark, the readings differ by a factor, which no measure sees.
+        ours, theirs = (np.array(list(each.values()), float) for each in (first, other))
+        if not any(np.allclose(ours * factor, theirs, 1e-12, 0) for factor in (1, 1e3, 1e-3)):
+            cell = next(cell for cell in first if first[cell] != other[cell])
+            ways = f"{first[cell]:g} or {other[cell]:g}" if "--decimal ." in readings else "unclear"
+            options = " or ".join(readings)
+            raise ValueError(f"column {name!r} has {cell!r}, which is {ways}; give {options}")
     return first
 
 
@@ -131,32 +95,19 @@ def _is_most(cells: Collection[str], counts: Counter[str]) -> bool:
     return 2 * len(cells) > len(counts) or 2 * sum(counts[c] for c in cells) > counts.total()
 
 
-def _complete(
-    name: str, kind: str, readings: dict[str, dict[str, float]], counts: Counter[str]
-) -> dict[str, dict[str, float]]:
-    """The readings that explain every cell. There must be one."""
-    if complete := {key: read for key, read in readings.items() if len(read) == len(counts)}:
-        return complete
-    best = max(readings.values(), key=len)
-    stray = next(cell for cell in counts if cell not in best)
-    raise ValueError(
-        f"column {name!r} is mostly {kind}, but has {stray[:60]!r}; drop such cells with "
-        f"--missing {stray[:60]!r}, or read the column as categories with --text {name!r}"
-    )
-
-
-def _categories(name: str, counts: Counter[str], notes: list[str]) -> dict[str, float]:
+def _labels(name: str, counts: Counter[str], notes: list[str]) -> dict[str, float]:
     """Number the labels. A rare variant of a common one is a slip; Aa beside aa is not."""
-    usual: dict[str, str] = {}
-    ids: dict[str, int] = {}
-    id_of, slips = {}, []
+    usual, ids, id_of, slips = dict[str, str](), dict[str, float](), {}, []
     for cell, count in counts.most_common():
-        common = usual.setdefault(unicodedata.normalize("NFKC", cell).casefold().rstrip("."), cell)
-        is_slip = count * _MISSPELLING_RATIO <= counts[common]
-        label = unicodedata.normalize("NFC", common if is_slip else cell)
-        id_of[cell] = float(ids.setdefault(label, len(ids)))
-        if label != unicodedata.normalize("NFC", cell):
+        common = usual.setdefault(normalize("NFKC", cell).casefold().rstrip("."), cell)
+        label = normalize("NFC", common if count * _MISSPELLING_RATIO <= counts[common] else cell)
+        id_of[cell] = ids.setdefault(label, len(ids))
+        if label != normalize("NFC", cell):
             slips.append(f"{cell!r} as {common!r}")
     if slips:
         notes.append(f"in {name!r}, read {', '.join(slips[:5])}{', ...' * (len(slips) > 5)}")
+    # These may be dates or numbers that were not understood.
+    lone = [cell for cell, count in counts.items() if count == 1 and re.search(r"\d", cell)]
+    if len(lone) > 2 and _is_most(lone, counts) and not _IDENTIFIER.fullmatch(name):
+        notes.append(f"read {name!r} as labels, which seldom repeat; for dates give --date-format")
     return id_of

@@ -1,10 +1,10 @@
 """Numbers as people write them: grouped, in brackets, with a currency or a unit."""
 
 import re
-import unicodedata
-from typing import NamedTuple
+from statistics import mode
+from unicodedata import normalize
 
-MARKS = ".,"  # the decimal marks
+from entcoder.tables.columns import Readings
 
 _GRAMMAR = r"""
     (?P<bracket>\()? (?P<sign>[-+]?) (?P<currency>[$€£¥₩₹]\ ?)? (?P<late_sign>-?)
@@ -14,29 +14,31 @@ _GRAMMAR = r"""
     (?(bracket)\)|(?P<trailing_sign>-?))
     \ ?(?P<unit>(?:[^\W\d_]|[%°$€£¥₩₹])[^\s\d]{{0,7}})?
 """
-_PATTERNS = {
-    mark: re.compile(_GRAMMAR.format(mark=re.escape(mark), group=group), re.VERBOSE)
-    for mark, group in zip(MARKS, reversed(MARKS), strict=True)
-}
-_TYPOGRAPHY = str.maketrans("−\u2019", "-'")
-_LONGEST = 400  # the digits of the largest float, and more
+MARKS = {a: re.compile(_GRAMMAR.format(mark=f"[{a}]", group=b), re.X) for a, b in (".,", ",.")}
 
 
-class Number(NamedTuple):
-    value: float
-    unit: str
+def read_numbers(cells: list[str], decimal: str | None) -> tuple[set[str], Readings]:
+    """The cells that are numbers in the column's usual unit, and their values."""
+    readings: Readings = {}
+    for mark in MARKS:
+        parsed = {cell: number for cell in cells if (number := parse_number(cell, mark))}
+        usual = mode([unit for _, unit in parsed.values()] or [""])
+        readings[f"--decimal {mark}"] = {c: n for c, (n, unit) in parsed.items() if unit == usual}
+    alike = set[str]().union(*readings.values())
+    if len(alike) < len(cells) <= 12 and all(re.fullmatch(r"\d+[A-Za-z]+", c) for c in alike):
+        return set(), {}  # 3G, 4G and 5G are a few labels, when they stand beside wifi
+    return alike, {key: each for key, each in readings.items() if key.endswith(decimal or "")}
 
 
-def parse_number(cell: str, mark: str) -> Number | None:
-    plain = unicodedata.normalize("NFKC", cell).translate(_TYPOGRAPHY)
-    found = _PATTERNS[mark].fullmatch(plain) if len(plain) < _LONGEST else None
-    if not found:
+def parse_number(cell: str, mark: str) -> tuple[float, str] | None:
+    """The value and its unit. No float needs 400 characters."""
+    plain = normalize("NFKC", cell).replace("−", "-").replace("\u2019", "'")
+    if len(plain) > 400 or not (found := MARKS[mark].fullmatch(plain)):
         return None
     parts = found.groupdict("")
     whole = "".join(filter(str.isdigit, parts["whole"]))
     size = float(f"0{whole}.{parts['fraction']}{parts['exponent']}")
     if size < 2**65 and not (parts["fraction"] or parts["exponent"]):
         size = int(whole)  # a float would round the largest 64-bit integers
-    signs = parts["sign"] + parts["late_sign"] + parts["trailing_sign"]
-    is_negative = parts["bracket"] or "-" in signs
-    return Number(-size if is_negative else size, parts["currency"].strip() + parts["unit"])
+    minus = parts["bracket"] or "-" in parts["sign"] + parts["late_sign"] + parts["trailing_sign"]
+    return -size if minus else size, parts["currency"].strip() + parts["unit"]

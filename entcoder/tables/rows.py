@@ -5,84 +5,108 @@ import heapq
 import io
 import random
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, count, islice
+from itertools import chain, count, islice, tee
 from operator import itemgetter
-from typing import BinaryIO, TypeAlias, TypeVar
+from statistics import mode
+from typing import Any, TypeAlias, TypeVar
 
+from entcoder.extras import import_extra
 from entcoder.measures.maximal import MOST_POINTS
 
 Row: TypeAlias = list[str]
 Item = TypeVar("Item")
 
-_MOST_COLUMNS = 10_000
-_LONGEST_CELL = 1 << 21
-_DELIMITERS = "\t;|,"  # the comma loses a tie, since it may be a decimal mark
-_SAMPLE_LINES = 500
+_MOST_COLUMNS, _LONGEST_CELL, _SAMPLE_LINES = 10_000, 1 << 21, 100
+_WINDOWS = ["cp1252", "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030", "big5"]
 
 
 @dataclass(frozen=True)
-class Layout:
-    """How a text file holds a table. None means that the file must show it."""
+class ReadOptions:
+    """What the user says of a table. None means that the file must show it."""
 
-    encoding: str = "utf-8-sig"
-    delimiter: str | None = None
-    skip: int = 0
-    header: bool | None = None
+    sample: int  # the most rows to use; 0 means all
+    seed: int
+    encoding: str | None
+    delimiter: str | None
+    skip: int
+    header: bool | None
+    decimal: str | None
+    date_format: str | None
+    missing: tuple[str, ...]
+    text: tuple[str, ...]
+    exclude: tuple[str, ...]
 
 
-def text_rows(source: BinaryIO, layout: Layout) -> Iterator[Row]:
-    """The rows that are not blank, all of one width."""
+def text_rows(source: Any, options: ReadOptions, notes: list[str]) -> Iterator[tuple[int, Row]]:
+    """Each row, after the number of its line."""
+    lines = islice(_lines(source, options.encoding, notes), options.skip, None)
+    head = list(islice(lines, _SAMPLE_LINES))
+    delimiter = (options.delimiter or _delimiter("".join(head))).replace("\\t", "\t")
+    if len(delimiter) != 1:
+        raise ValueError("what separates the cells is unclear; give a --delimiter of one character")
+    width = 1 + mode([line.count(delimiter) for line in head if delimiter in line] or [0])
+    csv.field_size_limit(_LONGEST_CELL)
+    originals, copies = tee(chain(head, lines))
+    reader = csv.reader(originals, delimiter=delimiter, skipinitialspace=True, strict=True)
+    for first in copies:
+        done, row = reader.line_num, None
+        with suppress(csv.Error):
+            row = next(reader)
+        taken, line = [first, *islice(copies, reader.line_num - done - 1)], options.skip + done + 1
+        # A quote that fails, or swallows whole rows, is plain text in a TSV or as a ditto mark.
+        plain = [each.rstrip("\n").split(delimiter) for each in taken if not row or taken[1:]]
+        whole = sum(len(cells) == width for cells in plain)
+        if whole >= min(2, len(taken)) and (delimiter == "\t" or '"' in plain[0]):
+            yield from enumerate(plain, line)
+        elif row is None:
+            raise ValueError(
+                f"line {line} has a quote that does not close at the end of a cell, or a cell that "
+                'is too long; write a quote in a cell as "", not with a backslash'
+            )
+        else:
+            yield line, row
+
+
+def _lines(source: Any, encoding: str | None, notes: list[str]) -> Iterator[str]:
+    """Lines of UTF-8, of UTF-16 after a byte order mark, or else of a Windows code page."""
+    start, page = source.peek(), ""
+    encoding = encoding or ("utf-16" if start[:2] in (b"\xff\xfe", b"\xfe\xff") else None)
+    errors = "strict" if encoding else "surrogateescape"
     try:
-        with io.TextIOWrapper(source, layout.encoding) as text:
-            yield from _split(islice(text, layout.skip, None), layout)
+        if not encoding and 20 * len(re.findall(rb"[\0-\x08\x0e-\x1a]", start)) > len(start):
+            raise UnicodeError  # one byte in ten of binary data is such a control character
+        for line in io.TextIOWrapper(source, encoding or "utf-8", errors):
+            if not line.isascii() and re.search("[\udc80-\udcff]", line):
+                raw = line.encode(errors=errors)
+                if not page:
+                    # A detector needs a word to go on: it takes a lone é or µ for Chinese.
+                    pages = _WINDOWS if re.search(rb"[\x80-\xff]{3}", raw) else _WINDOWS[:1]
+                    found = import_extra("chardet", "tables").detect(raw, include_encodings=pages)
+                    page = found["encoding"] or pages[0]
+                    notes.append(f"read the text as {page}; if that is wrong, give the --encoding")
+                line = raw.decode(page)
+            yield line.removeprefix("\ufeff")
     except LookupError:
-        raise ValueError(f"{layout.encoding!r} is not a text encoding") from None
+        raise ValueError(f"{encoding!r} is not a text encoding") from None
     except UnicodeError:
         raise ValueError(
-            f"this is neither Parquet nor {layout.encoding.removesuffix('-sig')} text; save a "
-            "workbook as CSV, unpack an archive, or give an --encoding, such as cp1252 or utf-16"
+            f"this is neither Parquet nor {encoding or page or 'UTF-8'} text; save a workbook as "
+            "CSV, unpack an archive, or give an --encoding, such as cp1250 or utf-16-le"
         ) from None
 
 
-def _split(lines: Iterator[str], layout: Layout) -> Iterator[Row]:
-    head = list(islice(lines, _SAMPLE_LINES))
-    delimiter, width = _shape("".join(head), layout.delimiter)
-    csv.field_size_limit(_LONGEST_CELL)
-    reader = csv.reader(chain(head, lines), delimiter=delimiter, skipinitialspace=True, strict=True)
-    done = 0
-    try:
-        for row in reader:
-            if len(row) != width:
-                if any(map(str.strip, row[width:])):
-                    raise ValueError(f"line {layout.skip + done + 1} has more than {width} cells")
-                row = (row + [""] * width)[:width]
-            if any(map(str.strip, row)):
-                yield row
-            done = reader.line_num
-    except csv.Error as error:
-        raise ValueError(
-            f"line {layout.skip + done + 1} has a quote that does not close at the end of a cell, "
-            f"or a cell that is too long ({error}); mend that, or try --delimiter or --skip"
-        ) from None
-
-
-def _shape(head: str, delimiter: str | None) -> tuple[str, int]:
-    """The delimiter, and the most cells in a row. A title line misleads csv.Sniffer."""
-    lines = re.sub('"[^"]*"', "", head).split("\n")
-
-    def lines_alike(candidate: str) -> int:
-        counts = Counter(line.count(candidate) for line in lines if candidate in line)
-        return max(counts.values(), default=0)
-
-    delimiter = delimiter.replace("\\t", "\t") if delimiter else max(_DELIMITERS, key=lines_alike)
-    if len(delimiter) > 1:
-        raise ValueError(f"the --delimiter must be one character, not {delimiter!r}")
-    width = 1 + max(line.count(delimiter) for line in lines)
-    check_width(width)
-    return delimiter, width
+def _delimiter(head: str) -> str:
+    """Only a table that could be split in several ways needs the `tables` extra."""
+    lines = list(filter(str.strip, re.sub('"[^"]*("|$)', "x", head).split("\n")))
+    found = [mark for mark in ",;\t|" if any(mark in line for line in lines)] or [","]
+    likely = [mark for mark in found if len({line.count(mark) for line in lines}) == 1] or found
+    if len(likely) == 1:
+        return likely[0]
+    dialect = import_extra("clevercsv", "tables").Detector().detect(head, delimiters=likely)
+    return str(dialect.delimiter) if dialect else ""
 
 
 def check_width(width: int) -> None:
@@ -90,19 +114,12 @@ def check_width(width: int) -> None:
         raise ValueError(f"the table has {width:,} columns; the limit is {_MOST_COLUMNS:,}")
 
 
-def sampled(rows: Iterable[Item], size: int, seed: int) -> tuple[list[Item], int]:
-    """Up to `size` of the rows, in order, and how many there are in all. A size of 0 means all."""
-    if not size:
-        every = list(islice(rows, MOST_POINTS + 1))
-        if len(every) > MOST_POINTS:
-            raise ValueError(f"the table has over {MOST_POINTS:,} rows, the limit; use a --sample")
-        return every, len(every)
-    # Each row draws a lot, and the lowest lots win.
-    lots, places = iter(random.Random(seed).random, None), count()
-    drawn = zip(rows, lots, places, strict=False)
-    winners = heapq.nsmallest(size, drawn, key=itemgetter(1))
+def sampled(rows: Iterable[Item], options: ReadOptions) -> tuple[list[Item], int]:
+    """A sample of the rows, in order, and how many there are. Each draws a lot; the lowest win."""
+    lots, places = iter(random.Random(options.seed).random, None), count()
+    wanted = rows if options.sample else islice(rows, MOST_POINTS + 1)
+    drawn = zip(wanted, lots, places, strict=False)
+    winners = heapq.nsmallest(options.sample or MOST_POINTS + 1, drawn, key=itemgetter(1))
+    if len(winners) > MOST_POINTS:
+        raise ValueError(f"the table has over {MOST_POINTS:,} rows, the limit; use a --sample")
     return [row for row, _, _ in sorted(winners, key=itemgetter(2))], next(places)
-
-
-def stripped(rows: Iterable[Iterable[str | None]]) -> list[Row]:
-    return [[(cell or "").strip() for cell in row] for row in rows]

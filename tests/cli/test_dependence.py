@@ -1,3 +1,4 @@
+import gzip
 import json
 import sys
 from pathlib import Path
@@ -8,6 +9,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
+import entcoder
 from entcoder.cli.dependence import command
 
 LIGHTHOUSE = Path(__file__).parents[2] / "corpora" / "lighthouse.csv"
@@ -84,8 +86,17 @@ def test_target_and_order(run):
         saved(lambda n: f"${n:,}"),
         saved(lambda n: f"{n:,} kW".replace(",", "."), sep=";", decimal=","),
         saved(lambda n: f"({2000 - n})"),
+        saved(date_format="%d.%m.%y"),
+        saved(date_format="%a, %d %b %Y 00:00:00 GMT"),
+        saved(date_format="%m/%d/%y 12:00 AM"),
+        "Log, north shore\n" + saved(sep=";", decimal=","),
+        f"```\n{CLEAN}```\n",
+        saved(sep="\t").encode("utf-16"),
+        CLEAN.replace("winter", "été").encode("cp1252"),
+        gzip.compress(CLEAN.encode(), mtime=0),
+        entcoder.compress(CLEAN.encode()),
     ],
-    ids=range(14),
+    ids=range(23),
 )
 def test_other_ways_to_save_a_table_give_the_same_result(run, clean, content):
     assert_same(pairs_of(run(content, "--json")), clean)
@@ -94,7 +105,7 @@ def test_other_ways_to_save_a_table_give_the_same_result(run, clean, content):
 @pytest.mark.parametrize(
     ("content", "cause", "options"),
     [
-        (CLEAN.encode("utf-16"), "--encoding", ["--encoding", "utf-16"]),
+        (CLEAN.encode("utf-16-le"), "--encoding", ["--encoding", "utf-16-le"]),
         (saved(sep="~"), "--delimiter", ["--delimiter", "~"]),
         ("a,b,c\n" + CLEAN, "--skip", ["--skip", 1]),
     ],
@@ -118,8 +129,17 @@ def test_a_message_names_the_option_that_gives_the_clean_result(
         ("a,b\n01/02/2024,1\n02/02/2024,2\n", "--date-format", ["--date-format", "%d/%m/%Y"]),
         (BODY, "--no-header", ["--no-header"]),
         ("land,2023,2024\nA,1,2\nB,3,4\n", "--header", ["--header"]),
+        (
+            "a,b,c\n01/02/24,2024-01-01,1\n02/02/24,2024-01-02,2\n",
+            "%m/%d/%Y",
+            ["--date-format=%d/%m/%Y"],
+        ),
+        (saved(date_format="%Y年%m月%d日"), "--date-format", ["--date-format=%Y年%m月%d日"]),
+        (saved(date_format="%y/%m/%d"), "%y/%m/%d", ["--date-format=%y/%m/%d"]),
+        (saved(date_format="%b-%y"), "--date-format", ["--date-format=%b-%y"]),
+        (saved(date_format="%d janv. %Y"), "column 'date'", ["--text=date"]),
     ],
-    ids=range(6),
+    ids=range(11),
 )
 def test_ambiguity_is_refused_until_settled(run, content, cause, options):
     refused = run(content)
@@ -133,8 +153,8 @@ def test_ambiguity_is_refused_until_settled(run, content, cause, options):
     [
         ("", [], "empty"),
         (HEADER, [], "no rows"),
-        (CLEAN + "2026-01-01,1,5,winter,7\n", [], "column 5 has values"),
-        (CLEAN + BODY * 5 + "2026-01-01,1,5,winter,7\n", [], "line 734 has more"),
+        (CLEAN + "2026-01-01,1,5,winter,7\n", [], "column 5, which has no name"),
+        (CLEAN + BODY * 5 + "2026-01-01,1,5,winter,7\n", [], "line 734 has '7'"),
         (CLEAN + '2026-01-01,1,"winter,7\n' + BODY, [], "line 124 has a quote"),
         (CLEAN, ["--delimiter", "::"], "one character"),
         (b"PK\x03\x04\xff", [], "workbook"),
@@ -143,8 +163,11 @@ def test_ambiguity_is_refused_until_settled(run, content, cause, options):
         (CLEAN, ["--target", "lode"], "'load'"),
         (CLEAN, ["--encoding", "zip"], "not a text encoding"),
         ("a," * 10_001, [], "limit"),
+        ("a,b\n1,x\\, y\n2,z\n", [], "backslash"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-20], [], "damaged"),
+        (CLEAN + "2026-13-45,1,winter,7\n", [], "'2026-13-45'"),
     ],
-    ids=range(12),
+    ids=range(15),
 )
 def test_bad_input_gets_one_line(run, content, options, cause):
     result = run(content, *options)
@@ -160,9 +183,74 @@ def test_parquet(run, clean, tmp_path):
     assert_same(pairs_of(run(tmp_path / "data.bin", *options)), pairs_of(run(CLEAN, *options)))
 
 
+def against_n(result):
+    return {p["x"]: (p["x_type"], p["rows"], p["nmi"]) for p in pairs_of(result)}
+
+
+def test_parquet_types_are_used(run, tmp_path):
+    duckdb.sql("""
+        SELECT n, to_seconds(n) AS span, (TIME '10:00' + to_milliseconds(n)) AS clock,
+            (TIME '10:00' + to_seconds(n))::TIMETZ AS zoned, to_timestamp(n) AS moment,
+            (n / 8)::DECIMAL(9, 3) AS price, 1152921504606846976 + n AS huge,
+            if(n < 20, '-nan'::DOUBLE, if(n < 40, -999, n)) AS gaps,
+            ['null', 'N/A', '3G', '7'][n // 20 + 1] AS word, n < 40 AS flag
+        FROM range(80) AS numbers(n)
+    """).write_parquet(str(path := tmp_path / "typed.parquet"))
+    assert against_n(run(path, "--json", "--target=n", "--missing=-999")) == {
+        **dict.fromkeys(["span", "clock", "zoned", "price", "huge"], ("number", 80, 1)),
+        **dict.fromkeys(["word", "flag"], ("text", 80, 1)),
+        "moment": ("date", 80, 1),
+        "gaps": ("number", 40, 1),
+    }
+    duckdb.sql("SELECT 1 AS alone").write_parquet(str(path))
+    assert run(path).stderr.endswith("fewer than two columns\n")
+
+
+@pytest.mark.parametrize(
+    ("cells", "delimiter", "type", "rows"),
+    [
+        (['"', "a", "b", "c", "d"], "\t", "text", 100),
+        (['"', "a", "b", "c", "d"], ",", "text", 100),
+        (['"Big" deal', "a"], "\t", "text", 100),
+        (['"two\nlines"', '"a\tb"'], "\t", "text", 100),
+        (["3G", "4G", "5G", "wifi"], ",", "text", 100),
+        (["1-10", "10-50", "10-99", "T-38A"], ",", "text", 100),
+        (["NA", "EU"], ",", "text", 100),
+        (["-nan", "1", "2", "3"], ",", "number", 75),
+    ],
+    ids=range(8),
+)
+def test_awkward_cells(run, cells, delimiter, type, rows):
+    table = [("PAR1", "n"), *((cells[n % len(cells)], str(n)) for n in range(100))]
+    result = run("".join(delimiter.join(row) + "\n" for row in table), "--json")
+    assert against_n(result)["PAR1"][:2] == (type, rows)
+
+
+def test_na_is_missing_among_words_if_it_is_among_numbers(run):
+    content = "word,size,n\n" + "NA,1,1\nred,NA,2\nred,3,3\n" * 10
+    assert against_n(run(content, "--json", "--target=n"))["word"][1] == 20
+    assert against_n(run(content, "--json", "--target=n", "--text=word"))["word"][1] == 30
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("año µg €", "cp1252"), ("время года", "cp1251"), ("계절", "cp949")]
+)
+def test_a_code_page_is_found_and_named(run, name, encoding):
+    result = run(CLEAN.replace("season", name).encode(encoding), "--json", "--target", name)
+    assert len(pairs_of(result)) == 3
+    assert encoding[2:] in result.stderr
+
+
+def test_a_column_that_may_be_dates_or_numbers_is_not_scored_0_in_silence(run):
+    result = run("when,n\n" + "".join(f"{1900 + n}Q1,{n}\n" for n in range(9)).replace("Q", " Q"))
+    assert "read 'when' as labels" in result.stdout
+
+
 def test_text_needs_no_extra(run, clean, monkeypatch):
-    monkeypatch.setitem(sys.modules, "duckdb", None)
-    assert_same(pairs_of(run(CLEAN, "--json")), clean)
+    for module in "chardet", "clevercsv", "duckdb":
+        monkeypatch.setitem(sys.modules, module, None)
+    for content in CLEAN, "Log\n" + CLEAN, saved(sep=";", decimal=",", date_format="%d.%m.%Y"):
+        assert_same(pairs_of(run(content, "--json")), clean)
     assert "[tables]" in run(b"PAR1").stderr
 
 

@@ -10,7 +10,8 @@ import numpy as np
 from entcoder.display.dependence import rows_used
 from entcoder.display.plots import BLUE, GREY, figure
 from entcoder.display.plots.labels import drawable
-from entcoder.tables.ranking import Dependence, Table
+from entcoder.tables.columns import Dataset
+from entcoder.tables.ranking import Dependence
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -21,7 +22,7 @@ _CELL_INCHES = 0.46
 _LETTER_INCHES = 0.07
 
 
-def draw(table: Table, ranked: Sequence[Dependence], name: str, path: str, *, raw: bool) -> None:
+def draw(table: Dataset, ranked: Sequence[Dependence], name: str, path: str, *, raw: bool) -> None:
     """NMI for the columns of the best pairs, in the order that they enter the ranking."""
     names = list(dict.fromkeys(column for pair in ranked for column in (pair.x, pair.y)))
     subtitle = f"{drawable(PurePath(name).name)}: {rows_used(table)}"

@@ -5,7 +5,9 @@ import pytest
 from sklearn.metrics import adjusted_mutual_info_score, normalized_mutual_info_score
 
 from entcoder.measures import mic
-from entcoder.tables.ranking import Column, dependence, mic_of_noise
+from entcoder.tables.columns import Column
+from entcoder.tables.information import shared_information
+from entcoder.tables.ranking import dependence, mic_of_noise
 
 
 def column(type, values):
@@ -64,3 +66,34 @@ def test_missing_rows_are_dropped_pair_by_pair():
     assert (found.rows, found.dropped_rows) == (398, 2)
     assert found.mic == mic(x[1:-1], y[1:-1]).value > 0.99
     assert found.correlation == pytest.approx(0, abs=1e-9)
+
+
+def shared(x, y):
+    return shared_information(column("number", x), column("number", y), None, False)
+
+
+@pytest.mark.parametrize("r", [0.1, 0.3, 0.8])
+def test_gaussian_pairs_are_found_with_their_true_information(r):
+    pairs = np.random.default_rng(3).multivariate_normal([0, 0], [[1, r], [r, 1]], (40, 5000))
+    bits = [shared(*pair.T).bits for pair in pairs]
+    assert min(bits) > 0
+    assert np.mean(bits) == pytest.approx(-np.log2(1 - r * r) / 2, rel=0.2)
+
+
+@pytest.mark.parametrize("dry", [-9, 2.3])
+def test_under_one_in_a_hundred_unrelated_pairs_pass(dry):
+    random = np.random.default_rng(4)
+    x, y = random.normal(size=(2, 500)).clip(dry)
+    assert sum(shared(x, random.permutation(y)).bits > 0 for _ in range(600)) < 6
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_nearly_constant_column_keeps_its_few_other_values(sign):
+    cloud = np.random.default_rng(5).normal(size=2000)
+    rain = sign * (cloud - 2.3).clip(0)
+    assert shared(rain, 2 * rain).share == pytest.approx(1)
+    assert shared(cloud, rain).share > 0.4
+
+
+def test_a_short_straight_line_is_found():
+    assert shared(range(8), range(8)).share == pytest.approx(1)
