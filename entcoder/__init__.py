@@ -15,7 +15,11 @@ from entcoder.errors import (
 if TYPE_CHECKING:
     from entcoder import ans, measures
     from entcoder.analysis import analyze
+    from entcoder.codes.code import Code
+    from entcoder.codes.ensemble import Ensemble
     from entcoder.codes.huffman_code import HuffmanCode
+    from entcoder.codes.intervals import ArithmeticCode
+    from entcoder.codes.theorem import compare_codes
     from entcoder.models import Model
     from entcoder.results import Analysis, Report
     from entcoder.streams.arrays import compress_array, decompress_array
@@ -28,12 +32,16 @@ __version__ = "0.1.0"
 # Each name is imported on first use, so that the command line starts quickly.
 _HOMES = {
     "Analysis": "results",
+    "ArithmeticCode": "codes.intervals",
+    "Code": "codes.code",
     "Compressor": "streams.incremental",
     "Decompressor": "streams.incremental",
+    "Ensemble": "codes.ensemble",
     "EntcFile": "streams.files",
     "HuffmanCode": "codes.huffman_code",
     "Model": "models",
     "ans": "ans",
+    "compare_codes": "codes.theorem",
     "compress_array": "streams.arrays",
     "decompress_array": "streams.arrays",
     "measures": "measures",
@@ -47,9 +55,12 @@ _HOMES = {
 }
 __all__ = [
     "Analysis",
+    "ArithmeticCode",
+    "Code",
     "Compressor",
     "DamagedError",
     "Decompressor",
+    "Ensemble",
     "EntcFile",
     "EntcoderError",
     "FormatError",
@@ -61,6 +72,7 @@ __all__ = [
     "TruncatedError",
     "analyze",
     "ans",
+    "compare_codes",
     "compress",
     "compress_array",
     "compress_with_report",

@@ -4,7 +4,12 @@ Rates are in bits per symbol, and are None for empty input.
 """
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from os import PathLike
+
+    from matplotlib.figure import Figure
 
 
 class Part(NamedTuple):
@@ -48,6 +53,20 @@ class Report:
     #: For codings of several steps, each step's "bits_per_symbol", and its "entropy" or None.
     parts: dict[str, dict[str, float | None]] = field(default_factory=dict)
 
+    def __repr__(self) -> str:
+        sizes = f"{self.input_bytes:,} -> {self.output_bytes:,} bytes with {self.method}"
+        return f"<Report: {sizes}{_rates(self, 'bits_per_symbol', 'entropy')}>"
+
+    def __str__(self) -> str:
+        from entcoder.display.results import report_page
+
+        return str(report_page(self))
+
+    def _repr_html_(self) -> str:
+        from entcoder.display.results import report_page
+
+        return report_page(self)._repr_html_()
+
 
 @dataclass(frozen=True, kw_only=True)
 class Analysis:
@@ -83,3 +102,28 @@ class Analysis:
     suggested_method: str | None
     #: The fields above that were estimated from a sample of the input.
     estimated: tuple[str, ...]
+
+    def plot(self, path: "str | PathLike[str] | None" = None) -> "Figure":
+        """What `analyze --plot` draws. It is saved if there is a `path`."""
+        from entcoder.display.plots.analysis import draw
+
+        return draw(self, "", path)
+
+    def __repr__(self) -> str:
+        counts = f"symbols={self.symbols}, distinct={self.distinct}"
+        return f"<Analysis: {counts}{_rates(self, 'entropy', 'huffman_bits_per_symbol')}>"
+
+    def __str__(self) -> str:
+        from entcoder.display.results import analysis_page
+
+        return str(analysis_page(self))
+
+    def _repr_html_(self) -> str:
+        from entcoder.display.results import analysis_page
+
+        return analysis_page(self)._repr_html_()
+
+
+def _rates(result: Report | Analysis, *names: str) -> str:
+    rates = {name: getattr(result, name) for name in names}
+    return "".join(f", {name}={rate:.4f}" for name, rate in rates.items() if rate is not None)

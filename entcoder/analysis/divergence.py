@@ -2,13 +2,13 @@
 
 import heapq
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from entcoder import measures
-from entcoder.symbols import Tally
 
-_LISTED = 5
+_LISTED, _MOST_TERMS = 5, 64
 
 
 class Mismatch(NamedTuple):
@@ -34,19 +34,21 @@ class Divergence:
     missing: int = 0
     #: The symbols that add most to the divergence, so those that Q lacks come first.
     mismatches: tuple[Mismatch, ...] = ()
+    #: The terms of P's symbols in their order, if they are few enough to read.
+    terms: tuple[Mismatch, ...] = ()
 
 
-def divergence(p: Tally, q: Tally, smoothing: float = 0) -> Divergence:
-    """`smoothing` is added to Q's count of each symbol that is in either input."""
-    p_counts, q_counts = (dict(zip(t.symbols(), t.counts().tolist(), strict=True)) for t in (p, q))
+def divergence(p: Mapping[Any, Any], q: Mapping[Any, Any], smoothing: float = 0) -> Divergence:
+    """Of two sets of weights. `smoothing` is added to Q's weight of each symbol in either."""
+    p_counts, q_counts = ({s: weight for s, weight in each.items() if weight} for each in (p, q))
     if not p_counts:
         return Divergence()
     missing = len(p_counts.keys() - q_counts.keys())
     if smoothing:
-        q_counts = {symbol: q_counts.get(symbol, 0) + smoothing for symbol in p_counts | q_counts}
+        q_counts = {symbol: q_counts.get(symbol, 0) + smoothing for symbol in {**p, **q}}
     truth = measures.Distribution.from_counts(p_counts)
     model = measures.Distribution.from_counts(q_counts) if q_counts else {}
-    terms = (Mismatch(symbol, share, model.get(symbol, 0.0)) for symbol, share in truth.items())
+    terms = [Mismatch(symbol, share, model.get(symbol, 0.0)) for symbol, share in truth.items()]
     largest = heapq.nlargest(_LISTED, terms, key=lambda term: (term.bits, term.p))
     return Divergence(
         entropy=measures.entropy(truth),
@@ -54,4 +56,5 @@ def divergence(p: Tally, q: Tally, smoothing: float = 0) -> Divergence:
         kl_divergence=measures.kl_divergence(truth, model) if model else math.inf,
         missing=missing,
         mismatches=tuple(term for term in largest if term.bits > 0),
+        terms=tuple(terms) if len(terms) <= _MOST_TERMS else (),
     )

@@ -1,78 +1,224 @@
+from dataclasses import dataclass
+from string import ascii_lowercase
+from typing import Any
+
 import click
 
-from entcoder.cli import options
-from entcoder.cli.counts import Counts
-from entcoder.cli.inputs import for_each, name_of, open_input, pieces
+from entcoder.cli import counts, options
+from entcoder.cli.inputs import for_each, name_of
 from entcoder.cli.usage import check_plot, chosen_kind, piped_input
-from entcoder.codes.listing import Listing
-from entcoder.display.codes import describe, fields
+from entcoder.codes.code import Code
+from entcoder.codes.constructions import CONSTRUCTIONS
+from entcoder.codes.ensemble import Ensemble
+from entcoder.codes.intervals import ArithmeticCode
+from entcoder.display import codes, intervals, messages, steps
+from entcoder.display.messages import Outcome
+from entcoder.display.page import Page, Section
 from entcoder.display.plots.codes import draw
+from entcoder.display.plots.intervals import draw as draw_intervals
 from entcoder.display.text import json_line
-from entcoder.symbols.blocks import tally
 
-_SMALL_ALPHABET, _SHOWN_OF_LARGE = 256, 40
+_MOST_BLOCKS_IN_JSON = 1 << 16  # a million rows would take longer than building the code
+_EXAMPLES = """\b
+Examples:
+  entcoder codes --counts 'a=.5 b=.25 c=.25' --steps
+  entcoder codes --counts '15 7 6 6 5' --construction fano
+  entcoder codes --counts 'a=.9 b=.1' --block 3 --encode aaaaba
+  entcoder codes --codewords 'a=0 b=01 c=011' --counts '1/2 1/4 1/4'
+"""
 
 
-@click.command("codes")
+@dataclass(frozen=True)
+class Request:
+    """The options, under their own names."""
+
+    construction: str | None
+    radix: int
+    block: int
+    max_length: int | None
+    codewords: str | None
+    lengths: str | None
+    encode: str | None
+    decode: str | None
+    message_length: int | None
+    steps: bool
+    tree: bool
+    top: int | None
+    all: bool
+    plot: str | None
+    as_json: bool
+
+    @property
+    def judges(self) -> bool:
+        return self.codewords is not None or self.lengths is not None
+
+
+@click.command("codes", epilog=_EXAMPLES)
 @click.argument("file", required=False)
 @click.option(
     "--counts",
+    "typed",
     metavar="LIST",
-    type=Counts,
     help="Code these counts or probabilities instead of a file: 'a=5 b=2 c=1'.",
 )
+@counts.normalize
 @options.symbols
 @options.dtype
 @click.option(
+    "--construction",
+    type=click.Choice([*CONSTRUCTIONS, "arithmetic"], case_sensitive=False),
+    help="How to build the code. The default is huffman; elias is Shannon-Fano-Elias.",
+)
+@counts.radix
+@click.option(
+    "--block", metavar="N", type=counts.BLOCK, default=1, help="Code N symbols at a time."
+)
+@click.option(
     "--max-length", metavar="N", type=click.IntRange(1), help="The most bits a codeword may have."
 )
-@click.option("--tree", "as_tree", is_flag=True, help="Draw the tree instead of the table.")
+@click.option("--codewords", metavar="LIST", help="Judge this code: 'a=0 b=01'.")
+@click.option("--lengths", metavar="LIST", help="Judge these codeword lengths: 'a=1 b=2'.")
+@click.option("--encode", metavar="TEXT", help="Encode this message.")
+@click.option("--decode", metavar="DIGITS", help="Decode these digits.")
+@click.option(
+    "--message-length",
+    metavar="N",
+    type=click.IntRange(0),
+    help="How many symbols to decode from an arithmetic code.",
+)
+@click.option("--steps", is_flag=True, help="Show the working.")
+@click.option("--tree", is_flag=True, help="Draw the codewords' tree instead of the table.")
 @click.option(
     "--top", metavar="N", type=click.IntRange(1), help="Show only so many of the commonest symbols."
 )
-@click.option("--all", "show_all", is_flag=True, help="Show every symbol of a large alphabet.")
+@click.option("--all", is_flag=True, help="Show every symbol of a large alphabet.")
 @options.plot
 @options.as_json
 def command(
     file: str | None,
-    counts: Counts | None,
+    typed: str | None,
+    normalize: bool,
     symbols: str,
     dtype: str | None,
-    max_length: int | None,
-    as_tree: bool,
-    top: int | None,
-    show_all: bool,
-    plot: str | None,
-    as_json: bool,
+    **others: Any,
 ) -> None:
-    """Show the optimal Huffman code of FILE, or of given --counts."""
-    kind = chosen_kind(symbols, dtype)
-    if counts and (file is not None or kind.name != "byte"):
-        raise click.UsageError(
-            "--counts takes one quoted list, as in 'a=5 b=2', and no FILE, --symbols or --dtype"
-        )
-    if file is None:
-        file = "(counts)" if counts else piped_input()
-    unit = "symbol" if counts else kind.name
-    check_plot(plot, [file])
-    if top and show_all:
-        raise click.UsageError("give --top or --all, not both")
-    if as_tree and as_json:
-        raise click.UsageError("--tree has no JSON form; the codewords in --json describe the tree")
+    """Build a code for FILE or given --counts, or judge a given one, against the entropy."""
+    request, kind = Request(**others), chosen_kind(symbols, dtype)
+    _check(request)
+    source = None
+    if typed is not None:
+        counts.refuse_file_options(file, kind)
+        source = _lettered(counts.typed_source(typed, normalize), request.encode)
+        with counts.blaming("--block"):
+            source = source.blocks(request.block)
+    elif file is None and not request.judges:
+        file = piped_input()
+    elif file is None and request.block > 1:
+        raise click.UsageError("--block needs --counts or a FILE")
+    name = file or (counts.NAME if typed else "(lengths)" if request.lengths else "(codewords)")
+    check_plot(request.plot, [name])
 
     def show(path: str) -> None:
-        if counts:
-            listing = Listing(counts, max_length)
+        found = source if file is None else counts.counted_source(path, kind, request.block)
+        if found is not None and request.construction == "arithmetic":
+            _show_intervals(ArithmeticCode(found, radix=request.radix), path, request)
         else:
-            with open_input(path) as source:
-                listing = Listing(tally(pieces(source), kind)[0], max_length)
-        whole = show_all or as_json or len(listing) <= _SMALL_ALPHABET
-        shown = min(top or (len(listing) if whole else _SHOWN_OF_LARGE), len(listing))
-        if as_json:
-            click.echo(json_line({"file": path, **fields(listing, unit, shown)}))
-        else:
-            click.echo(describe(listing, name_of(path), unit, shown, as_tree=as_tree))
-        if plot:
-            draw(listing, name_of(path), unit, plot)
+            _show_code(_code(found, request), path, request)
 
-    for_each([file], show)
+    for_each([name if file is None else file], show)
+
+
+def _check(request: Request) -> None:
+    is_arithmetic = request.construction == "arithmetic"
+    conflicts = {
+        "give --top or --all, not both": request.top and request.all,
+        "give --codewords or --lengths, not both": None not in (request.codewords, request.lengths),
+        "an arithmetic code takes --encode or --decode, not both": (
+            is_arithmetic and None not in (request.encode, request.decode)
+        ),
+        "--tree has no JSON form; the codewords in --json describe the tree": (
+            request.tree and request.as_json
+        ),
+        "a code that is given is not built, so it takes no --construction or --max-length": (
+            request.judges and (request.construction or request.max_length)
+        ),
+        "--max-length is for binary Huffman codes": (
+            request.max_length
+            and (request.radix > 2 or request.construction not in (None, "huffman"))
+        ),
+        "an arithmetic code has no table of codewords; give --encode or --decode": (
+            is_arithmetic and request.encode is None and request.decode is None
+        ),
+        "an arithmetic code has no tree; --steps shows its intervals": is_arithmetic
+        and request.tree,
+        "--message-length is for --construction arithmetic with --decode": (
+            request.message_length is not None
+            and not (is_arithmetic and request.decode is not None)
+        ),
+    }
+    for message, applies in conflicts.items():
+        if applies:
+            raise click.UsageError(message)
+
+
+def _lettered(source: Ensemble, message: str | None) -> Ensemble:
+    """Bare numbers are the symbols 0, 1, 2..., unless the message calls them a, b, c..."""
+    letters = list(ascii_lowercase[: len(source)])
+    is_lettered = message and message.strip() and set(message) <= {*letters, " ", ","}
+    fits = source.is_unnamed and len(source) == len(letters)
+    return source.renamed(letters) if is_lettered and fits else source
+
+
+def _code(source: Ensemble | None, request: Request) -> Code:
+    if request.codewords is not None:
+        with counts.blaming("--codewords"):
+            return Code.from_codewords(request.codewords, source, radix=request.radix)
+    if source is None or request.lengths is not None:
+        with counts.blaming("--lengths"):
+            return Code.from_lengths(request.lengths, source, radix=request.radix)
+    construction = request.construction or "huffman"
+    return Code.build(source, construction, radix=request.radix, max_length=request.max_length)
+
+
+def _show_code(code: Code, path: str, request: Request) -> None:
+    working, outcome = steps.sections(code) if request.steps else [], Outcome([], {})
+    if request.encode is not None:
+        outcome = messages.encoding(code, request.encode)
+    if request.decode is not None:
+        sections, fields = messages.decoding(code, request.decode)
+        outcome = Outcome(outcome.sections + sections, outcome.fields | fields)
+    most = len(code) if request.all else request.top
+    if request.as_json:
+        most = most or (len(code) if request.block == 1 else _MOST_BLOCKS_IN_JSON)
+        _print_fields(path, codes.fields(code, codes.listed(code, most)), working, outcome)
+    else:
+        page = codes.page(code, name_of(path), most, as_tree=request.tree, working=working)
+        click.echo(Page(page.title, *page.sections, *outcome.sections))
+    if request.plot:
+        is_merged = request.steps and code.construction == "huffman" and code.source
+        name = name_of(path) if code.notation.unit != "symbol" else ""
+        draw(code.as_merged() if is_merged else code, name, request.plot)
+
+
+def _show_intervals(code: ArithmeticCode, path: str, request: Request) -> None:
+    if request.decode is None:
+        numbers = code.numbers_of(request.encode or "")
+        outcome = intervals.encoding(code, numbers)
+    else:
+        numbers = code.reading(request.decode, request.message_length)
+        outcome = intervals.decoding(code, numbers, has_length=request.message_length is not None)
+    working = intervals.steps(code, numbers) if request.steps else []
+    if request.as_json:
+        _print_fields(path, intervals.fields(code), working, outcome)
+    else:
+        page = intervals.page(code, name_of(path), len(code.source) if request.all else request.top)
+        click.echo(Page(page.title, *page.sections, *working, *outcome.sections))
+    if request.plot:
+        draw_intervals(code, numbers, request.plot)
+
+
+def _print_fields(
+    path: str, fields: dict[str, Any], working: list[Section], outcome: Outcome
+) -> None:
+    shown = {"steps": steps.step_fields(working)} if working else {}
+    click.echo(json_line({"file": path, **fields, **shown, **outcome.fields}))

@@ -1,13 +1,17 @@
 import click
 
 from entcoder.analysis import analyze_stream
-from entcoder.cli import options
+from entcoder.cli import counts, options
 from entcoder.cli.inputs import for_each, name_of, open_input
 from entcoder.cli.progress import progress
 from entcoder.cli.usage import check_plot, chosen_kind, piped_input
+from entcoder.codes.ensemble import Ensemble
+from entcoder.codes.theorem import compare_codes
 from entcoder.comparison import NAMES, Trial, codec_for, trial
+from entcoder.display import theorem
 from entcoder.display.comparison import describe, fields
 from entcoder.display.plots.comparison import draw
+from entcoder.display.plots.theorem import draw as draw_theorem
 from entcoder.display.text import json_line
 
 
@@ -31,6 +35,17 @@ from entcoder.display.text import json_line
     default=1,
     help="Threads for entcoder's methods; 0 means all cores. The default is 1, like the others.",
 )
+@click.option(
+    "--counts",
+    "typed",
+    metavar="LIST",
+    help="Instead of a file, compare the textbook codes for these counts or probabilities.",
+)
+@counts.normalize
+@counts.radix
+@click.option(
+    "--block", metavar="N", type=counts.BLOCK, help="With --counts, try blocks of 1 to N symbols."
+)
 @options.plot
 @options.as_json
 def command(
@@ -39,11 +54,26 @@ def command(
     symbols: str,
     dtype: str | None,
     threads: int,
+    typed: str | None,
+    normalize: bool,
+    radix: int,
+    block: int | None,
     plot: str | None,
     as_json: bool,
 ) -> None:
-    """Set each method, and gzip, bzip2 and xz, beside FILE's entropy bounds."""
+    """Set each method and gzip, bzip2 and xz beside FILE's entropy, or each code for --counts."""
     methods, kind = dict.fromkeys(chosen or NAMES), chosen_kind(symbols, dtype)
+    if typed is not None:
+        counts.refuse_file_options(file, kind)
+        if chosen:
+            raise click.UsageError("-m is for a FILE; --counts compares every construction")
+        check_plot(plot, [counts.NAME])
+        _compare_codes(counts.typed_source(typed, normalize), radix, block, plot, as_json)
+        return
+    if block or radix != 2:
+        raise click.UsageError(
+            "--block and --radix are for --counts; `codes` takes them with a FILE"
+        )
     file = piped_input() if file is None else file
     check_plot(plot, [file])
 
@@ -64,3 +94,16 @@ def command(
             draw(trials, analysis, name_of(path), plot)
 
     for_each([file], compare)
+
+
+def _compare_codes(
+    source: Ensemble, radix: int, block: int | None, plot: str | None, as_json: bool
+) -> None:
+    with counts.blaming("--block"):
+        found = compare_codes(source, radix=radix, block=block)
+    if as_json:
+        click.echo(json_line({"file": counts.NAME, **theorem.fields(found)}))
+    else:
+        click.echo(theorem.page(found, counts.NAME))
+    if plot:
+        for_each([plot], lambda path: draw_theorem(found, path))

@@ -1,38 +1,68 @@
-"""Counts that are typed on the command line, as an exercise gives them."""
+"""The source that a command works on: typed as an exercise gives it, or counted in a file."""
 
-import math
-import re
-from fractions import Fraction
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain
 
 import click
-import numpy as np
-import numpy.typing as npt
 
-_ENTRY = re.compile(r"(?:(.+)[=:])?([0-9]{1,18}(?:/[1-9][0-9]{0,17})?|[0-9]{0,18}\.[0-9]{1,18})%?")
-_MOST_TOTAL = 10**15
+from entcoder.cli.inputs import open_input, pieces
+from entcoder.codes.ensemble import Ensemble, SumError
+from entcoder.codes.notation import LONGEST_BLOCK, Grouped, Notation, TextNotation
+from entcoder.display.symbols import symbol_label
+from entcoder.display.text import printable
+from entcoder.symbols import KINDS, Kind
+from entcoder.symbols.blocks import tally
+
+NAME = "(counts)"
+normalize = click.option(
+    "--normalize", is_flag=True, help="Rescale probabilities that do not sum to 1."
+)
+radix = click.option(
+    "--radix",
+    metavar="D",
+    type=click.IntRange(2, 10),
+    default=2,
+    help="Make codewords of the digits 0 to D - 1.",
+)
+BLOCK = click.IntRange(1, LONGEST_BLOCK)
 
 
-class Counts:
-    """From text such as "a=5 b=2", "0.5, 0.3, 0.2" or "x=1/3 y=2/3", scaled to whole numbers."""
+@contextmanager
+def blaming(option: str) -> Iterator[None]:
+    """Report a ValueError as a wrong value of this option."""
+    try:
+        yield
+    except ValueError as error:
+        cause = str(error)
+        if isinstance(error, SumError):
+            cause = f"{error.cause}; correct them, or add --normalize to rescale them"
+        raise click.BadParameter(printable(cause), param_hint=f"'{option}'") from None
 
-    def __init__(self, text: str) -> None:
-        entries = re.sub(r"\s*([=:])\s*", r"\1", text).replace(",", " ").split()
-        weights: dict[str | int, Fraction] = {}
-        for place, entry in enumerate(entries):
-            if not (found := _ENTRY.fullmatch(entry)) or (weight := Fraction(found[2])) <= 0:
-                raise click.BadParameter(f"{entry!r} is not like a=5, a=0.25 or a=1/4, above 0")
-            if (symbol := found[1] or place) in weights:
-                raise click.BadParameter(f"{symbol!r} is given twice")
-            weights[symbol] = weight / 100 if entry.endswith("%") else weight
-        if len(set(map(type, weights))) != 1:  # a decimal comma ends up here too
-            raise click.BadParameter("name every symbol or none, as in 'a=0.6 b=0.4' or '6 4'")
-        scale = math.lcm(*(weight.denominator for weight in weights.values()))
-        self._counts = {symbol: int(weight * scale) for symbol, weight in weights.items()}
-        if sum(self._counts.values()) > _MOST_TOTAL:
-            raise click.BadParameter("as whole numbers they sum to over 10^15; use fewer digits")
 
-    def symbols(self) -> list[str | int]:
-        return list(self._counts)
+def typed_source(text: str, normalize: bool) -> Ensemble:
+    with blaming("--counts"):
+        return Ensemble(text, normalize=normalize)
 
-    def counts(self) -> npt.NDArray[np.int64]:
-        return np.array(list(self._counts.values()), np.int64)
+
+def refuse_file_options(file: str | None, kind: Kind) -> None:
+    if file is not None or kind.name != "byte":
+        raise click.UsageError(
+            "--counts takes one quoted list, as in 'a=5 b=2', and no FILE, --symbols or --dtype"
+        )
+
+
+def counted_source(path: str, kind: Kind, block: int) -> Ensemble:
+    """The file's symbols, or its successive blocks."""
+    with open_input(path) as file:
+        seen, _ = tally(pieces(file), kind if block == 1 else Grouped(kind, block))
+    symbols, length = seen.symbols(), seen.total()
+    if block > 1 and symbols:  # a short block can only be the last to appear
+        length = (length - 1) * block + len(kind.split(memoryview(seen.spellings()[-1])))
+    if kind.name in KINDS:
+        notation: Notation = TextNotation(kind, block)
+    else:
+        numbers = symbols if block == 1 else set(chain.from_iterable(symbols))
+        notation = Notation(numbers, block, kind.name, partial(symbol_label, kind=kind.name))
+    return Ensemble.of_counts(symbols, seen.counts(), notation, length=length)

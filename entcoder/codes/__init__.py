@@ -1,1 +1,1 @@
-"""Codes and their tables: no files and no framing."""
+"""Codes, how they are built and judged, and their tables: no files and no framing."""

@@ -1,9 +1,11 @@
-"""The codewords of a prefix code by symbol number, and the tables that kernels code with."""
+"""The codewords of a code by symbol number, and the tables that kernels code with."""
 
 from array import array
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import cache
+from itertools import product
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -12,6 +14,7 @@ import numpy.typing as npt
 from entcoder import native
 from entcoder.codes.lengths import Integers
 
+DIGITS = "0123456789"
 # kernels/prefix/bits.py describes the tables.
 PIECE_BITS, WINDOW_BITS = native.prefix.PIECE_BITS, native.prefix.WINDOW_BITS
 _CONTINUED = PIECE_BITS + 1  # as a piece's length
@@ -25,37 +28,41 @@ class Search(NamedTuple):
 
 
 class Codebook:
-    """Codeword n is `values[n]` in `lengths[n]` bits. Long codes hold Python's integers."""
+    """Codeword n is `values[n]` in `lengths[n]` digits. Long codes hold Python's integers.
 
-    def __init__(self, values: npt.NDArray[Any], lengths: Integers) -> None:
-        self.values, self.lengths = values, lengths
+    Only a binary prefix code has tables for the kernels.
+    """
+
+    radix = 2
+
+    def __init__(self, values: npt.NDArray[Any], lengths: Integers, radix: int = 2) -> None:
+        self.values, self.lengths, self.radix = values, lengths, radix
 
     @classmethod
-    def canonical(cls, lengths: Integers) -> Self:
+    def canonical(cls, lengths: Integers, radix: int = 2) -> Self:
         """Codewords that count up from the shortest, with ties in the symbols' order."""
         per_length = np.bincount(lengths).tolist()
         offsets, value, rank = [], 0, 0
         for count in per_length:
             offsets.append(value - rank)
-            value, rank = 2 * (value + count), rank + count
-        dtype = _dtype_for(len(per_length) - 1)
+            value, rank = radix * (value + count), rank + count
+        dtype = _dtype_for(len(per_length) - 1, radix)
         order = np.argsort(lengths.astype(np.min_scalar_type(len(per_length))), kind="stable")
         values: npt.NDArray[Any] = np.empty(len(lengths), dtype)
         values[order] = np.repeat(np.array(offsets, dtype), per_length) + np.arange(len(lengths))
-        return cls(values, lengths)
+        return cls(values, lengths, radix)
 
     @classmethod
-    def of(cls, codewords: Sequence[str]) -> Self:
+    def of(cls, codewords: Sequence[str], radix: int = 2) -> Self:
         lengths = np.array([len(codeword) for codeword in codewords], np.int64)
-        values = [int(codeword, 2) for codeword in codewords]
-        return cls(np.array(values, _dtype_for(lengths.max(initial=0))), lengths)
+        values = [int(codeword or "0", radix) for codeword in codewords]
+        return cls(np.array(values, _dtype_for(int(lengths.max(initial=0)), radix)), lengths, radix)
 
     def __len__(self) -> int:
         return len(self.lengths)
 
     def codeword(self, number: int) -> str:
-        # The extra 1 keeps the leading zeros, and unlike a format's width allows a length of 0.
-        return bin((1 << int(self.lengths[number])) | int(self.values[number]))[3:]
+        return spell(self.values.item(number), self.lengths.item(number), self.radix)
 
     def has_prefix(self, bits: str) -> bool:
         """Whether a longer codeword starts with these bits."""
@@ -120,15 +127,34 @@ class Codebook:
         return (int(self.values[number]) << padding).to_bytes((length + padding) // 8)
 
 
-def kraft_sum(lengths: Integers) -> Fraction:
-    """The sum of 2**-length, which is 1 for a complete code."""
-    per_length = enumerate(np.bincount(lengths).tolist())
-    return sum((Fraction(count, 1 << length) for length, count in per_length if count), Fraction())
+def spell(value: int, length: int, radix: int) -> str:
+    """The value in `length` digits."""
+    if radix == 2:  # the extra 1 keeps the leading zeros, and allows a length of 0
+        return bin((1 << length) | value)[3:]
+    groups, digits = _digit_groups(radix), ""
+    while len(digits) < length:
+        value, group = divmod(value, len(groups))
+        digits = groups[group] + digits
+    return digits[len(digits) - length :]
+
+
+@cache
+def _digit_groups(radix: int) -> list[str]:
+    """The strings of a few digits, in order, so that one division yields several digits."""
+    return ["".join(digits) for digits in product(DIGITS[:radix], repeat=12 // radix + 2)]
+
+
+def kraft_sum(lengths: Integers, radix: int = 2) -> Fraction:
+    """The sum of radix**-length, which is 1 for a complete code."""
+    per_length, covered = np.bincount(lengths, minlength=1).tolist(), 0
+    for count in per_length:
+        covered = radix * covered + count
+    return Fraction(covered, radix ** (len(per_length) - 1))
 
 
 def _piece(bits: Any, length: Any) -> Any:
     return (bits << 6) | length
 
 
-def _dtype_for(bits: int) -> type:
-    return np.int64 if bits <= PIECE_BITS else object
+def _dtype_for(length: int, radix: int) -> type:
+    return np.int64 if radix**length <= 1 << PIECE_BITS else object

@@ -1,9 +1,10 @@
-"""A prefix code over any symbols."""
+"""A binary prefix code that codes long sequences quickly."""
 
 import struct
 from collections.abc import Iterable, Mapping
+from fractions import Fraction
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import islice
 from operator import itemgetter
 from typing import Any, Self
 
@@ -13,9 +14,11 @@ from bitarray import bitarray
 from entcoder.codes import documents
 from entcoder.codes.alphabets import Alphabet, Array, alphabet_of, one_by_one, restored
 from entcoder.codes.bit_streams import BitReader, BitWriter
+from entcoder.codes.code import Code, checked_codewords, no_codeword
 from entcoder.codes.codebook import Codebook, kraft_sum
+from entcoder.codes.decodability import prefix_pair
+from entcoder.codes.ensemble import Ensemble
 from entcoder.codes.lengths import code_lengths
-from entcoder.codes.table import Table
 from entcoder.codes.weights import (
     as_counts,
     checked_weights,
@@ -28,19 +31,22 @@ from entcoder.measures.arguments import check_sum_is_one
 from entcoder.measures.counts import total_information
 
 Weights = Mapping[Any, Any] | Iterable[Any]
-_SHOWN_SYMBOLS = 40
+_MOST_EXACT = 1 << 10  # weights that are no integers; the common denominator of more may be vast
 _BATCH = 1 << 13  # of Python objects: few enough to stay in the cache
 
 
-class HuffmanCode:
-    """A prefix code over any hashable symbols. Build one with a `from_` method."""
+class HuffmanCode(Code):
+    """A binary prefix code over any hashable symbols. Build one with a `from_` method."""
+
+    prefix_free = True
 
     def __init__(
         self, alphabet: Alphabet, book: Codebook | None = None, weights: Array | None = None
     ) -> None:
         if book is None:
             raise TypeError("use HuffmanCode.from_counts, from_samples or from_codewords")
-        self._alphabet, self._book, self._weights = alphabet, book, weights
+        self._alphabet, self.book, self._weights = alphabet, book, weights
+        self.construction = "given" if weights is None else "huffman"
 
     @classmethod
     def from_counts(cls, counts: Weights, max_length: int | None = None) -> Self:
@@ -64,8 +70,8 @@ class HuffmanCode:
         return cls._optimal(*read(samples), max_length)
 
     @classmethod
-    def from_codewords(cls, codewords: Mapping[Any, str | bitarray]) -> Self:
-        """A code as given, which need not be optimal or complete."""
+    def from_codewords(cls, codewords: Mapping[Any, str | bitarray]) -> Self:  # type: ignore[override]
+        """A binary prefix code as given, which need not be optimal or complete."""
         if not isinstance(codewords, Mapping):
             raise TypeError("expected a mapping from each symbol to its codeword")
         return cls(alphabet_of(codewords), _checked_book(codewords), None)
@@ -81,18 +87,30 @@ class HuffmanCode:
     @cached_property
     def codewords(self) -> dict[Any, bitarray]:
         """Each symbol's codeword, as bitarray's own `encode` and `decode` take them."""
-        spelled = enumerate(self._alphabet.symbols())
-        return {symbol: bitarray(self._book.codeword(n), endian="big") for n, symbol in spelled}
+        spelled = enumerate(self.symbols)
+        return {symbol: bitarray(self.book.codeword(n), endian="big") for n, symbol in spelled}
 
     @cached_property
-    def lengths(self) -> dict[Any, int]:
-        return dict(zip(self._alphabet.symbols(), self._book.lengths.tolist(), strict=True))
+    def symbols(self) -> list[Any]:
+        return self._alphabet.symbols()
+
+    @cached_property
+    def source(self) -> Ensemble | None:
+        weights = self._weights
+        if weights is None or not len(weights):
+            return None
+        if weights.dtype == np.int64 or type(weights[0]) is int:
+            return Ensemble.of_counts(self.symbols, weights)
+        if len(weights) <= _MOST_EXACT:
+            return Ensemble(dict(zip(self.symbols, weights, strict=True)), normalize=True)
+        rounded = np.rint(normalized(weights) * 2.0**47).clip(1).astype(np.int64)
+        return Ensemble.of_counts(self.symbols, rounded, stated_sum=Fraction(1))
 
     @property
     def expected_length(self) -> float | None:
         """The mean length of a codeword. Like `entropy`, it is None if the code has no weights."""
         shares = self._probabilities
-        return None if shares is None else float((shares * self._book.lengths).sum())
+        return None if shares is None else float((shares * self.book.lengths).sum())
 
     @property
     def entropy(self) -> float | None:
@@ -100,29 +118,23 @@ class HuffmanCode:
         return None if shares is None else total_information(shares[shares > 1e-300])
 
     @property
-    def efficiency(self) -> float | None:
-        """The entropy divided by the expected length."""
-        entropy, length = self.entropy, self.expected_length
-        return None if entropy is None or length is None else entropy / length
-
-    @property
     def kraft_sum(self) -> float:
         """The sum of 2**-length: 1 for a complete code, and less if some bits are no codeword."""
-        return float(kraft_sum(self._book.lengths))
+        return float(kraft_sum(self.book.lengths))
 
     def encode(self, symbols: Iterable[Any]) -> bitarray:
         """The symbols' codewords, joined, with no padding."""
         bits, units = bitarray(endian="big"), self._alphabet.to_units(symbols)
         if units is not None:
             if (index := self._by_unit.encode(units, bits)) is not None:
-                raise _lacks(symbols[index] if isinstance(symbols, str) else int(units[index]))
+                raise no_codeword(symbols[index] if isinstance(symbols, str) else int(units[index]))
             return bits
         remaining = iter(one_by_one(symbols))
         while batch := tuple(islice(remaining, _BATCH)):
             try:  # these two calls loop in C, at half the cost of np.fromiter
                 found = itemgetter(*batch)(self._numbers)
             except KeyError as error:
-                raise _lacks(error.args[0]) from None
+                raise no_codeword(error.args[0]) from None
             packed = struct.pack(f"{len(batch)}i", *(found if len(batch) > 1 else [found]))
             self._by_number.encode(np.frombuffer(packed, np.int32), bits)
         return bits
@@ -143,8 +155,8 @@ class HuffmanCode:
         return documents.dump(
             "code",
             sequence=self._alphabet.sequence,
-            symbols=list(map(documents.to_plain, self._alphabet.symbols())),
-            codewords=list(map(self._book.codeword, range(len(self)))),
+            symbols=list(map(documents.to_plain, self.symbols)),
+            codewords=list(map(self.book.codeword, range(len(self)))),
             weights=weights,
         )
 
@@ -160,77 +172,32 @@ class HuffmanCode:
                 raise ValueError("each symbol must have one positive weight")
             return cls(restored(symbols, fields["sequence"]), book, weights)
 
-    def __len__(self) -> int:
-        return len(self._book)
-
-    def __eq__(self, other: object) -> bool:
-        """Codes are equal if they give the same symbols the same codewords."""
-        return isinstance(other, HuffmanCode) and self.codewords == other.codewords
-
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._alphabet, self._book, self._weights)  # without the cached tables
-
-    def __repr__(self) -> str:
-        return self._table().as_text()
-
-    def _repr_html_(self) -> str:
-        return self._table().as_html()
-
-    def _table(self) -> Table:
-        book, shares = self._book, self._probabilities
-        caption = f"HuffmanCode of {len(self):,} symbol{'s' * (len(self) != 1)}"
-        keys = [book.lengths] if shares is None else [-shares, book.lengths]
-        shown = np.lexsort(keys)[:_SHOWN_SYMBOLS]
-        columns = {
-            "codeword": list(map(book.codeword, shown)),
-            "length": list(map(str, book.lengths[shown])),
-        }
-        if shares is not None:
-            caption += f": {self.expected_length:.4f} bits a symbol, entropy {self.entropy:.4f}"
-            columns["probability"] = [f"{share:.6f}" for share in shares[shown]]
-        columns["symbol"] = list(map(repr, self._alphabet.symbols(shown)))
-        rows = [list(columns), *map(list, zip(*columns.values(), strict=True))]
-        hidden = len(self) - len(shown)
-        return Table(caption, rows, f"and {hidden:,} more: see .codewords" if hidden else "")
+        return type(self), (self._alphabet, self.book, self._weights)  # without the cached tables
 
     @cached_property
     def _probabilities(self) -> Array | None:
         return normalized(self._weights) if self._weights is not None and len(self) else None
 
     @cached_property
-    def _numbers(self) -> dict[Any, int]:
-        return {symbol: number for number, symbol in enumerate(self._alphabet.symbols())}
-
-    @cached_property
     def _by_number(self) -> BitWriter:
-        return BitWriter(self._book, np.arange(len(self)))
+        return BitWriter(self.book, np.arange(len(self)))
 
     @cached_property
     def _by_unit(self) -> BitWriter:
-        return BitWriter(self._book, self._alphabet.units)
+        return BitWriter(self.book, self._alphabet.units)
 
     @cached_property
     def _reader(self) -> BitReader:
-        return BitReader(self._book, self._alphabet.units, self._alphabet.dtype)
-
-
-def _lacks(symbol: Any) -> ValueError:
-    return ValueError(f"the code has no codeword for the symbol {symbol!r}")
+        return BitReader(self.book, self._alphabet.units, self._alphabet.dtype)
 
 
 def _checked_book(codewords: Mapping[Any, str | bitarray]) -> Codebook:
-    symbols = list(codewords)
-    words = [word.to01() if isinstance(word, bitarray) else word for word in codewords.values()]
-    for symbol, word in zip(symbols, words, strict=True):
-        if not isinstance(word, str):
-            raise TypeError(f"the codeword of {symbol!r} must be a str or a bitarray")
-        if not word or word.strip("01"):
-            raise ValueError(f"the codeword of {symbol!r} is {word!r}; it must be 0s and 1s")
-    # In sorted order, a codeword that is a prefix of any other is a prefix of the next.
-    for one, other in pairwise(sorted(range(len(words)), key=words.__getitem__)):
-        if words[other].startswith(words[one]):
-            raise ValueError(
-                f"this is no prefix code: the codeword of {symbols[other]!r}, {words[other]}, "
-                f"starts with that of {symbols[one]!r}, {words[one]}"
-            )
+    symbols, words = list(codewords), checked_codewords(codewords, 2)
+    if pair := prefix_pair(words):
+        one, other = pair
+        raise ValueError(
+            f"this is no prefix code: the codeword of {symbols[other]!r}, {words[other]}, "
+            f"starts with that of {symbols[one]!r}, {words[one]}"
+        )
     return Codebook.of(words)

@@ -31,21 +31,24 @@ def held_out_orders(analysis: Analysis) -> list[tuple[str, float]]:
     return [(name, bits) for name, bits in orders if bits is not None]
 
 
+def headline(analysis: Analysis) -> str:
+    return f"{counted(analysis.symbols, analysis.symbol_kind)}, {analysis.distinct:,} distinct"
+
+
 def describe(analysis: Analysis, name: str) -> str:
     """`name` must already be printable."""
-    kind = analysis.symbol_kind
-    head = f"{name}: {counted(analysis.symbols, kind)}, {analysis.distinct:,} distinct"
+    head = f"{name}: {headline(analysis)}"
     if not analysis.symbols:
         return head
     sections = [
-        [head, *columns(_rates(analysis), "<><")],
-        columns(_structure(analysis), "<<"),
+        [head, *columns(rates(analysis), "<><")],
+        columns(structure(analysis), "<<"),
         textwrap.wrap(analysis.verdict, WIDTH, break_on_hyphens=False),
     ]
     return "\n\n  ".join("\n  ".join(lines) for lines in sections)
 
 
-def _rates(analysis: Analysis) -> list[tuple[str, str, str]]:
+def rates(analysis: Analysis) -> list[tuple[str, str, str]]:
     entropy, held_out = analysis.entropy or 0.0, analysis.held_out_entropy or 0.0
     rows = [
         ("entropy", f"{entropy:.4f}", f"bits per {analysis.symbol_kind}"),
@@ -60,7 +63,7 @@ def _rates(analysis: Analysis) -> list[tuple[str, str, str]]:
     return rows
 
 
-def _structure(analysis: Analysis) -> list[tuple[str, str]]:
+def structure(analysis: Analysis) -> list[tuple[str, str]]:
     shares = [
         f"{symbol_label(symbol, analysis.symbol_kind)} {count / analysis.symbols:.1%}"
         for symbol, count in analysis.commonest[:_SYMBOLS_SHOWN]

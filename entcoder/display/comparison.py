@@ -1,13 +1,19 @@
 """Methods beside the entropy bounds, as text and as JSON fields."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
 from entcoder.comparison import Trial
 from entcoder.display.analysis import held_out_orders
-from entcoder.display.text import columns, counted
+from entcoder.display.text import WIDTH, columns, counted
 from entcoder.results import Analysis
 
+_LEGEND = (
+    "A dash marks a bound, but only on coders with one fixed table that see no earlier symbol "
+    "(entropy), or just one or two (the 'given' rows, which are estimates). A method passes a "
+    "bound by using more: longer context, repeats, or tables that change along the file."
+)
 _BOUND_FIELDS = (
     "symbol_kind",
     "input_bytes",
@@ -70,7 +76,7 @@ def describe(trials: Sequence[Trial], analysis: Analysis, name: str) -> str:
         ["", kind, "bytes", "of input", "MB/s", "MB/s"],
     ]
     table = columns([*titles, *(row for _, row in ranked)], "<>>>>>")
-    return "\n  ".join([head, *table, "A dash marks a bound. The 'given' ones are estimates."])
+    return "\n  ".join([head, *table, *textwrap.wrap(_LEGEND, WIDTH)])
 
 
 def _row(label: str, bits: float, analysis: Analysis, *speeds: str) -> list[str]:

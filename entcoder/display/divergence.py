@@ -21,9 +21,8 @@ def fields(found: Divergence) -> dict[str, Any]:
     }
 
 
-def describe(found: Divergence, kind: str, p_name: str, q_name: str) -> str:
-    """Names must already be printable."""
-    head = f"{p_name} (P), coded with the frequencies of {q_name} (Q)"
+def describe(found: Divergence, kind: str, head: str, *, in_full: bool = False) -> str:
+    """`head` must already be printable. In full, every term is listed, as an exercise needs."""
     if found.entropy is None:
         return f"{head}\n  P is empty, so there is nothing to code."
     rates = [
@@ -32,17 +31,21 @@ def describe(found: Divergence, kind: str, p_name: str, q_name: str) -> str:
         ("cross-entropy", _bits(found.cross_entropy), "in all"),
     ]
     sections = [[head, *columns(rates, "<><")]]
-    if found.mismatches:
+    heading = "symbol" if in_full and found.terms else "costliest"
+    if listed := found.terms if heading == "symbol" else found.mismatches:
         terms = [
             (symbol_label(term.symbol, kind), _share(term.p), _share(term.q), _bits(term.bits))
-            for term in found.mismatches
+            for term in listed
         ]
-        sections.append(columns([("costliest", "in P", "in Q", "adds"), *terms], "<>>>"))
+        sections.append(columns([(heading, "in P", "in Q", "adds"), *terms], "<>>>"))
     if found.kl_divergence == math.inf:
         lacked = symbol_label(found.mismatches[0].symbol, kind)
         if found.missing > 1:
             lacked += f" and {counted(found.missing - 1, 'other symbol')} of P"
-        sections.append([f"Q lacks {lacked}. --smoothing 1 gives a finite figure."])
+        remedy = (
+            "--smoothing gives it some weight" if in_full else "--smoothing 1 gives a finite figure"
+        )
+        sections.append([f"Q lacks {lacked}. {remedy}."])
     return "\n\n  ".join("\n  ".join(lines) for lines in sections)
 
 

@@ -25,11 +25,11 @@ class Totals:
             self._spare_bytes += report.context_saving * report.output_bytes
 
     def text(self) -> str:
-        line = f"{self.files:,} files: {_sizes(self._input_bytes, self._output_bytes)}"
+        line = f"{self.files:,} files: {sizes(self._input_bytes, self._output_bytes)}"
         return "\n  ".join([line, *_advice(self._spare_bytes / max(self._judged_bytes, 1))])
 
 
-def _sizes(before: int, after: int) -> str:
+def sizes(before: int, after: int) -> str:
     return f"{before:,} -> {counted(after, 'byte')}" + (
         f" ({after / before:.1%})" if before else ""
     )
@@ -52,7 +52,7 @@ def _base_saving(report: Report) -> list[str]:
 
 def headline(report: Report, source: str, target: str) -> str:
     """Names must already be printable."""
-    return f"{source} -> {target}: {_sizes(report.input_bytes, report.output_bytes)}"
+    return f"{source} -> {target}: {sizes(report.input_bytes, report.output_bytes)}"
 
 
 def one_line(report: Report, source: str, target: str) -> str:
@@ -63,12 +63,14 @@ def one_line(report: Report, source: str, target: str) -> str:
 
 
 def in_full(report: Report, source: str, target: str) -> str:
-    rows = annotated(_terms(report), "<>") if report.symbols else []
+    rows = annotated(terms(report), "<>") if report.symbols else []
+    if details := parts(report):
+        rows += ["in detail:", *annotated(details, "<>")]
     advice = [*_base_saving(report), *_advice(report.context_saving or 0)]
-    return "\n  ".join([headline(report, source, target), *rows, *_parts(report), *advice])
+    return "\n  ".join([headline(report, source, target), *rows, *advice])
 
 
-def _parts(report: Report) -> list[str]:
+def parts(report: Report) -> list[tuple[str, str, str]]:
     """What each step of the coding saved or cost, beside its own entropy."""
     rows = []
     for name, rates in report.parts.items():
@@ -77,10 +79,10 @@ def _parts(report: Report) -> list[str]:
             "saved" if bits < 0 else "spent" if entropy is None else f"spent; entropy {entropy:.4f}"
         )
         rows.append((f"  {name}", f"{abs(bits):.4f}", why))
-    return ["in detail:", *annotated(rows, "<>")] if rows else []
+    return rows
 
 
-def _terms(report: Report) -> list[tuple[str, str, str]]:
+def terms(report: Report) -> list[tuple[str, str, str]]:
     """The first row and the signed rows add up to the last, to the digit."""
     unit, reached = f"bits per {report.symbol_kind}", 0.0
     rows: list[tuple[str, str, str]] = []

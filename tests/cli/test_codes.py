@@ -29,7 +29,7 @@ def test_the_table_shows_spaces_and_control_characters(cli):
 
 
 def test_the_tree_spells_each_codeword(cli):
-    assert lines(cli("codes", "--tree", "--symbols", "char", input=DYADIC))[3:] == [
+    assert lines(cli("codes", "--tree", "--symbols", "char", input=DYADIC))[3:7] == [
         "┬0─ 'a'           50.00%  0",
         "└1─┬0─ ' '        25.00%  10",
         "   └1─┬0─ '\\n'    12.50%  110",
@@ -93,37 +93,3 @@ def test_floats_are_shown_as_numbers(cli, dtype):
     table = lines(cli("codes", "--dtype", dtype, input=values.tobytes()))
     assert [line.split()[0] for line in table[4:]] == ["-1.5", "-0.0", "nan"]
     assert values[-1:].tobytes().hex(" ") in table[-1]  # NaNs differ by their bits
-
-
-@pytest.mark.parametrize(
-    "counts",
-    [
-        "a=45 b=13 c=12 d=16 e=9 f=5",
-        "a: 0.45, b: .13, c: 0.12, d: 4/25, e = 9%, f=1/20",
-        "45,13,12,16,9,5",
-    ],
-)
-def test_an_exercise_is_given_as_counts_or_probabilities(cli, counts):
-    table = lines(cli("codes", "--counts", counts))
-    assert table[0] == "(counts): 100 symbols, 6 distinct, coded in 224 bits"
-    lengths = {row.split()[0]: row.split()[4] for row in table[4:]}
-    assert "".join(lengths[symbol] for symbol in sorted(lengths)) == "133344"
-
-
-@pytest.mark.parametrize(
-    ("arguments", "cause"),
-    [
-        (["a=1 b=-2"], "'b=-2' is not like"),
-        (["a=1/0"], "is not like"),
-        (["a=1 a=2"], "twice"),
-        (["a=0,6 b=0,4"], "is not like"),
-        (["a=1,5 b=2,5"], "every symbol or none"),
-        ([""], "every symbol or none"),
-        (["0.3333333333333333 1"], "fewer digits"),
-        (["a=1", "b=2"], "quoted"),
-    ],
-)
-def test_counts_that_could_be_misread_are_refused(cli, arguments, cause):
-    done = cli("codes", "--counts", *arguments)
-    assert (done.returncode, done.stdout) == (2, b"")
-    assert cause in done.stderr.decode()

@@ -24,8 +24,9 @@ def test_every_method_has_its_true_size(cli, english):
 
 def test_bounds_stand_among_the_methods_and_are_drawn(cli, tmp_path, english):
     done = cli("compare", "-m", "xz", "-m", "huffman", "--plot", "out.svg", input=english * 50)
-    names = [line.strip(" -").split()[0] for line in done.stdout.decode().splitlines()[3:-1]]
+    names = [line.strip(" -").split()[0] for line in done.stdout.decode().splitlines()[3:8]]
     assert names == ["huffman", "entropy", "given", "given", "xz"]
+    assert b"A method passes a" in done.stdout
     assert "given 2 previous: about" in (tmp_path / "out.svg").read_text()
 
 

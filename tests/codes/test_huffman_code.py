@@ -136,7 +136,7 @@ def test_a_million_symbols():
     code = HuffmanCode.from_counts(rng.integers(1, 1000, 1_000_000))
     values = rng.integers(0, 1_000_000, 300_000)
     assert np.array_equal(code.decode(code.encode(values)), values)
-    assert "999,960 more" in repr(code)
+    assert "999,992 more" in repr(code)
 
 
 def test_input_unlike_the_counts_outgrows_the_first_guess_at_its_size():
@@ -290,7 +290,7 @@ def test_damaged_json_is_refused(change, cause):
 
 def test_the_tables_show_symbols_as_text():
     code = HuffmanCode.from_counts({"<b>": 2, "\x1b[2J": 1, " ": 1})
-    assert str(code).splitlines()[2:4] == [
+    assert repr(code).splitlines()[2:4] == [
         "0              1     0.500000  '<b>'",
         "10             2     0.250000  '\\x1b[2J'",
     ]

@@ -1,5 +1,6 @@
 """Pictures of results, drawn with matplotlib, which is an extra."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,8 @@ from entcoder.extras import import_extra
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+#: Where to save a picture, if anywhere.
+Destination = str | os.PathLike[str] | None
 FORMATS = ("png", "svg", "pdf")
 # Okabe and Ito's palette, which stays distinct under colour blindness.
 BLUE, ORANGE, GREEN, RED, GREY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#666666"
@@ -30,23 +33,15 @@ def require_symbols(count: int) -> None:
 
 
 @contextmanager
-def figure(path: str, width: float, height: float) -> Iterator["Figure"]:
+def figure(path: Destination, width: float, height: float) -> Iterator["Figure"]:
     """A figure of so many inches in the house style, saved whole on leaving the block."""
-    suffix = format_of(path)
-    import matplotlib
-    from matplotlib.figure import Figure
+    suffix = None if path is None else format_of(os.fspath(path))
+    matplotlib = import_extra("matplotlib", "plot")
+    from entcoder.display.plots.canvas import STYLE, Canvas
 
-    with matplotlib.rc_context(
-        {
-            "text.parse_math": False,  # users' text stays text
-            "font.size": 9,
-            "axes.spines.top": False,
-            "axes.spines.right": False,
-            "axes.titlelocation": "left",
-            "legend.frameon": False,
-        }
-    ):
-        drawing = Figure((width, height), dpi=160, layout="constrained")
+    with matplotlib.rc_context(STYLE):
+        drawing = Canvas((width, height), dpi=160, layout="constrained")
         yield drawing
-        with publish(path, force=True) as file:
-            drawing.savefig(file, format=suffix)
+        if path is not None:
+            with publish(os.fspath(path), force=True) as file:
+                drawing.savefig(file, format=suffix)

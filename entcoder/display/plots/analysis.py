@@ -6,18 +6,19 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from entcoder.display.analysis import held_out_orders
-from entcoder.display.plots import BLUE, GREY, ORANGE, figure, require_symbols
+from entcoder.display.plots import BLUE, GREY, ORANGE, Destination, figure, require_symbols
 from entcoder.display.plots.labels import add_title, drawable
 from entcoder.display.symbols import symbol_label
 from entcoder.results import Analysis
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _UNITS = ("bytes", "kB", "MB", "GB", "TB")
 
 
-def draw(analysis: Analysis, name: str, path: str) -> None:
+def draw(analysis: Analysis, name: str, path: Destination) -> "Figure":
     require_symbols(analysis.symbols)
     with figure(path, 9, 6.2) as drawing:
         add_title(drawing, name)
@@ -27,6 +28,7 @@ def draw(analysis: Analysis, name: str, path: str) -> None:
         _by_context(context, analysis)
         _by_lag(lags, analysis)
         _by_symbol(symbols, analysis)
+    return drawing
 
 
 def _along_the_file(axes: "Axes", analysis: Analysis) -> None:
