@@ -4,6 +4,7 @@ import ctypes
 import io
 import mmap
 import sys
+import threading
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 import numpy as np
@@ -21,6 +22,8 @@ _address_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object)(
     ("PyBytes_AsString", ctypes.pythonapi)
 )
 _HUGE_PAGE = 2 << 20
+_QUICK_TO_ZERO = 1 << 13  # quicker than a call of NumPy
+_LARGEST_KEPT = 1 << 20
 _QUICK_TO_COPY = 1 << 16  # quicker than making a writable view of `bytes`
 _WORTH_RELEASING_THE_GIL = 1 << 16
 
@@ -61,14 +64,17 @@ class _Snapshot(np.ndarray[Any, np.dtype[np.uint8]]):
     """Memory that is never written to again."""
 
 
+_STABLE = (bytes, _Snapshot)
+
+
 def is_stable(data: memoryview) -> bool:
     """Only `bytes` cannot change. A read-only view may be of memory that others write to."""
-    return type(data.obj) in (bytes, _Snapshot)
+    return type(data.obj) in _STABLE
 
 
 def snapshot(data: memoryview) -> memoryview:
     """The data in memory that no one else can change."""
-    if is_stable(data):
+    if type(data.obj) in _STABLE:
         return data
     if len(data) < _WORTH_RELEASING_THE_GIL:
         return memoryview(bytes(data))
@@ -109,14 +115,63 @@ def as_bytes(filled: memoryview) -> bytes:
     return filled.tobytes() if type(owner) is bytearray else cast(_Unfilled, owner.base).content
 
 
-def reserve(size: int) -> io.BytesIO:
-    """A file of `size` uninitialised bytes, which `getvalue()` will hand over without a copy."""
-    return io.BytesIO(_Unfilled(size).content)
+class Reserved:
+    """Room for a result of at most `size` bytes, which is written from front to back."""
+
+    def __init__(self, size: int) -> None:
+        self._array, self._filled = np.asarray(_Unfilled(size)), 0
+
+    def rest(self) -> memoryview:
+        """The room after what has been written."""
+        return self._array[self._filled :].data
+
+    def write(self, data: bytes | memoryview) -> None:
+        """NumPy lets other threads run meanwhile, and skips data that is already in its place."""
+        start, self._filled = self._filled, self._filled + len(data)
+        self._array[start : self._filled] = np.frombuffer(data, np.uint8)
+
+    def take(self) -> bytes:
+        """What was written. BytesIO shortens it without a copy, unless a view of it is left."""
+        file = io.BytesIO(cast(_Unfilled, self._array.base).content)
+        del self._array
+        file.truncate(self._filled)
+        return file.getvalue()
 
 
 def scratch(size: int) -> memoryview:
-    """Uninitialised bytes. NumPy asks for huge pages if they are many."""
+    """Bytes to be written over. NumPy asks for huge pages if they are many."""
     return np.empty(size, np.uint8).data
+
+
+class _ThisThread(threading.local):
+    workspace = memoryview(bytearray())
+    offered: memoryview | None = None
+
+
+_this_thread = _ThisThread()
+
+
+def offer(room: memoryview | None) -> None:
+    """Say where the block that this thread codes next is to go. None withdraws the offer."""
+    _this_thread.offered = room
+
+
+def payload_room(size: int) -> memoryview:
+    """Bytes for a coding to write its payload to. If they were offered, it need not be copied."""
+    if size < _QUICK_TO_ZERO:
+        return memoryview(bytearray(size))
+    room, _this_thread.offered = _this_thread.offered, None
+    return room[:size] if room is not None and len(room) >= size else scratch(size)
+
+
+def workspace(size: int) -> memoryview:
+    """Scratch space for a single call of a kernel. Each thread uses the same memory again."""
+    memory = _this_thread.workspace
+    if len(memory) < size:
+        memory = scratch(size)
+        if size <= _LARGEST_KEPT:
+            _this_thread.workspace = memory
+    return memory[:size]
 
 
 def zeros(size: int) -> memoryview:

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
 from xxhash import xxh3_64_intdigest
 
+from entcoder.buffers import scratch
 from entcoder.codings import Coding
 from entcoder.codings.table import DECODERS
 from entcoder.container.records import RESERVED_TYPE_BITS, Record, content_check
@@ -33,14 +33,14 @@ def summarize(type_: int, content: memoryview, payload: memoryview) -> Summary:
 
 def decode_block(record: Record, out: memoryview, model: "Model | None" = None) -> None:
     """Check the record, fill `out` with its content, and check that too."""
-    header = record.header
+    header, payload = record.header, record.payload
     try:
         if not record.is_intact():
             raise DamagedError("it fails its check")
-        if header.type not in CODING_NAMES:
+        if not (decode := DECODERS.get(header.type)):
             raise unknown_type(header.type)
-        if out is not record.payload:
-            DECODERS[header.type](record.payload, out, model)
+        if out is not payload:
+            decode(payload, out, model)
         if content_check(out) != header.content_check:
             raise DamagedError("it decodes to the wrong bytes")
     except DamagedError as error:
@@ -51,7 +51,7 @@ def content_of(record: Record, model: "Model | None" = None) -> memoryview:
     """The checked content of a block. That of a stored block is its payload, not a copy."""
     size = record.header.size
     as_it_is = record.header.type == Coding.STORED and len(record.payload) == size
-    out = record.payload if as_it_is else np.empty(size, np.uint8).data
+    out = record.payload if as_it_is else scratch(size)
     decode_block(record, out, model)
     return out
 

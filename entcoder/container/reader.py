@@ -181,14 +181,15 @@ def records_in(data: memoryview) -> Iterator[Record]:
     """The records of streams that lie in memory. Their payloads are views of it."""
     position = 0
     while True:
-        if data[position : position + len(short.OPENING)] == short.OPENING:
-            records = short.parse(data[position:], position)
+        if data[: len(short.OPENING)] == short.OPENING:
+            records = short.parse(data, position)
             yield from records
-            position += records[0].frame_length
+            length = records[0].frame_length
         else:
-            parser = Parser(position)
+            parser, length = Parser(position), 0
             while wanted := parser.wanted:
-                yield from parser.feed(data[position : position + wanted])
-                position += wanted
-        if position == len(data):
+                yield from parser.feed(data[length : length + wanted])
+                length += wanted
+        if length == len(data):
             return
+        data, position = data[length:], position + length

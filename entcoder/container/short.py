@@ -30,9 +30,10 @@ _PLAIN = struct.Struct("<5sI")
 _EXTENDED = struct.Struct("<5sIBB")
 _HAS_EXTENSION = 0x40
 _CHECKS = struct.Struct("<IH")  # the frame check is last, so that it fails if the frame is cut
+_PLAIN_SIZE, _CHECKS_SIZE = _PLAIN.size, _CHECKS.size
 #: Every frame is longer than this, and says within it how long it is.
 HEAD_SIZE = _EXTENDED.size
-MAX_LENGTH = HEAD_SIZE + MAX_ARRAY_HEADER_SIZE + MAX_SIZE + _CHECKS.size
+MAX_LENGTH = HEAD_SIZE + MAX_ARRAY_HEADER_SIZE + MAX_SIZE + _CHECKS_SIZE
 
 
 def frame(
@@ -57,7 +58,7 @@ def describe(data: bytes | memoryview, position: int) -> tuple[int, int, int, in
         raise truncated(position + len(data))
     _, descriptor, high, array_header_size = _EXTENDED.unpack_from(data)
     type_, size, payload_size = descriptor & 0xFF, (descriptor >> 8) & 0xFFF, descriptor >> 20
-    before = _PLAIN.size
+    before = _PLAIN_SIZE
     if type_ & _HAS_EXTENSION:
         type_ ^= _HAS_EXTENSION
         size |= (high & 0xF) << 12
@@ -67,7 +68,7 @@ def describe(data: bytes | memoryview, position: int) -> tuple[int, int, int, in
         type_ or size or payload_size
     ):
         raise damaged(position, "its sizes are impossible")
-    return type_, size, payload_size, before + payload_size + _CHECKS.size
+    return type_, size, payload_size, before + payload_size + _CHECKS_SIZE
 
 
 def parse(data: memoryview, position: int) -> tuple[Record, ...]:
@@ -78,15 +79,16 @@ def parse(data: memoryview, position: int) -> tuple[Record, ...]:
     type_, size, payload_size, length = describe(data, position)
     if len(data) < length:
         raise truncated(position + len(data))
-    end = length - _CHECKS.size
+    end = length - _CHECKS_SIZE
     frame_hash = xxh3_64_intdigest(data[:end])
     mixed, frame_check = _CHECKS.unpack_from(data, end)
     content_check = mixed ^ (frame_hash >> 32)
     if frame_check != frame_hash & 0xFFFF or (not size and content_check != EMPTY_CHECK):
         raise damaged(position, "it fails its check")
     start = end - payload_size
-    header = Header(type_, size, payload_size, 0, 0, 0, content_check, mixed)
-    block = Record(header, data[start:end], position, length)
+    # The named tuples' own constructors would take a tenth of the time of a small call.
+    header = tuple.__new__(Header, (type_, size, payload_size, 0, 0, 0, content_check, mixed))
+    block = tuple.__new__(Record, (header, data[start:end], position, length))
     if start <= HEAD_SIZE:
         return (block,)
     header = Header(ARRAY_HEADER, 0, start - HEAD_SIZE, size, 0, 0, EMPTY_CHECK, mixed)

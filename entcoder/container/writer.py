@@ -1,7 +1,6 @@
 """Frames blocks as a stream."""
 
-from collections.abc import Sequence
-
+from entcoder.codings import Coded, stored
 from entcoder.container import short
 from entcoder.container.blocks import Summary, summarize
 from entcoder.container.records import (
@@ -27,6 +26,17 @@ class Framer:
         self._offset = self._stream = self._link = self._last_length = 0
         self._index = bytearray()
 
+    @property
+    def next_size(self) -> int:
+        """Of what `frame` will give next."""
+        return len(self._opening) + HEADER_SIZE
+
+    def copy(self) -> "Framer":
+        """The two share an index, so only the one that frames last can `finish`."""
+        twin = Framer()
+        vars(twin).update(vars(self))
+        return twin
+
     def frame(self, block: Summary) -> bytes:
         type_, size, payload_size, content, payload_hash = block
         opening, self._opening = self._opening, b""
@@ -51,18 +61,17 @@ class Framer:
         return self._opening + ending + END.pack(END_MARKER, self._last_length, self._link)
 
 
-def whole_stream(
-    blocks: Sequence[tuple[int, memoryview, memoryview]], array_header: bytes
-) -> bytes:
-    """Frame blocks, each given as its type, content and payload, in the fewest bytes."""
+def whole_stream(blocks: list[tuple[memoryview, Coded]], array_header: bytes) -> bytes:
+    """Frame all of a stream's blocks in the fewest bytes."""
     if len(blocks) <= 1 and len(array_header) <= short.MAX_ARRAY_HEADER_SIZE:
-        type_, content, payload = blocks[0] if blocks else (0, _NOTHING, _NOTHING)
-        if len(content) <= short.MAX_SIZE:
-            return short.frame(type_, len(content), content_check(content), payload, array_header)
+        content, coded = blocks[0] if blocks else (_NOTHING, stored.encode(_NOTHING))
+        if (size := len(content)) <= short.MAX_SIZE:
+            check = content_check(content)
+            return short.frame(coded.coding, size, check, coded.payload, array_header)
     framer = Framer()
     parts: list[bytes | memoryview] = []
-    for type_, content, payload in blocks:
-        parts += framer.frame(summarize(type_, content, payload)), payload
+    for content, coded in blocks:
+        parts += framer.frame(summarize(coded.coding, content, coded.payload)), coded.payload
     return b"".join([*parts, framer.finish(array_header)])
 
 

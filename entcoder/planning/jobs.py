@@ -25,4 +25,4 @@ def plan(piece: memoryview, settings: Settings) -> Iterable[Job]:
 
 def run(job: Job, settings: Settings) -> Coded:
     # With a fixed code, even a block of one repeated byte is measured against that code.
-    return inner.encode(*job, settings.kind, may_repeat=not settings.fixed_code)
+    return inner.encode(job[0], job[1], settings.kind, may_repeat=not settings.fixed_code)

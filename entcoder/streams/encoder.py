@@ -9,7 +9,6 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable
-from copy import copy
 from functools import partial
 from io import BufferedIOBase
 from operator import call
@@ -17,7 +16,7 @@ from typing import BinaryIO, NamedTuple, cast
 
 import numpy as np
 
-from entcoder.buffers import is_stable, snapshot
+from entcoder.buffers import is_stable, offer, snapshot
 from entcoder.codings import Account, Job
 from entcoder.container.blocks import CODING_NAMES, Summary, summarize
 from entcoder.container.writer import Framer
@@ -37,13 +36,24 @@ class Packed(NamedTuple):
     account: Account | None
 
 
-def pack(settings: Settings, accounted: bool, job: Job, may_change: bool = False) -> Packed:
+def pack(
+    settings: Settings,
+    accounted: bool,
+    job: Job,
+    may_change: bool = False,
+    room: memoryview | None = None,
+) -> Packed:
     """All the work on a block, done while it is in the cache.
 
-    Codings read a block many times, so one that `may_change` is copied first.
+    Codings read a block many times, so one that `may_change` is copied first. The payload may be
+    written to `room`.
     """
     block = snapshot(job[0]) if may_change else job[0]
-    coded = run((block, job[1]), settings)
+    try:
+        offer(room)
+        coded = run((block, job[1]), settings)
+    finally:
+        offer(None)
     account = full_account(block, coded, settings) if accounted else None
     return Packed(summarize(coded.coding, block, coded.payload), coded.payload, account)
 
@@ -53,6 +63,9 @@ class Encoder:
 
     Data may change while it is being taken. Without `finish` there is no end record, and after
     any exception only `abort` and `cancel` may be called.
+
+    With one thread and a sink that writes to memory, `unfilled` gives the memory that the sink will
+    fill next. Payloads are then coded straight into their places.
     """
 
     def __init__(
@@ -61,8 +74,9 @@ class Encoder:
         settings: Settings,
         threads: int | None = None,
         ledger: Ledger | None = None,
+        unfilled: Callable[[], memoryview] | None = None,
     ) -> None:
-        self._sink, self._settings, self._ledger = sink, settings, ledger
+        self._sink, self._settings, self._ledger, self._unfilled = sink, settings, ledger, unfilled
         self._cutter = Cutter(settings.kind, settings.block_size)
         self._pipeline: Pipeline[Callable[[], Packed], Packed] = Pipeline(call, threads)
         self._plan, self._framer = planner(settings), Framer()
@@ -137,7 +151,8 @@ class Encoder:
             if may_change and len(piece) < MIB:
                 piece = snapshot(piece)  # planning copies only what it samples from a long piece
             for job in self._plan(piece):
-                work = partial(pack, self._settings, self._ledger is not None, job, may_change)
+                room = self._unfilled()[self._framer.next_size :] if self._unfilled else None
+                work = partial(pack, self._settings, bool(self._ledger), job, may_change, room)
                 if last and self.input_bytes + len(job[0]) == self.taken_bytes:
                     self._emit([work()])  # the only block left needs no thread
                 else:
@@ -163,8 +178,8 @@ class Encoder:
 
     def _emit(self, blocks: Iterable[Packed]) -> None:
         for summary, payload, account in blocks:
-            # An interrupt must leave the framer fit for `abort`, if that has anything to write.
-            framer = copy(self._framer) if self._unwritten else self._framer
+            # An interrupt must leave the framer fit for `abort`.
+            framer = self._framer.copy()
             framing = framer.frame(summary)
             sizes = self.input_bytes + summary.size, self.output_bytes + len(framing) + len(payload)
             self._framer, self._last_record = framer, (framing, payload)

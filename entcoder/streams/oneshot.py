@@ -1,8 +1,9 @@
 """Whole buffers in, whole buffers out."""
 
+from functools import cache
 from typing import TYPE_CHECKING, Unpack
 
-from entcoder.buffers import Buffer, as_bytes, blank, byte_view, reserve, writable_view
+from entcoder.buffers import Buffer, Reserved, as_bytes, blank, byte_view, writable_view
 from entcoder.container.blocks import decode_block
 from entcoder.container.reader import records_in
 from entcoder.container.records import Record
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from entcoder.models import Model
 
 DEFAULT_MAX_SIZE = 2**32
+_SLACK = 1 << 16  # a coding asks for more room than its block has
+_plain_settings = cache(settings_for)  # working them out takes as long as coding 100 bytes
 
 
 def compress(
@@ -28,7 +31,8 @@ def compress(
     **options: Unpack[Options],
 ) -> bytes:
     """Compress any buffer to an .entc stream. The result does not depend on `threads`."""
-    return encode_all(byte_view(data), settings_for(method, **options), threads)
+    settings = settings_for(method, **options) if options else _plain_settings(method)
+    return encode_all(byte_view(data), settings, threads)
 
 
 def compress_with_report(
@@ -66,7 +70,7 @@ def decompress_into(
     records, size = read_records(blob, None)
     if size > len(out):
         raise ValueError(f"the buffer holds {len(out)} bytes, but the content has {size}")
-    decode_all(records, out, threads, model)
+    decode_all(records, out[:size], threads, model)
     return size
 
 
@@ -80,15 +84,17 @@ def encode_all(
     threads = thread_count(threads)
     if is_one_piece(len(data), settings):
         return encode_whole(data, settings, ledger, array_header)
-    room = reserve(len(data) + most_framing(len(data) // settings.block_size + 2))
-    encoder = Encoder(room.write, settings, threads, ledger)
+    blocks = len(data) // settings.block_size + 2
+    output = Reserved(len(data) + most_framing(blocks) + len(array_header) + _SLACK)
+    encoder = Encoder(
+        output.write, settings, threads, ledger, output.rest if threads == 1 else None
+    )
     try:
         encoder.finish(data, array_header)
     except BaseException:
         encoder.cancel()
         raise
-    room.truncate()
-    return room.getvalue()
+    return output.take()
 
 
 def read_records(blob: Buffer, max_size: int | None) -> tuple[list[Record], int]:
@@ -103,7 +109,7 @@ def read_records(blob: Buffer, max_size: int | None) -> tuple[list[Record], int]
                 f"the content has at least {size} bytes, over the limit of {max_size}; "
                 "pass a larger max_size, or max_size=None"
             )
-        if record.payload:
+        if record.payload:  # an empty stream takes no memory
             records.append(record)
     return records, size
 
@@ -111,12 +117,17 @@ def read_records(blob: Buffer, max_size: int | None) -> tuple[list[Record], int]
 def decode_all(
     records: list[Record], out: memoryview, threads: int | None, model: "Model | None"
 ) -> None:
+    """`out` is as long as the content."""
+    threads = thread_count(threads)
+    if len(records) == 1 and out:  # a small call would feel even the making of a list
+        decode_block(records[0], out, model)
+        return
     jobs, start = [], 0
     for record in records:
         if size := record.header.size:
             jobs.append((record, out[start : start + size], model))
             start += size
-    if thread_count(threads) == 1 or len(jobs) == 1:  # a small call would feel the pipeline's cost
+    if threads == 1 or len(jobs) == 1:
         for job in jobs:
             decode_block(*job)
     else:

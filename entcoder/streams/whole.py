@@ -16,10 +16,12 @@ def encode_whole(
     data: memoryview, settings: Settings, ledger: Ledger | None, array_header: bytes
 ) -> bytes:
     """Every way to compress one piece ends here, so they all choose the same frame."""
-    blocks = []
-    for job in planner(settings)(snapshot(data)) if data else ():
+    if not data:
+        return whole_stream([], array_header)
+    data, encode, blocks = snapshot(data), settings.encode, []
+    for job in [(data, encode)] if encode else planner(settings)(data):
         block, coded = job[0], run(job, settings)
-        blocks.append((coded.coding, block, coded.payload))
+        blocks.append((block, coded))
         if ledger:
             ledger.add(CODING_NAMES[coded.coding], len(block), full_account(block, coded, settings))
     return whole_stream(blocks, array_header)

@@ -1,4 +1,5 @@
 import array
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -40,6 +41,31 @@ def test_threads_change_nothing():
     blob = entcoder.compress(LONG, threads=1)
     assert entcoder.compress(LONG, threads=3) == entcoder.compress_with_report(LONG)[0] == blob
     assert entcoder.decompress(blob, threads=1) == entcoder.decompress(blob, threads=3) == LONG
+
+
+def peak_memory(call):
+    call()  # so that imports and this thread's workspace are not counted
+    tracemalloc.start()
+    try:
+        call()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def test_one_thread_codes_straight_into_the_result():
+    blob, room = entcoder.compress(LONG), len(LONG) + 2**18
+    assert peak_memory(lambda: entcoder.compress(LONG, threads=1)) < room
+    assert peak_memory(lambda: entcoder.decompress(blob, threads=1)) < room
+
+
+@pytest.mark.parametrize("options", [{}, {"method": "ans"}, {"dtype": "<u2"}, {"symbols": "word"}])
+def test_blocks_that_outgrow_or_abandon_their_room_in_the_result(options):
+    noise = SOURCES["uniform"].sample(1_100_000)
+    data = noise + bytes(1_100_000) + LONG[:1_100_000] + noise
+    blob = entcoder.compress(data, threads=1, **options)
+    assert blob == entcoder.compress(data, threads=2, **options)
+    assert entcoder.decompress(blob) == data
 
 
 def test_decompress_into_fills_only_the_start(english):
