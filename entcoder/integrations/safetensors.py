@@ -154,7 +154,11 @@ class _Slice:
         if tensor.end > tensor.start and tensor.shape and DTYPES[tensor.dtype][0] >= 8 and index:
             tensor, first = _narrowed(tensor, index[0])
             index = first, *index[1:]
-        return self._file._load([tensor])[0][index]
+        rows = self._file._load([tensor])[0]
+        chosen = rows[index]
+        if chosen.nbytes == rows.nbytes:
+            return chosen
+        return chosen.clone() if hasattr(chosen, "clone") else chosen.copy()  # to free the rest
 
 
 def _narrowed(tensor: Tensor, first: Any) -> tuple[Tensor, Any]:

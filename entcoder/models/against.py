@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 _BLOCK = 1 << 20  # so that one tensor can be loaded without much of its neighbours
 _CLEAR_GAIN = 0.98  # the estimates can be off by about this much
-_BLOCK_BITS = 2048  # what a block must save, to pay for its framing and tables
+#: What a block must save, to pay for its framing and tables. It is more than a group holds.
+_BLOCK_BITS = 2048
 
 
 class _Part(NamedTuple):
@@ -67,7 +68,9 @@ class Planner:
             size = header_size(header)
             header += piece[len(header) - self._offset : size - self._offset]
             if len(header) < size:
-                self._header = header
+                # Other data can start with a plausible length, and is not worth holding on to.
+                if header[LENGTH_BYTES : LENGTH_BYTES + 1].strip() in b"{":
+                    self._header = header
                 return
             for name, tensor in parse_header(header).tensors.items():
                 if counterpart := self._base.counterpart(name, tensor):

@@ -103,6 +103,7 @@ def test_slices_are_those_of_the_whole_tensor():
         lazy = file.get_slice("large")
         for index in [0, -1, (), s_[7:200:9, 3:], s_[-5:], s_[9:2], s_[::-2], s_[..., 1], [4, 2]]:
             assert facts(lazy[index]) == facts(TENSORS["large"][index])
+        assert lazy[:, :3].flags.owndata
         with pytest.raises(IndexError):
             lazy[300]
         assert file.get_slice("scalar")[...] == 2.5
