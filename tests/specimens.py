@@ -118,7 +118,12 @@ class Recipe(NamedTuple):
         data = CONTENTS[self.source](self.size, self.seed)
         if self.tuned:
             numbers = _base_numbers(self.dtype)
-            numbers[-len(data) :] += np.frombuffer(data[: len(numbers)], np.uint8)
+            changed = numbers[-len(data) :]
+            steps = np.frombuffer(data[: len(changed)], np.uint8).astype(changed.dtype) - 2
+            if self.noisy:  # as in training, a float with a lower exponent moves by more steps
+                bits = 8 * numbers.itemsize
+                steps <<= 4 + (~changed >> (bits - (12 if bits == 64 else 9))) % 8
+            changed += steps
             return _checkpoint(numbers)
         if self.dtype is None:
             return data
@@ -136,11 +141,13 @@ def _model(symbols):
 
 def _base_numbers(dtype):
     noise = SOURCES["uniform"].sample(2001 * np.dtype(dtype).itemsize, 1)
-    return np.frombuffer(noise, dtype).copy()
+    numbers = np.frombuffer(noise, dtype)
+    exponent = {1: 0, 2: 0x7C << 8, 4: 0x7C << 24, 8: 0x7F8 << 52}[numbers.itemsize]
+    return numbers | exponent  # whose low three bits still vary
 
 
 def _checkpoint(numbers):
-    dtype = f"U{8 * numbers.itemsize}"
+    dtype = {1: "U8", 2: "BF16", 4: "F32", 8: "F64"}[numbers.itemsize]
     entry = {"dtype": dtype, "shape": numbers.shape, "data_offsets": [0, numbers.nbytes]}
     header = json.dumps({"w": entry}).encode()
     return len(header).to_bytes(8, "little") + header + numbers.tobytes()
@@ -211,8 +218,8 @@ LONG = {
     "word-long": Recipe("text", 60_000, symbols="word"),
     "trained-long": Recipe("text", 20_000, trained=True),
     **{
-        f"tuned{8 * width}": Recipe("dyadic", 1500, dtype=f"<u{width}", tuned=True)
-        for width in (1, 4, 8)
+        f"tuned{8 * width}": Recipe("dyadic", 1500, dtype=f"<u{width}", noisy=width > 1, tuned=True)
+        for width in (1, 2, 4, 8)
     },
     "array-long": Recipe("markov", 20_000, dtype="<i4", array=True),
 }

@@ -1,21 +1,20 @@
 """Numbers as integer differences from those of a base, which both sides hold."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from xxhash import xxh3_64_digest
 
 from entcoder import native
-from entcoder.codings import Account, Coded, Coding, ans, huffman, inner, numbers, require
+from entcoder.codings import Account, Coded, Coding, ans, huffman, inner, require
 from entcoder.errors import ModelError
-from entcoder.transforms.layouts import Layout
 
 MOST_EXTENTS = 4096  # each takes a read of the base
 _GROUP = native.delta.GROUP
-_CHECK_BYTES, _START_BYTES = 4, 6
-#: The codings that the differences can have.
-_DECODERS = {**inner.DECODERS, Coding.NUMBERS: numbers.decode}
+_CHECK_BYTES, _START_BYTES, _LABEL_BYTES = 4, 6, 4
+_FEW_BITS = 1.6  # of Huffman code for a token. Below this one token prevails, and rANS gains much.
 
 
 class Extent(NamedTuple):
@@ -30,75 +29,95 @@ ReadBase = Callable[[list[Extent], memoryview], None]
 
 
 def encode(
-    block: memoryview, model_id: str, extents: list[Extent], base: memoryview, width: int
+    block: memoryview,
+    model_id: str,
+    extents: list[Extent],
+    base: memoryview,
+    width: int,
+    exponent_bits: int,
 ) -> Coded:
-    """`base` is what the extents hold. The block has whole numbers, and at least one group."""
-    bitmap, room = _bitmap_for(block), np.empty(len(block) + _GROUP, np.uint8).data
-    differences = room[: native.delta.subtract(block, base, width, bitmap, room)]
-    parts = inner.encode(bitmap, huffman.encode), _encode_differences(differences, width)
-    fields: list[bytes | memoryview] = [
-        bytes.fromhex(model_id) + _check(base) + bytes([width]) + inner.triples([len(extents)]),
-        *(start.to_bytes(_START_BYTES, "little") + inner.triples([n]) for start, n in extents),
-        *map(inner.label, parts),
-        *(part.payload for part in parts),
-    ]
-    payload = b"".join(fields)
+    """`base` is what the extents hold. `exponent_bits` is 0 unless the numbers are floats."""
+    cost = partial(native.delta.bits_against, block, base, width)
+    exponent_bits = min(0, exponent_bits, key=cost)
+    shift = native.delta.compare(block, base, width, bitmap := _bitmap_for(block))
+    tokens = _tokens_for(bitmap, width)
+    opening = b"".join(
+        [
+            bytes.fromhex(model_id) + _check(base) + bytes([width, shift, exponent_bits]),
+            inner.triples([len(extents)]),
+            *(start.to_bytes(_START_BYTES, "little") + inner.triples([n]) for start, n in extents),
+            tail := _tail(block),
+        ]
+    )
+    # The noise is most of the payload, so it is written in its place and never copied.
+    start = len(opening) + 2 * _LABEL_BYTES
+    payload = np.empty(start + (width + 1) * len(tokens) + len(bitmap) + 8, np.uint8).data
+    form = width, shift, exponent_bits
+    noise_bits = native.delta.subtract(block, base, bitmap, *form, tokens, payload[start:])
+    parts = inner.encode(bitmap, huffman.encode), inner.encode(tokens, _encode_tokens)
+    payload[:start] = b"".join([opening, *map(inner.label, parts)])
+    end = start + (noise_bits + 7) // 8
+    for part in parts:
+        payload[end : end + len(part.payload)] = part.payload
+        end += len(part.payload)
 
     def account() -> Account:
-        accounts = [part.account() for part in parts]
+        accounts, plain_bits = [part.account() for part in parts], noise_bits + 8 * len(tail)
         return Account(
-            sum(each.payload_bits for each in accounts),
-            sum(each.bound_bits or 0 for each in accounts),
-            saved_bits=native.delta.bits_alone(block, width) - 8 * len(payload),
+            plain_bits + sum(each.payload_bits for each in accounts),
+            plain_bits + sum(each.bound_bits or 0 for each in accounts),
+            saved_bits=native.delta.bits_alone(block, width) - 8 * end,
         )
 
-    return Coded(Coding.DELTA, memoryview(payload), account)
+    return Coded(Coding.DELTA, payload[:end], account)
 
 
 def decode(data: memoryview, out: memoryview, model_id: str, read_base: ReadBase) -> None:
     """`data` is what follows the model's id."""
     fields = inner.Fields(data, "delta")
-    check, width, count = fields.take(_CHECK_BYTES), fields.number(1), fields.number(3)
-    require(width in (1, 2, 4, 8) and len(out) % width == 0 and len(out) >= _GROUP, "delta")
+    check = fields.take(_CHECK_BYTES)
+    (width, shift, exponent_bits), count = fields.take(3), fields.number(3)
+    require(width in (1, 2, 4, 8) and max(shift, exponent_bits) < 8 * width, "delta")
     require(count <= MOST_EXTENTS, "delta")
     extents = [Extent(fields.number(_START_BYTES), fields.number(3)) for _ in range(count)]
     require(sum(extent.size for extent in extents) == len(out), "delta")
-    bitmap_label, (coding, size) = fields.label(inner.DECODERS), fields.label(_DECODERS)
+    tail = fields.take(len(out) % _GROUP)
+    bitmap_label, tokens_label = fields.label(inner.DECODERS), fields.label(inner.DECODERS)
+    noise_size = len(fields.rest) - bitmap_label[1] - tokens_label[1]
+    require(noise_size >= 0, "delta")
+    noise = fields.take(noise_size)
     fields.decode(*bitmap_label, bitmap := _bitmap_for(out))
-    changed = int.from_bytes(bitmap, "little")
-    require(changed.bit_length() <= _groups(out) and size == len(fields.rest), "delta")
-    require(changed or coding == Coding.STORED, "delta")
-    differences = np.empty(_GROUP * changed.bit_count(), np.uint8).data
-    _DECODERS[coding](fields.rest, differences)
+    require(int.from_bytes(bitmap, "little").bit_length() <= len(out) // _GROUP, "delta")
+    fields.decode(*tokens_label, tokens := _tokens_for(bitmap, width))
 
     read_base(extents, out)
     if _check(out) != check:  # an id is made from samples, so it can miss a change
         raise ModelError(
             f"it needs the base checkpoint with id {model_id}, and this one is an altered copy"
         )
-    native.delta.add(differences, bitmap, width, out)
+    noise_bits = native.delta.add(tokens, noise, bitmap, width, shift, exponent_bits, out)
+    require((noise_bits + 7) // 8 == noise_size, "delta")
+    _tail(out)[:] = tail
 
 
-def _encode_differences(differences: memoryview, width: int) -> Coded:
-    layout = Layout(width, channels=1)
-    if not layout.is_valid(len(differences)):
-        return inner.encode(differences, huffman.encode)
-
-    def coder_for(tokens, other_bits):  # type: ignore
-        sample = bytes(tokens[len(tokens) // 2 :][:4096])
-        loss = native.survey.huffman_loss(sample)
-        whole = native.survey.ideal_bits(sample, 1) + other_bits * len(sample)
-        return ans.encode if loss > 0.02 * whole else huffman.encode
-
-    return inner.encode(differences, lambda data: numbers.encode(data, layout, coder_for))
-
-
-def _groups(block: memoryview) -> int:
-    return -(-len(block) // _GROUP)
+def _encode_tokens(tokens: memoryview) -> Coded:
+    quick = huffman.encode(tokens)
+    if 8 * len(quick.payload) >= _FEW_BITS * len(tokens):
+        return quick
+    return min(quick, ans.encode(tokens), key=lambda coded: len(coded.payload))
 
 
 def _bitmap_for(block: memoryview) -> memoryview:
-    return np.empty((_groups(block) + 7) // 8, np.uint8).data
+    return np.empty((len(block) // _GROUP + 7) // 8, np.uint8).data
+
+
+def _tokens_for(bitmap: memoryview, width: int) -> memoryview:
+    return np.empty(int.from_bytes(bitmap, "little").bit_count() * _GROUP // width, np.uint8).data
+
+
+def _tail(block: memoryview) -> memoryview:
+    """What follows the last whole group."""
+    return block[len(block) - len(block) % _GROUP :]
 
 
 def _check(base: memoryview) -> bytes:

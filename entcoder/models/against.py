@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from entcoder.models.checkpoint import Checkpoint
 
 _BLOCK = 1 << 20  # so that one tensor can be loaded without much of its neighbours
+_SHARED_BLOCK = 1 << 17  # tensors that fit this together share a block
 _CLEAR_GAIN = 0.98  # the estimates can be off by about this much
-#: What a block must save, to pay for its framing and tables. It is more than a group holds.
-_BLOCK_BITS = 2048
+_BLOCK_BITS = 2048  # what a block must save, to pay for its framing and tables
 
 
 class _Part(NamedTuple):
@@ -27,7 +27,7 @@ class _Part(NamedTuple):
     #: Within the piece.
     start: int
     end: int
-    width: int
+    tensor: Tensor
     base_start: int
     base: memoryview
     saved_bits: float
@@ -89,9 +89,9 @@ class Planner:
                 base = np.empty(len(block), np.uint8).data
                 self._base.read([delta.Extent(source, len(block))], base)
                 alone = native.delta.bits_alone(block, width)
-                saved = _CLEAR_GAIN * alone - native.delta.bits_against(block, base, width)
+                saved = _CLEAR_GAIN * alone - native.delta.bits_against(block, base, width, 0)
                 if saved >= 0:
-                    yield _Part(start, start + len(block), width, source, base, saved)
+                    yield _Part(start, start + len(block), tensor, source, base, saved)
             if tensor.end - self._offset > len(piece):
                 return
             self._matched.popleft()
@@ -102,8 +102,8 @@ def _joined(parts: Iterator[_Part]) -> Iterator[list[_Part]]:
     run: list[_Part] = []
     for part in parts:
         if run and (
-            (part.start, part.width) != (run[-1].end, run[-1].width)
-            or part.end - run[0].start > _BLOCK
+            (part.start, part.tensor.dtype) != (run[-1].end, run[-1].tensor.dtype)
+            or part.end - run[0].start > _SHARED_BLOCK
             or len(run) == delta.MOST_EXTENTS
         ):
             yield run
@@ -120,4 +120,5 @@ def _encode(model_id: str, parts: list[_Part], block: memoryview) -> Coded:
         start, size = extents.pop() if follows else (part.base_start, 0)
         extents.append(delta.Extent(start, size + len(part.base)))
     base = memoryview(b"".join(part.base for part in parts)) if parts[1:] else parts[0].base
-    return delta.encode(block, model_id, extents, base, parts[0].width)
+    tensor = parts[0].tensor
+    return delta.encode(block, model_id, extents, base, tensor.width, tensor.exponent_bits)

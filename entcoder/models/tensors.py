@@ -30,6 +30,7 @@ DTYPES = {
     "F6_E3M2": (6, "float6_e3m2fn"),
     "F4": (4, "float4_e2m1fn_x2"),
 }
+_EXPONENT_BITS = {"F64": 11, "F32": 8, "C64": 8, "BF16": 8, "F16": 5, "F8_E5M2": 5, "F8_E4M3": 4}
 
 
 class HeaderError(FormatError, ValueError):
@@ -50,6 +51,11 @@ class Tensor(NamedTuple):
     def width(self) -> int:
         """The bytes of one number. A complex one counts as two, and packed ones go by the byte."""
         return 4 if self.dtype == "C64" else (DTYPES[self.dtype][0] + 7) // 8
+
+    @property
+    def exponent_bits(self) -> int:
+        """Of the usual floats, in which they follow the sign. Otherwise 0."""
+        return _EXPONENT_BITS.get(self.dtype, 0)
 
 
 class Contents(NamedTuple):

@@ -9,6 +9,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 from safetensors.numpy import save
+from scipy.stats import entropy
 
 import entcoder
 from entcoder import Model, ModelError
@@ -65,6 +66,34 @@ def test_any_bits_come_back(tmp_path):
     new[::50] = np.resize([0, 2**31, 2**32 - 1, 0x7F800000, 0x7FC00001, 1], 180)
     model = as_base(tmp_path / "base", {"w": old.view("f4")})
     assert size_against(model, save({"w": new.view("f4")})) < old.nbytes / 10
+
+
+@pytest.mark.parametrize("dtype", ["u1", "u2", "u4", "u8"])
+def test_differences_of_every_length(tmp_path, dtype):
+    random, bits = np.random.default_rng(0), 8 * np.dtype(dtype).itemsize
+    old, steps = random.integers(0, 2**bits, (2, 4000), dtype)
+    steps >>= random.integers(0, bits, 4000, dtype)
+    steps[::2], steps[500:600], steps[1000:3000] = -steps[::2], 2 ** (bits - 1), 0
+    model, data = as_base(tmp_path / "base", {"w": old}), save({"w": old + steps})
+    assert size_against(model, data) < 0.6 * len(data)
+    blob = entcoder.compress(data, model=model)
+    assert reference.decode(blob, (tmp_path / "base").read_bytes()) == data
+
+
+def test_widened_floats_cost_what_the_narrow_ones_do(tmp_path):
+    old, new = normal(50_000, 0, ml_dtypes.bfloat16), nudged(normal(50_000, 0, ml_dtypes.bfloat16))
+    narrow, wide = (
+        size_against(as_base(tmp_path / "base", {"w": old.astype(to)}), save({"w": new.astype(to)}))
+        for to in (ml_dtypes.bfloat16, "f4")
+    )
+    assert wide < 1.02 * narrow
+
+
+def test_scattered_changes_cost_about_their_entropy(base):
+    new = TENSORS["embedding"].copy().view("u4")
+    new += np.random.default_rng(0).random(new.shape) < 0.02
+    ideal = new.size * entropy([0.02, 0.98], base=2) / 8
+    assert size_against(base, save({"embedding": new.view("f4")})) < 1.5 * ideal
 
 
 def test_what_has_not_changed_costs_next_to_nothing(base):

@@ -1,7 +1,7 @@
 """docs/format/delta.md"""
 
 from tests import reference
-from tests.reference.reading import Bytes
+from tests.reference.reading import Bits, Bytes
 
 TYPE = 13
 
@@ -15,24 +15,26 @@ def base_id(base):
 def decode(payload, size, model):
     source = Bytes(payload)
     assert source.number(4) == base_id(model)
-    check, width, count = source.number(4), source.number(1), source.number(3)
+    check, (width, shift, exponent_bits), count = source.number(4), source.take(3), source.number(3)
     extents = [(source.number(6), source.number(3)) for _ in range(count)]
     base = b"".join(model[start : start + length] for start, length in extents)
     assert (len(base), reference.check(base)) == (size, check)
-    labels = [(source.number(1), source.number(3)) for _ in range(2)]
+    tail, labels = source.take(size % 64), [(source.number(1), source.number(3)) for _ in range(2)]
+    noise = Bytes(source.take(len(payload) - source.position - labels[0][1] - labels[1][1]))
 
     def part(label, length):
         return reference.DECODERS[label[0]](source.take(label[1]), length, None)
 
-    starts = [min(start, size - 64) for start in range(0, size, 64)]
-    bitmap = int.from_bytes(part(labels[0], (len(starts) + 7) // 8), "little")
-    differences = Bytes(part(labels[1], 64 * bitmap.bit_count()))
-    content = bytearray(base)
-    for group, start in enumerate(starts):
-        for place in range(start, start + 64, width) if (bitmap >> group) & 1 else ():
+    bitmap = int.from_bytes(part(labels[0], (size // 64 + 7) // 8), "little")
+    tokens, bits = iter(part(labels[1], 64 // width * bitmap.bit_count())), Bits(noise)
+    content = bytearray(base[: size - len(tail)] + tail)
+    for place in range(0, size, width):
+        if (bitmap >> (place // 64)) & 1:
             number = int.from_bytes(base[place : place + width], "little")
-            number += differences.number(width)
+            exponent = (number >> (8 * width - 1 - exponent_bits)) % 2 ** min(exponent_bits, 7)
+            length = min(max(next(tokens) - exponent, 0), 8 * width)
+            value = 2 ** (length - 1) + bits.number(length - 1) if length else 0
+            number += (-(value + 1) // 2 if value % 2 else value // 2) << shift
             content[place : place + width] = (number % 256**width).to_bytes(width, "little")
-    assert source.at_end()
-    assert differences.at_end()
+    assert noise.at_end()
     return content
