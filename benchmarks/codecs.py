@@ -58,13 +58,20 @@ def _zlib_huffman(data):
 
 def _zstd(level, data):
     zstandard = import_module("zstandard")
-    compress = zstandard.ZstdCompressor(level).compress
+    compress = zstandard.ZstdCompressor(level, write_checksum=True).compress
     return verified(data, compress, zstandard.ZstdDecompressor().decompress)
 
 
-def _zstd_file(file, mode):
+def _lz4(data):
+    frame = import_module("lz4.frame")
+    return verified(data, partial(frame.compress, content_checksum=True), frame.decompress)
+
+
+def _zstd_file(level, file, mode):
     zstandard = import_module("zstandard")
-    return zstandard.open(file, mode, zstandard.ZstdCompressor(1), closefd=False)
+    return zstandard.open(
+        file, mode, zstandard.ZstdCompressor(level, write_checksum=True), closefd=False
+    )
 
 
 def _xz_file(file, mode):
@@ -103,9 +110,11 @@ def _through(name, opener, compress, decompress):
 
 def _our_rows():
     variants = {method: {"method": method} for method in METHODS}
+    variants |= {f"level-{level}": {"level": level} for level in range(2, 7)}
     variants |= {"chars": {"symbols": "char"}, "words": {"symbols": "word"}}
     for name, options in variants.items():
         flags = " ".join(f"--{option} {value}" for option, value in options.items())
+        flags = flags.replace("--level ", "-")
         opener = partial(entcoder.open, threads=1, **options)
         filters = f"entcoder compress -T1 {flags}", "entcoder decompress -T1"
         yield from {name: _ours(options), **_through(name, opener, *filters)}.items()
@@ -121,12 +130,13 @@ CODECS = {
     "gzip-6": _pair(partial(zlib.compress, level=6, wbits=31), partial(zlib.decompress, wbits=31)),
     "bzip2-9": _pair(bz2.compress, bz2.decompress),
     "xz-9": _pair(partial(lzma.compress, preset=9), lzma.decompress),
-    "zstd-1": partial(_zstd, 1),
-    "zstd-3": partial(_zstd, 3),
+    **{f"zstd-{level}": partial(_zstd, level) for level in (1, 3, 5, 7, 9, 19)},
+    "lz4": _lz4,
     "bzip3": _bzip3,
     "ppmd-8": _ppmd,
     "zpaq-5": _pair(partial(_zpaq, "add"), partial(_zpaq, "extract")),
-    **_through("zstd-1", _zstd_file, "zstd -1 --single-thread", "zstd -d"),
+    **_through("zstd-1", partial(_zstd_file, 1), "zstd -1 --single-thread", "zstd -d"),
+    **_through("zstd-3", partial(_zstd_file, 3), "zstd -3 --single-thread", "zstd -d"),
     **_through("gzip-6", partial(gzip.open, compresslevel=6), "gzip -6", "gzip -d"),
     **_through("bzip2-9", bz2.open, "bzip2 -9", "bzip2 -d"),
     **_through("xz-9", _xz_file, "xz -9 -T1", "xz -d"),

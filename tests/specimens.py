@@ -205,6 +205,8 @@ LONG = {
     "sort-calls": Recipe("calls", 3000, method="sort"),
     "sort-counter": Recipe("counter", 2000, method="sort"),
     "sort-echo": Recipe("echo", 4000, method="sort"),
+    "lz-echo": Recipe("echo", 4000, method="lz"),
+    "lz-revisions": Recipe("revisions", 100_000, method="lz"),
     "mix-calls": Recipe("calls", 1000, method="mix"),
     "auto-counter": Recipe("counter", 20_002, method="auto"),
     "array-floats": Recipe("uniform", 3000, dtype=">f8", array=True),
@@ -227,6 +229,8 @@ RECIPES = SMALL | LONG
 #: These pin the limits that only large blocks reach. The reference decoder is too slow for them.
 LARGE = {
     "ans-large": Recipe("zipf", 220_000, method="ans"),
+    "lz-far": Recipe("gaps", 2_500_000, method="lz"),
+    "lz-large": Recipe("text", 500_000, method="lz"),
     "mix-large": Recipe("revisions", 4_200_000, method="mix"),
     "sort-far": Recipe("gaps", 3_500_000, method="sort"),
     "sort-large": Recipe("skewed", 400_000, method="sort"),

@@ -16,10 +16,13 @@ from entcoder.cli import COMMANDS, compress, load
 @click.option("-t", "--test", "action", flag_value="test", help="Verify instead.")
 @click.pass_context
 def command(ctx: click.Context, /, action: str | None, **given: Any) -> None:
-    """Compress each FILE, or piped input to standard output."""
+    """Compress each FILE, or piped input to standard output, at level 3 unless told."""
     for word in given["files"][:1]:
         if word in COMMANDS:
             raise click.UsageError(f"put the command first, as in: entcoder {word} [OPTIONS]")
+    # Nobody reads a report here, and what is expected of gzip's stand-in is a small file.
+    if given["symbols"] == "byte" and not (given["method"] or given["dtype"] or given["model"]):
+        given["method"] = 3
     chosen = load(action or "compress")
     # tar adds -d to the flags that it compresses with, so those that do not apply are dropped.
     ctx.invoke(

@@ -11,7 +11,7 @@ from entcoder.cli.conversion import Conversion
 from entcoder.cli.inputs import name_of
 from entcoder.display.report import Totals, in_full, one_line
 from entcoder.display.text import printable
-from entcoder.planning.settings import METHODS, Settings, settings_for
+from entcoder.planning.settings import LEVELS, METHODS, Settings, settings_for
 from entcoder.results import Report
 from entcoder.streams.encoder import EagerEncoder
 from entcoder.streams.ledger import Ledger
@@ -19,17 +19,40 @@ from entcoder.streams.sink import Sink
 
 _HINTED_FILES = 32  # enough for advice, which would double the time of each small file
 
-# They share one value, so the last one given wins.
+_LEVEL_HELP = {
+    1: "The same as -m huffman.",
+    3: "Matches and other quick codings. -2 is faster; -4 to -6 are smaller; -7 and -8 mean auto.",
+    9: "The same as -m mix.",
+}
+_LEVEL_NAMES = {1: ["--fast"], 9: ["--best"]}
+
+
+class _MethodOrLevel(click.Choice[str]):
+    """-m and the levels share one value, so that the last one given wins."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return value if isinstance(value, int) else super().convert(value, param, ctx)
+
+
 _methods = options.together(
     click.option(
         "-m",
         "--method",
-        type=click.Choice(list(METHODS)),
-        help="How to code; huffman unless given. -2 to -8 mean auto.",
+        type=_MethodOrLevel(list(METHODS)),
+        help="How to code; huffman unless given.",
     ),
-    click.option("-1", "--fast", "method", flag_value="huffman", help="The same as -m huffman."),
-    click.option(*(f"-{level}" for level in range(2, 9)), "method", flag_value="auto", hidden=True),
-    click.option("-9", "--best", "method", flag_value="mix", help="The same as -m mix."),
+    *(
+        click.option(
+            f"-{level}",
+            *_LEVEL_NAMES.get(level, []),
+            "method",
+            flag_value=level,
+            type=click.UNPROCESSED,
+            help=_LEVEL_HELP.get(level),
+            hidden=level not in _LEVEL_HELP,
+        )
+        for level in LEVELS
+    ),
 )
 
 
@@ -39,12 +62,19 @@ _methods = options.together(
 @options.together(options.writing, options.remove, options.reading, options.threads)
 @options.scheduler
 def command(
-    method: str | None, symbols: str, dtype: str | None, scheduler: str | None, **flags: Any
+    method: str | int | None, symbols: str, dtype: str | None, scheduler: str | None, **flags: Any
 ) -> None:
     """Write FILE.entc, and report bits per symbol against the entropy."""
     batch = Conversion(reads_entc=False, **flags)
     try:
-        settings = settings_for(method, symbols=symbols, dtype=dtype, model=batch.loaded_model)
+        name, level = (None, method) if isinstance(method, int) else (method, None)
+        settings = settings_for(
+            name,
+            level=level,
+            symbols=symbols,
+            dtype=dtype,
+            model=batch.loaded_model,
+        )
     except (TypeError, ValueError) as error:
         raise click.UsageError(printable(str(error))) from None
     totals = Totals()

@@ -27,6 +27,7 @@ class Coding(IntEnum):
     NUMBERS = 7
     SORT = 8
     MIX = 9
+    LZ = 10
     DELTA = 13
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from entcoder.codings import Coding, Decode, alphabet, inner, mix, modelled, numbers, sort
+from entcoder.codings import Coding, Decode, alphabet, inner, lz, mix, modelled, numbers, sort
 
 DecodeWithModel = Callable[[memoryview, memoryview, modelled.Decoding | None], None]
 
@@ -19,4 +19,5 @@ DECODERS: dict[int, DecodeWithModel] = {
     Coding.NUMBERS: _needs_no_model(numbers.decode),
     Coding.SORT: _needs_no_model(sort.decode),
     Coding.MIX: _needs_no_model(mix.decode),
+    Coding.LZ: _needs_no_model(lz.decode),
 }

@@ -36,7 +36,7 @@ def sizes(before: int, after: int) -> str:
 
 
 def _advice(saving: float) -> list[str]:
-    advice = f"It could be about {saving:.0%} smaller, or more: try -m auto, or --best."
+    advice = f"It could be about {saving:.0%} smaller, or more: try -3, -m auto or --best."
     return [advice] if saving >= _LARGE_SAVING else []
 
 
@@ -93,7 +93,9 @@ def terms(report: Report) -> list[tuple[str, str, str]]:
             rows.append((name, f"{round(level, 4) - reached:+.4f}", why))
         reached = round(level, 4)
     how = f"with {report.method}" if report.cross_entropy is None else "with the model"
-    if report.method == "auto":
+    if report.method == "quick":
+        how = f"at level {report.level}"
+    if report.method in ("auto", "quick"):
         chosen = (counted(count, f"{coding} block") for coding, count in report.blocks.items())
         how += f", which chose {', '.join(chosen)}"
     return [*rows, ("achieved", f"{reached:.4f}", f"{unit}, {how}")]
@@ -136,6 +138,8 @@ def _why_bound_differs(report: Report) -> tuple[str, str]:
     codings = set(report.blocks)
     if "delta" in codings:
         return "base", "as differences from the base, the numbers' entropy is"
+    if codings & {"lz", "dictionary"}:
+        return "matches", "repeats are copied; the entropy of what is left to code is"
     if "numbers" in codings:
         return "planes", "as planes or differences, the numbers' entropy is"
     if "context" in codings:
@@ -153,6 +157,8 @@ def _why_above_bound(report: Report, payload: float, bound: float) -> str:
     codings = set(report.blocks) - {"repeat"}
     if codings == {"stored"}:
         return "stored, since coding would not shrink it"
+    if codings == {"lz"}:
+        return "a codeword is a whole number of bits"
     if report.method == "huffman" and "stored" not in codings:
         if bound < 1 and payload > 1.1 * bound:
             return "Huffman's floor is 1 bit a symbol; -m ans has none"

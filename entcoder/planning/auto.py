@@ -14,12 +14,14 @@ import numpy as np
 import numpy.typing as npt
 
 from entcoder import native
+from entcoder.buffers import equal_parts
 from entcoder.codings import Encode, huffman, stored
 from entcoder.planning import numeric, structured
-from entcoder.planning.estimates import Sample, lz77_cost, stretches
+from entcoder.planning.estimates import Sample
 from entcoder.planning.savings import context_saving
 from entcoder.planning.settings import ORDER_0, Settings
 from entcoder.planning.structured import REAL_GAIN, Quick
+from entcoder.transforms.matches import saved_bits
 
 #: Judged as one. It holds whole numbers of every width, and planes of whole segments.
 CELL = 3 << 19
@@ -27,6 +29,7 @@ _SHORTEST_CELL = 1 << 18  # a shorter end stays with the cell before it
 _SPARSE_BITS = 0.5  # below this a byte, a block's tables matter, so cells are joined
 _TELLING_BITS = 64  # a repeat of so much information is no accident
 _NOISE_BITS = 7.8
+_TOO_SHORT_TO_JUDGE, _LONGEST_PART = 3 << 10, 4 << 10
 
 
 class _Verdict(NamedTuple):
@@ -87,10 +90,14 @@ def _quick_choice(cell: memoryview, numbers: numeric.Choice | None, settings: Se
 
 def _has_near_structure(cell: memoryview, quick: Quick, settings: Settings) -> bool:
     """Whether neighbouring bytes say more than the quick choice makes use of."""
-    sample = stretches(cell)
-    matched = min(lz77_cost(sample) / max(Sample(sample).plain_cost, 0.01), 1)
-    # A whole block has more to match than a sample has, so the gain is counted twice.
-    if quick.plain_cost * matched**2 < (1 - 5 * REAL_GAIN) * quick.cost:
+    if len(cell) < _TOO_SHORT_TO_JUDGE:
+        return True
+    # Few and long parts, since a match needs its source in the same one.
+    thirds = equal_parts(cell, 3)
+    length = min(max(len(cell) // 24, _TOO_SHORT_TO_JUDGE // 3), _LONGEST_PART)
+    sample = thirds[:, (thirds.shape[1] - length) // 2 :][:, :length].ravel().data
+    matched_cost = quick.plain_cost - saved_bits(sample, quick.plain_cost) / len(sample)
+    if quick.hope(max(matched_cost, 0)) < (1 - 5 * REAL_GAIN) * quick.cost:
         return True
     is_bytes = quick.cost == quick.plain_cost < _NOISE_BITS
     return is_bytes and settings.method == "auto" and context_saving(cell) > 0.03

@@ -8,12 +8,11 @@ import numpy as np
 
 from entcoder import native
 from entcoder.buffers import equal_parts
-from entcoder.codings import Encode, ans, huffman, repeat, stored
+from entcoder.codings import Encode, ans, huffman, stored
 from entcoder.planning.settings import ORDER_0
 from entcoder.symbols import Kind
 from entcoder.symbols.elements import Elements
 from entcoder.transforms.layouts import DIFFERENCE_WIDTHS, MAX_ORDER, PLANE_WIDTHS, Bytes, Layout
-from entcoder.transforms.matches import all_repeats
 
 _WINDOWS = 8
 _WINDOW_BYTES = 1536
@@ -22,7 +21,6 @@ _COMMON_PERIOD = 48  # of the usual widths and channels, so that windows join in
 _CLEAR_GAIN = 0.985
 _NOISE_BITS = 7.95
 _STATE_BITS = 400  # what rANS spends on a stream, however short
-_STRETCH_BYTES = _WINDOWS * _WINDOW_BYTES // 3 // _COMMON_PERIOD * _COMMON_PERIOD
 
 
 class Sample:
@@ -159,25 +157,3 @@ class Sample:
 
 def _width_of(kind: Elements) -> int:
     return {"complex": kind.itemsize // 2, "other": 0}.get(kind.number, kind.itemsize)
-
-
-def stretches(data: memoryview) -> memoryview:
-    """A sample of few, long parts, in which repeats can be seen."""
-    thirds = equal_parts(data, 3, _COMMON_PERIOD)
-    if thirds.shape[1] <= 2 * _STRETCH_BYTES:
-        return data
-    middle = thirds.shape[1] // 2 // _COMMON_PERIOD * _COMMON_PERIOD
-    parts = [third[middle:][:_STRETCH_BYTES].data for third in thirds]
-    # Padding says nothing of the rest, and costs little however it is coded.
-    return memoryview(b"".join([part for part in parts if not repeat.fits(part)] or parts))
-
-
-def lz77_cost(data: memoryview) -> float:
-    """Roughly the bits per byte that gzip would need."""
-    split = all_repeats(data)
-    bits = native.survey.ideal_bits(split.literals(), 1)
-    if len(split.matches):
-        before, lengths, distances = split.matches.T
-        fields = np.array([before, lengths, distances, distances >> 8]).astype(np.uint8)
-        bits += native.survey.ideal_bits(fields.ravel(), len(fields))
-    return bits / len(data)

@@ -1,13 +1,14 @@
 """What a caller asked for, checked and in one place.
 
 A *method* is the name that a user gives. It stands for one *coding*, or for a way to choose a
-coding for each part of the input.
+coding for each part of the input. A *level* names a method too, and says how hard `lz` searches.
 """
 
+import operator
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, TypedDict
 
-from entcoder.codings import Encode, alphabet, ans, context, huffman, mix, modelled, sort
+from entcoder.codings import Encode, alphabet, ans, context, huffman, lz, mix, modelled, sort
 from entcoder.symbols import BYTES, Kind, kind_of
 from entcoder.symbols.elements import Elements
 
@@ -23,6 +24,7 @@ LARGEST_BLOCK = 16 * MIB - (1 << 17)  # whole segments, within the 24 bits of a 
 class Options(TypedDict, total=False):
     """The keywords that every way to compress takes, and hands on to `settings_for`."""
 
+    level: int | None
     symbols: str
     dtype: "npt.DTypeLike | None"
     model: "Model | None"
@@ -38,10 +40,15 @@ METHODS = {
     "huffman": Method(huffman.encode, MIB),
     "ans": Method(ans.encode, MIB),
     "context": Method(context.encode, MIB),
+    "lz": Method(lz.encode, 3 * MIB),
     "sort": Method(sort.encode, LARGEST_BLOCK),
     "mix": Method(mix.encode, LARGEST_BLOCK),
     "auto": Method(None, 15 * MIB),
 }
+#: Levels 2 to 6 choose among the quick codings, which no name in METHODS does.
+LEVELS = {1: "huffman", **dict.fromkeys(range(2, 7), "quick"), 7: "auto", 8: "auto", 9: "mix"}
+#: A quick search finds little from far back, and short blocks are easier to share among threads.
+_QUICK_BLOCKS = {2: 3 * MIB, 3: 3 * MIB, 4: 6 * MIB, 5: 6 * MIB, 6: 9 * MIB}
 #: The methods that code each symbol by its frequency alone, and so take any kind of symbol.
 ORDER_0: dict[str, Encode] = {"huffman": huffman.encode, "ans": ans.encode}
 _ALPHABET_BLOCK = 8 * MIB  # long, so that a block's alphabet pays for itself
@@ -59,11 +66,13 @@ class Settings(NamedTuple):
     fixed_code: bool = False
     #: With a model that plans: how to code the parts that it does not help with.
     rest: "Settings | None" = None
+    level: int | None = None
 
 
 def settings_for(
     method: str | None = None,
     *,
+    level: int | None = None,
     symbols: str = "byte",
     dtype: "npt.DTypeLike | None" = None,
     model: "Model | None" = None,
@@ -71,19 +80,40 @@ def settings_for(
     kind = kind_of(symbols, dtype)
     if model is not None:
         modelled.check_model(model)
-    if method is None:
+    if level is not None:
+        level = operator.index(level)
+        method = _method_at(level, method)
+    elif method is None:
         method = "huffman" if model is None else model.method
-    if method not in METHODS:
+    elif method not in METHODS:
         raise ValueError(f"method is {method!r}; it must be one of {', '.join(METHODS)}")
-    if model is not None:
-        model.agree(method, kind)
-        if model.plans:
-            rest = settings_for(method)
-            return Settings(method, model.kind, model, None, rest.block_size, rest=rest)
-        return Settings(method, model.kind, model, model.encode, MIB, fixed_code=model.is_code)
-    if kind is BYTES or method not in ORDER_0:
-        return Settings(method, kind, None, *METHODS[method], hinted=method in ORDER_0)
-    if isinstance(kind, Elements) and kind.number != "other":
-        return Settings(method, kind, None, *METHODS["auto"])
-    encode = partial(alphabet.encode, kind=kind, coder=ORDER_0[method])
-    return Settings(method, kind, None, encode, _ALPHABET_BLOCK)
+    if model is None:
+        return _without_model(method, kind, level)
+    model.agree(method, kind)
+    if model.plans:
+        rest = _without_model(method, BYTES, level)
+        return Settings(method, model.kind, model, None, rest.block_size, rest=rest, level=level)
+    fixed_code = model.is_code
+    return Settings(
+        method, model.kind, model, model.encode, MIB, fixed_code=fixed_code, level=level
+    )
+
+
+def _method_at(level: int, method: str | None) -> str:
+    if method is not None:
+        raise ValueError(f"give a method or a level, not both; level {level} names a method too")
+    if level not in LEVELS:
+        raise ValueError(f"level is {level}; it must be from 1 to 9")
+    return LEVELS[level]
+
+
+def _without_model(method: str, kind: Kind, level: int | None) -> Settings:
+    if level in _QUICK_BLOCKS:
+        row = Method(None, _QUICK_BLOCKS[level])
+    elif kind is BYTES or method not in ORDER_0:
+        row = METHODS[method]
+    elif isinstance(kind, Elements) and kind.number != "other":
+        row = METHODS["auto"]
+    else:
+        row = Method(partial(alphabet.encode, kind=kind, coder=ORDER_0[method]), _ALPHABET_BLOCK)
+    return Settings(method, kind, None, *row, kind is BYTES and method in ORDER_0, level=level)

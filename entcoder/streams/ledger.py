@@ -92,6 +92,7 @@ class Ledger:
             bound = information
         return Report(
             method=self._settings.method,
+            level=self._settings.level,
             symbol_kind=self._settings.kind.name,
             input_bytes=self._input_bytes,
             output_bytes=output_bytes,

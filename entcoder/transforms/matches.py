@@ -1,4 +1,4 @@
-"""Splits a block into matches of its earlier bytes, and the literals between them."""
+"""Splits a block into matches, which repeat earlier bytes, and the literals between them."""
 
 from typing import NamedTuple
 
@@ -10,35 +10,59 @@ from entcoder.buffers import scratch, zeros
 
 #: Sorting codes a shorter repeat about as well, and keeps its bytes as context for others.
 LONG = 256
-_MOST_ROWS = 1 << 17  # of 16 places each
+LEAST_EFFORT, GREATEST_EFFORT = 2, 6
+_WORTH_PADDING = 1 << 18  # in a longer block, a few more literals cost less than a copy
 
 
 class Split(NamedTuple):
     block: memoryview
-    #: A row for each match: the literals before it, its length and its distance.
+    #: A row for each match: the run of literals before it, its length and its distance.
     matches: npt.NDArray[np.int32]
-
-    @property
-    def literal_count(self) -> int:
-        return len(self.block) - int(self.matches[:, 1].sum())
 
     def literals(self) -> memoryview:
         if not len(self.matches):
             return self.block
-        literals = scratch(self.literal_count)
-        native.matches.gather_literals(self.block, self.matches, literals)
+        runs, lengths = np.ascontiguousarray(self.matches.T[:2], np.uint32)
+        literals = scratch(len(self.block) - int(lengths.sum()))
+        native.matches.gather_literals(self.block, runs, lengths, literals)
         return literals
+
+
+def padded(block: memoryview, history: bytes = b"") -> memoryview | bytes:
+    """The data to search, which must go on past the block for a match to start near its end."""
+    if not history and len(block) >= _WORTH_PADDING:
+        return block
+    return b"".join([history, block, bytes(native.matches.PADDING)])
 
 
 def long_repeats(block: memoryview, shortest: int = LONG) -> Split:
     """Repeats of at least `shortest` bytes, however far apart. It looks at one place in 32."""
     table = zeros(4 << (len(block) // 32).bit_length()).cast("I")
-    matches = np.empty((len(block) // shortest, 3), np.int32)
-    return Split(block, matches[: native.matches.find_long(block, table, shortest, matches)])
+    runs, lengths, distances = lists = np.empty((3, len(block) // shortest), np.uint32)
+    return _split(
+        block, lists, native.matches.find_long(block, table, shortest, runs, lengths, distances)
+    )
 
 
 def all_repeats(block: memoryview) -> Split:
     """Every repeat that is likely to cost less than its bytes."""
-    rows = min(1 << (len(block) // 16).bit_length(), _MOST_ROWS)
-    matches = np.empty((len(block) // native.sort.SHORTEST, 3), np.int32)
-    return Split(block, matches[: native.matches.find_all(block, zeros(64 * rows + 64), matches)])
+    data, effort = padded(block), GREATEST_EFFORT
+    memory = np.empty(native.matches.memory_cells(len(block), effort), np.uint32)
+    runs, lengths, distances = lists = np.empty((3, _most_sequences(block)), np.uint32)
+    native.matches.begin(data, 0, effort, memory)
+    count = native.matches.find(data, len(block), effort, memory, runs, lengths, distances)
+    return _split(block, lists, count)
+
+
+def saved_bits(sample: memoryview, byte_bits: float) -> float:
+    """Roughly what matches would save, where each byte costs so many bits without them."""
+    cells = native.matches.memory_cells(len(sample), LEAST_EFFORT) + 3 * _most_sequences(sample)
+    return native.matches.saved_bits(sample, byte_bits, np.empty(cells, np.uint32))
+
+
+def _most_sequences(block: memoryview) -> int:
+    return len(block) // native.sort.SHORTEST + native.matches.SPARE_SEQUENCES
+
+
+def _split(block: memoryview, lists: npt.NDArray[np.uint32], count: int) -> Split:
+    return Split(block, np.ascontiguousarray(lists[:, :count].T, np.int32))

@@ -48,7 +48,9 @@ def test_json_has_the_same_keys_for_every_input(packed):
     [
         ([], "huffman"),
         (["-m", "ans"], "ans"),
-        (["-5"], "auto"),
+        (["-5"], "quick"),
+        (["-7"], "auto"),
+        (["-mlz"], "lz"),
         (["--best"], "mix"),
         (["-9", "--fast"], "huffman"),
         (["-1", "--method=ans"], "ans"),
@@ -182,10 +184,10 @@ def test_fifos_are_read_and_written_in_place(packed):
 
 
 def test_pipes_carry_only_data(cli, packed):
-    for arguments in ([], ["compress", "-"], ["compress", "-o", "/dev/stdout"]):
+    for arguments in (["-1"], ["compress", "-"], ["compress", "-o", "/dev/stdout"]):
         result = cli(*arguments, input=TEXT)
         assert (result.returncode, result.stdout, result.stderr) == (0, packed, b"")
-    result = cli("--json", input=TEXT)
+    result = cli("-1", "--json", input=TEXT)
     assert (result.stdout, json.loads(result.stderr)["symbols"]) == (packed, len(TEXT))
     assert cli("-9", "-d", input=packed * 2).stdout == TEXT * 2
 

@@ -75,7 +75,7 @@ def test_empty_input_has_only_a_headline():
 
 def test_the_default_report_points_to_auto_only_where_context_would_save(english):
     def hints(data, method="huffman"):
-        return "try -m auto" in explained(entcoder.compress_with_report(data, method)[1])
+        return "try -3, -m auto" in explained(entcoder.compress_with_report(data, method)[1])
 
     assert hints(english * 9)
     assert not hints(english * 9, "auto")

@@ -3,7 +3,7 @@
 from entcoder.compiler.decorators import entry, inline
 from entcoder.compiler.spans import Span, View, i32, i64, recast, stack, u8, u32
 from entcoder.kernels.arithmetic import Coder, resume, suspend
-from entcoder.kernels.sort.sequences import copy_match
+from entcoder.kernels.matches.copying import copy_match
 from entcoder.kernels.sort.weights import Habits, aligned_rows, code_in_contexts
 
 # A long stretch with no match may well be noise, where learning quickly would only cost bits.

@@ -4,8 +4,8 @@ from typing import Final
 
 from entcoder.compiler.decorators import entry, inline
 from entcoder.compiler.spans import Span, View, copy, fill, i32, i64, recast, stack, u8, u32
-from entcoder.compiler.vectors import load, store
 from entcoder.kernels.arithmetic import is_overdrawn, resume, suspend
+from entcoder.kernels.matches.copying import copy_match
 from entcoder.kernels.sort.weights import DIGIT_ROWS, aligned_rows, code_number
 
 SHORTEST: Final = 4
@@ -29,7 +29,7 @@ def _age(recent: View[i64], distance: int) -> int:
 
 
 @inline
-def remember(recent: Span[i64], distance: int) -> None:
+def _remember(recent: Span[i64], distance: int) -> None:
     age = _age(recent, distance)
     for index in range(RECENT - 1, 0, -1):
         recent[index] = recent[index - 1] if index <= age else recent[index]
@@ -69,7 +69,7 @@ def _code(
             if distance > at + literals or at + literals + length > size or is_overdrawn(coder):
                 return -1
             matches[index], matches[index + 1], matches[index + 2] = literals, length, distance
-        remember(recent, distance)
+        _remember(recent, distance)
         at, copied = at + literals + length, copied + length
     suspend(coder, saved)
     return size - copied
@@ -87,19 +87,6 @@ def decode_sequences(
     saved: Span[i64], words: View[u32], memory: Span[u8], matches: Span[i32], size: int
 ) -> int:
     return _code(saved, recast(words, u32), memory, matches, size, True)
-
-
-@inline
-def copy_match(out: Span[u8], at: int, length: int, distance: int) -> None:
-    """A match may overlap its source; it then doubles what it has."""
-    if length <= min(distance, 32) and at + 32 <= len(out):
-        store(out, at, load(out, at - distance, 32))
-        return
-    source, end = at - distance, at + length
-    while at < end:
-        step = min(at - source, end - at)
-        copy(out[at:], out[source : source + step])
-        at += step
 
 
 @entry

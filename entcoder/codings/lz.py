@@ -1,0 +1,36 @@
+"""LZ77: runs of literals and matches, whose fields each go through the Huffman coder."""
+
+import numpy as np
+import numpy.typing as npt
+
+from entcoder import native
+from entcoder.codings import Account, Coded, Coding, require
+from entcoder.results import Part
+from entcoder.transforms.matches import padded
+
+#: The fields that make up each part of the report.
+_PARTS = {"literals": [7], "lengths": [0, 2, 3, 6], "distances": [1, 4, 5]}
+
+
+def encode(block: memoryview, effort: int = 3, history: bytes = b"") -> Coded:
+    """`effort` is from 2 to 6. Matches may also copy from the `history` before the block."""
+    size = len(history) + len(block)
+    payload = np.empty(len(block) + native.lz.OUT_SLACK, np.uint8)
+    scratch = np.empty(native.lz.scratch_size(size, effort), np.uint8)
+    totals = np.zeros((native.lz.FIELDS, 2), np.int64)
+    data = padded(block, history)
+    written = native.lz.encode(data, len(history), size, effort, scratch, payload, totals)
+    return Coded(Coding.LZ, payload.data[:written], lambda: account_of(totals))
+
+
+def account_of(totals: npt.NDArray[np.int64]) -> Account:
+    """`totals` has a row for each field: its bits as coded, and its entropy."""
+    parts = [Part(name, *totals[rows].sum(axis=0).tolist()) for name, rows in _PARTS.items()]
+    bits, entropy_bits = totals.sum(axis=0).tolist()
+    return Account(bits, entropy_bits, parts=tuple(parts))
+
+
+def decode(payload: memoryview, out: memoryview, start: int = 0) -> None:
+    """What `out` holds before `start` is the history."""
+    scratch = np.empty(native.lz.scratch_size(len(out), 0), np.uint8)
+    require(native.lz.decode(payload, out, start, scratch), "lz")

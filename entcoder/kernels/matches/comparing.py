@@ -1,0 +1,40 @@
+"""How far the bytes at a place agree with those at some distance before it."""
+
+from entcoder.compiler.decorators import inline
+from entcoder.compiler.integers import trailing_zeros
+from entcoder.compiler.spans import View, u8
+from entcoder.compiler.vectors import load, to_bits
+
+
+@inline
+def mismatches(data: View[u8], at: int, distance: int) -> int:
+    """A bit for each of the next 32 bytes that differs."""
+    return to_bits(load(data, at, 32) != load(data, at - distance, 32))
+
+
+@inline
+def short_matches(data: View[u8], at: int, distance: int) -> int:
+    """A bit for each of the next 29 places where four bytes agree."""
+    same = to_bits(load(data, at, 32) == load(data, at - distance, 32))
+    same &= same >> 1
+    return same & (same >> 2)
+
+
+@inline
+def match_end(data: View[u8], at: int, distance: int, stop: int) -> int:
+    while at + 32 <= stop:
+        differing = mismatches(data, at, distance)
+        if differing:
+            return at + trailing_zeros(differing)
+        at += 32
+    while at < stop and data[at] == data[at - distance]:
+        at += 1
+    return at
+
+
+@inline
+def match_start(data: View[u8], at: int, distance: int, floor: int) -> int:
+    # The bytes are compared first: that is nearly always what ends the loop, so it is predictable.
+    while data[at - 1] == data[max(at - 1 - distance, 0)] and at > max(floor, distance):
+        at -= 1
+    return at

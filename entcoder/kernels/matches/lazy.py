@@ -1,0 +1,92 @@
+"""The thorough walk, which weighs several candidates, and puts a match off for a better one."""
+
+from entcoder.compiler.decorators import inline, routine
+from entcoder.compiler.integers import bit_length, trailing_zeros
+from entcoder.compiler.spans import Span, View, i64, u8, u32
+from entcoder.kernels.lz.layout import SHORTEST
+from entcoder.kernels.matches.candidates import RING, candidate, flags_from
+from entcoder.kernels.matches.comparing import match_end, match_start, mismatches, short_matches
+from entcoder.kernels.matches.sequences import (
+    AT,
+    BEFORE_LAST,
+    COUNT,
+    DONE,
+    LAST,
+    Sequences,
+    note,
+)
+
+_LONG_ENOUGH = 512  # candidates are compared no further
+#: Rough figures in bits: what a byte of match saves, and what a literal before the match costs.
+_BYTE_WORTH, _LITERAL_COST = 4, 8
+
+
+@inline
+def _offer(data: View[u8], at: int, distance: int, distance_bits: int) -> int:
+    """The match that starts here or up to three places on, as one number that grows with its worth.
+
+    From the top, it holds that worth, the match's end and start from `at`, and its distance.
+    """
+    distance = min(distance, at)
+    differing = mismatches(data, at, distance)
+    start, end = bit_length(differing & 7), trailing_zeros((differing & ~7) | (1 << 32))
+    if end == 32:
+        end = match_end(data, at + 32, distance, min(at + _LONG_ENOUGH, len(data))) - at
+    worth = _BYTE_WORTH * end - _LITERAL_COST * start - distance_bits
+    return (worth << 36) | (end << 26) | (start << 24) | distance
+
+
+@inline
+def _offer_from(data: View[u8], at: int, ring: View[u32], place: int) -> int:
+    distance = candidate(ring, place)
+    return _offer(data, at, distance, bit_length(distance))
+
+
+@inline
+def _end_of(offer: int) -> int:
+    return (offer >> 26) & 1023
+
+
+@routine
+def walk_lazily(
+    data: View[u8],
+    limit: int,
+    widths: View[u8],
+    looks: int,
+    rings: View[u32],
+    flags: View[u8],
+    state: Span[i64],
+    sequences: Sequences,
+) -> None:
+    """Each width has a ring, which is asked at `looks` places near either end of a match."""
+    at, done, count = state[AT], state[DONE], state[COUNT]
+    last, before_last = state[LAST], state[BEFORE_LAST]
+    while at < limit:
+        at += trailing_zeros(flags_from(flags, at) | short_matches(data, at, last) | (1 << 28))
+        best = max(_offer(data, at, last, 1), _offer(data, at, before_last, 2))
+        for table in range(len(widths)):
+            for place in range(at, at + looks):
+                best = max(best, _offer_from(data, at, rings[table * RING :], place))
+        # A longer match also covers the bytes around the best one's end, so it is their candidate.
+        for _ in range(looks):
+            before = best
+            for table in range(len(widths)):
+                place = at + max(_end_of(best) + 1 - widths[table], looks)
+                best = max(best, _offer_from(data, at, rings[table * RING :], place))
+            if best == before:
+                break
+
+        distance, start, end = best & 0xFFFFFF, at + ((best >> 24) & 3), at + _end_of(best)
+        if best < 0 or end - start < SHORTEST:
+            at += 1
+        elif start > at and start < limit:  # there may be a better one still from there
+            at = start
+        else:
+            if end - at >= _LONG_ENOUGH:
+                end = match_end(data, end, distance, len(data))
+            start = match_start(data, start, distance, done)
+            note(sequences, count, start - done, end - start, distance)
+            before_last = before_last if distance == last else last
+            at, done, last, count = end, end, distance, count + 1
+    state[AT], state[DONE], state[COUNT] = at, done, count
+    state[LAST], state[BEFORE_LAST] = last, before_last

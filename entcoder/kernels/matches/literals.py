@@ -1,0 +1,16 @@
+"""Picks out the bytes that no match covers."""
+
+from entcoder.compiler.decorators import entry
+from entcoder.compiler.spans import Span, View, copy, u8, u32
+from entcoder.kernels.matches.copying import copy_run
+
+
+@entry
+def gather_literals(data: View[u8], runs: View[u32], lengths: View[u32], out: Span[u8]) -> int:
+    """Returns how many there are."""
+    at = size = 0
+    for index in range(len(runs)):
+        copy_run(out[size:], data[at:], runs[index])
+        at, size = at + runs[index] + lengths[index], size + runs[index]
+    copy(out[size:], data[at:])
+    return size + len(data) - at
