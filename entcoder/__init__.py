@@ -11,6 +11,7 @@ from entcoder.errors import (
     SizeLimitError,
     TruncatedError,
 )
+from entcoder.forks import importing
 
 if TYPE_CHECKING:
     from entcoder import ans, measures
@@ -88,7 +89,8 @@ if not TYPE_CHECKING:
     def __getattr__(name):
         if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        home = importlib.import_module(f"{__name__}.{_HOMES[name]}")
+        with importing():
+            home = importlib.import_module(f"{__name__}.{_HOMES[name]}")
         globals()[name] = home if _HOMES[name] == name else getattr(home, name)
         return globals()[name]
 

@@ -3,10 +3,13 @@
 import importlib
 from types import ModuleType
 
+from entcoder.forks import importing
+
 
 def import_extra(module: str, extra: str) -> ModuleType:
     try:
-        return importlib.import_module(module)
+        with importing():
+            return importlib.import_module(module)
     except ModuleNotFoundError as error:
         raise ModuleNotFoundError(
             f"this needs {error.name}; in entcoder's source folder, run: pip install '.[{extra}]'",

@@ -6,7 +6,6 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, BinaryIO
 
 from entcoder.cli.inputs import complain, files_under, for_each, name_of, open_input
@@ -16,6 +15,7 @@ from entcoder.cli.usage import piped_input
 from entcoder.container.records import SUFFIX
 from entcoder.disk.publishing import Naming
 from entcoder.display.text import json_line
+from entcoder.forks import cached_property
 from entcoder.progress import watching
 
 _SMALL = 1 << 16  # bytes, below which a file is not worth the thread that watches it

@@ -6,7 +6,6 @@ import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
-from functools import cached_property
 from typing import BinaryIO, NamedTuple
 
 import click
@@ -27,6 +26,7 @@ from entcoder.disk.sources import (
     version_of,
 )
 from entcoder.errors import EntcoderError
+from entcoder.forks import cached_property
 
 _KEPT = "is kept in spite of --rm, since"
 _NO_ATTRIBUTES = "its extended attributes could not be copied"

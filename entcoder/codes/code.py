@@ -5,7 +5,6 @@ import operator
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -24,6 +23,7 @@ from entcoder.codes.ensemble import (
 from entcoder.codes.lengths import Integers, code_lengths
 from entcoder.codes.notation import Notation
 from entcoder.codes.typed import read_codewords, read_lengths
+from entcoder.forks import cached_property
 from entcoder.measures.arguments import check_choice
 
 if TYPE_CHECKING:

@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property
 from itertools import compress, product
 from typing import Any, Self, TypeAlias
 
@@ -17,6 +16,7 @@ from entcoder.codes.alphabets import Array, one_by_one
 from entcoder.codes.lengths import Integers
 from entcoder.codes.notation import Notation
 from entcoder.codes.typed import read_number, read_weights
+from entcoder.forks import cached_property
 from entcoder.measures.counts import total_information
 
 #: Counts or probabilities: by symbol, by position from 0, or typed as in "a=0.6 b=0.4".

@@ -3,7 +3,6 @@
 import struct
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from functools import cached_property
 from itertools import islice
 from operator import itemgetter
 from typing import Any, Self
@@ -27,6 +26,7 @@ from entcoder.codes.weights import (
     plain_weights,
     weigh,
 )
+from entcoder.forks import cached_property
 from entcoder.measures.arguments import check_sum_is_one
 from entcoder.measures.counts import total_information
 

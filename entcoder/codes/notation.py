@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import cached_property
 from itertools import accumulate, chain, pairwise
 from typing import Any
 
 import numpy as np
 
 from entcoder.codes.decodability import Vocabulary
+from entcoder.forks import cached_property
 from entcoder.symbols import BYTES, Kind
 from entcoder.symbols.elements import Elements
 from entcoder.symbols.lexicon import Sizes

@@ -3,6 +3,9 @@
 A coding's `encode` gets at least one byte, and may return a payload that is larger, in which case
 the block is stored instead. Its `decode` fills `out` or raises an `EntcoderError`, whatever the
 payload holds. A coding knows nothing of methods or levels: `planning` chooses among codings.
+
+A block or payload never changes while a coding has it. But `out` may be the caller's memory, which
+another thread can write to, so no size or index may rest on what is read back from there.
 """
 
 from collections.abc import Callable, Iterable

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from xxhash import xxh3_64_intdigest
 
-from entcoder.buffers import scratch
+from entcoder.buffers import scratch, snapshot
 from entcoder.codings import Coding
 from entcoder.codings.table import DECODERS
 from entcoder.container.records import RESERVED_TYPE_BITS, Record, content_check
@@ -34,6 +34,9 @@ def summarize(type_: int, content: memoryview, payload: memoryview) -> Summary:
 def decode_block(record: Record, out: memoryview, model: "Model | None" = None) -> None:
     """Check the record, fill `out` with its content, and check that too."""
     header, payload = record.header, record.payload
+    if type(payload.obj) is not bytes and header.type != Coding.STORED:
+        payload = snapshot(payload)  # decoders trust what they have checked, so it must not change
+        record = record._replace(payload=payload)
     try:
         if not record.is_intact():
             raise DamagedError("it fails its check")

@@ -58,6 +58,10 @@ class Parser:
         self.position += size
         self.wanted, _ = self._steps.send(memoryview(b""))
 
+    def close(self) -> None:
+        """Let go of the input now: a parser is in a cycle with its steps."""
+        self._steps.close()
+
     def cut_short(self, rest: memoryview) -> Exception:
         """The error for input that ends with `rest`, short of what is wanted."""
         if self.position == self._start and not MAGIC.startswith(rest):
@@ -187,9 +191,12 @@ def records_in(data: memoryview) -> Iterator[Record]:
             length = records[0].frame_length
         else:
             parser, length = Parser(position), 0
-            while wanted := parser.wanted:
-                yield from parser.feed(data[length : length + wanted])
-                length += wanted
+            try:
+                while wanted := parser.wanted:
+                    yield from parser.feed(data[length : length + wanted])
+                    length += wanted
+            finally:
+                parser.close()
         if length == len(data):
             return
         data, position = data[length:], position + length

@@ -61,10 +61,11 @@ class SeekTable:
             raise self.error
 
 
-def seek_table_from_indexes(read_at: ReadAt, size: int) -> SeekTable | None:
+def seek_table_from_indexes(read_at: ReadAt, size: int, last: int = 0) -> SeekTable | None:
     """None unless whole streams lead from the end of the file right back to its start.
 
     Nothing less will do: a file that is cut may end with an .entc file that it stores.
+    With `last`, only so many streams at the end are read and listed.
     """
     tables: list[Rows] = []
     while size or not tables:
@@ -73,6 +74,8 @@ def seek_table_from_indexes(read_at: ReadAt, size: int) -> SeekTable | None:
             return None
         size, table = stream
         tables.append(table)
+        if len(tables) == last:
+            break
     return SeekTable(np.concatenate(tables[::-1]))
 
 

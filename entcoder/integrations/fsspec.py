@@ -1,48 +1,51 @@
 """Makes entcoder one of fsspec's compressions."""
 
-from functools import cache, partial
+import sys
+from functools import partial
+from opcode import opname
 from typing import IO, Any
 
 from entcoder.extras import import_extra
-from entcoder.streams.files import EntcFile
+from entcoder.planning.settings import settings_for
+from entcoder.streams.files import UnderText
+from entcoder.streams.pool import thread_count
 
 
-def register(**options: Any) -> None:
+def register(threads: int | None = None, **options: Any) -> None:
     """Teach fsspec `compression="entcoder"` and the .entc suffix, in this process.
 
     The options are those of `entcoder.open`. A later call replaces them.
     """
+    settings_for(**options)  # a wrong one is refused now, and not once fsspec has emptied a file
+    opener = partial(_OwningFile, threads=thread_count(threads), **options)
     import_extra("fsspec.compression", "fsspec").register_compression(
-        "entcoder", partial(_OwningFile, **options), "entc", force=True
+        "entcoder", opener, "entc", force=True
     )
-    _abort_on_exceptions()
 
 
-@cache
-def _abort_on_exceptions() -> None:
-    """fsspec's `with` only closes its files, which would end a partial stream as if complete."""
-    opener = import_extra("fsspec.core", "fsspec").OpenFile
-    leave = opener.__exit__
-
-    def abort_and_leave(self: Any, kind: object = None, *details: object) -> None:
-        try:
-            # The stump of an append cannot be taken back here, and would spoil later streams.
-            if kind is not None and "a" not in self.mode:
-                for file in self.fobjects:
-                    if isinstance(file, _OwningFile):
-                        file.abort()
-        finally:
-            leave(self, kind, *details)
-
-    opener.__exit__ = abort_and_leave
-
-
-class _OwningFile(EntcFile):
+class _OwningFile(UnderText):
     """Closes the file under it, which an object store uploads only then.
 
     pandas and `filesystem.open` close just the outermost file.
     """
 
+    _thread_safe = True
+
     def __init__(self, file: IO[bytes], mode: str = "r", **options: Any) -> None:
+        self._earlier_error = sys.exception()
         super().__init__(file, mode, **options)
         self._owned.callback(file.close)
+
+    def close(self) -> None:
+        """The `with` of fsspec, pandas or a text wrapper calls this, and does not say why."""
+        error = _leaving_a_with_block()
+        self._leave(None if error is self._earlier_error else error)
+
+
+def _leaving_a_with_block() -> BaseException | None:
+    """The exception on whose account an `__exit__` is running. One in an `except` is handled."""
+    if (error := sys.exception()) is None or error.__traceback__ is None:
+        return None
+    handler = error.__traceback__.tb_frame
+    in_exit = opname[handler.f_code.co_code[handler.f_lasti]] == "WITH_EXCEPT_START"
+    return error if in_exit else None

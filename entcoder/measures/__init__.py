@@ -6,6 +6,8 @@ A mapping or a `Distribution` is always weights. Anything else is samples.
 import importlib
 from typing import TYPE_CHECKING
 
+from entcoder.forks import importing
+
 if TYPE_CHECKING:
     from entcoder.measures.continuous import correlation, differential_entropy, gini_coefficient
     from entcoder.measures.distribution import Distribution
@@ -56,7 +58,9 @@ if not TYPE_CHECKING:
 
     def __getattr__(name):
         for home in _HOMES if name in __all__ else ():
-            if found := getattr(importlib.import_module(f"{__name__}.{home}"), name, None):
+            with importing():
+                module = importlib.import_module(f"{__name__}.{home}")
+            if found := getattr(module, name, None):
                 return globals().setdefault(name, found)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
+from numpy.ma import is_masked
 
 Samples: TypeAlias = Iterable[Any]
 Reals: TypeAlias = npt.NDArray[np.float64]
@@ -60,7 +61,7 @@ def as_array(values: Any, name: str) -> npt.NDArray[Any]:
         raise TypeError(f"{name} must be a sequence, not a mapping")
     if hasattr(values, "columns"):
         raise TypeError(f"{name} must be one column, not a whole table")
-    if np.ma.is_masked(values) or (hasattr(values, "isna") and values.isna().any()):
+    if is_masked(values) or (hasattr(values, "isna") and values.isna().any()):
         raise missing_value(name)
     if hasattr(values, "__array__"):
         array = np.asarray(values).reshape(-1)

@@ -13,6 +13,7 @@ from entcoder.codes import documents
 from entcoder.codings import Coded, Coding, Plan
 from entcoder.codings.modelled import NEEDS
 from entcoder.disk.publishing import publish
+from entcoder.forks import importing
 from entcoder.symbols import BYTES, Kind, kind_of
 
 if TYPE_CHECKING:
@@ -56,7 +57,8 @@ class Model:
         with open(path, "rb") as file:
             opening = file.read(8)
             if opening[4:] == bytes(4):  # the high half of a header's length, which no text has
-                from entcoder.models.checkpoint import Checkpoint
+                with importing():
+                    from entcoder.models.checkpoint import Checkpoint
 
                 return Checkpoint(path, file)
             if opening.lstrip(_BEFORE_JSON)[:1] not in b"{":
@@ -138,7 +140,8 @@ class Model:
 def _trained_kind(method: str) -> type[Model]:
     # Each is imported only when it is wanted, so that no kind slows the start of another.
     if method == "huffman":
-        from entcoder.models.huffman import HuffmanModel
+        with importing():
+            from entcoder.models.huffman import HuffmanModel
 
         return HuffmanModel
     raise ValueError(f"method is {method!r}; a model can be trained for huffman")

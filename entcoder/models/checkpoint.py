@@ -2,13 +2,13 @@
 
 import os
 import stat
-from functools import cached_property
 from typing import Any, BinaryIO
 
 from xxhash import xxh3_64
 
 from entcoder.codings import Coding, Plan, delta, require
 from entcoder.errors import ModelError
+from entcoder.forks import cached_property, importing
 from entcoder.models import Model
 from entcoder.models.tensors import LENGTH_BYTES, Tensor, header_size, parse_header
 
@@ -58,7 +58,8 @@ class Checkpoint(Model):
         raise ModelError(f"it needs the base checkpoint with id {self.id}; {self._path!r} {fault}")
 
     def planner(self, rest: Plan) -> Plan:
-        from entcoder.models.against import Planner  # which imports this module
+        with importing():
+            from entcoder.models.against import Planner  # which imports this module
 
         return Planner(self, rest).plan
 

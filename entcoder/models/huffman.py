@@ -1,7 +1,6 @@
 """A code that is fitted once and used for many inputs."""
 
 from collections.abc import Iterable
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +10,7 @@ from entcoder import native
 from entcoder.codes.codebook import Codebook, Search, kraft_sum
 from entcoder.codes.lengths import Integers, code_lengths
 from entcoder.codings import Account, Coded, Coding, require, stored
+from entcoder.forks import cached_property
 from entcoder.measures.counts import total_information
 from entcoder.models import Model
 from entcoder.symbols import KINDS, Kind, Tally, count_bytes, kind_of

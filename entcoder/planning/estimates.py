@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 
 from entcoder import native
 from entcoder.buffers import equal_parts
 from entcoder.codings import Encode, ans, huffman, stored
+from entcoder.forks import cached_property
 from entcoder.planning.settings import ORDER_0
 from entcoder.symbols import Kind
 from entcoder.symbols.elements import Elements

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import partial
 
 from entcoder.codings import Coded, Job, Plan, inner
+from entcoder.forks import importing
 from entcoder.planning.settings import Settings
 
 
@@ -18,7 +19,8 @@ def plan(piece: memoryview, settings: Settings) -> Iterable[Job]:
     """The blocks to make of up to `block_size` bytes: just one, unless codings are being chosen."""
     if settings.encode:
         return [(piece, settings.encode)]
-    from entcoder.planning import auto  # which the default method should not wait for
+    with importing():
+        from entcoder.planning import auto  # which the default method should not wait for
 
     return auto.plan(piece, settings)
 

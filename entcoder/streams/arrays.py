@@ -14,8 +14,10 @@ from entcoder.buffers import Buffer, byte_view
 from entcoder.container import short
 from entcoder.container.records import ARRAY_HEADER, MAX_ARRAY_HEADER_SIZE
 from entcoder.errors import DamagedError, FormatError
+from entcoder.forks import importing
 from entcoder.planning.settings import settings_for
 from entcoder.streams.oneshot import DEFAULT_MAX_SIZE, decode_all, encode_all, read_records
+from entcoder.streams.tracebacks import releases_buffers
 
 _ML_DTYPES = "ml_dtypes."
 _TYPE_STRING = re.compile(r"[<>|][biufcmMSUV]\d+(\[\w+\])?")
@@ -35,6 +37,7 @@ def compress_array(array: npt.ArrayLike, method: str = "auto", threads: int | No
     return encode_all(memory, settings, threads, array_header=header)
 
 
+@releases_buffers
 def decompress_array(
     blob: Buffer, threads: int | None = None, max_size: int | None = DEFAULT_MAX_SIZE
 ) -> npt.NDArray[Any]:
@@ -112,7 +115,8 @@ def _dtype(description: Any) -> np.dtype[Any]:
     elif isinstance(description, dict):
         specification = description | {"formats": [*map(_dtype, description["formats"])]}
     elif description[1:].startswith(_ML_DTYPES):
-        library = importlib.import_module("ml_dtypes")
+        with importing():
+            library = importlib.import_module("ml_dtypes")
         specification = np.dtype(getattr(library, description[1:].removeprefix(_ML_DTYPES)))
         specification = specification.newbyteorder() if description[0] == ">" else specification
     elif not _TYPE_STRING.fullmatch(description):  # NumPy would take many other spellings

@@ -119,12 +119,17 @@ class Encoder:
                 filled += self._counts[-1]
             self._code(block)
 
-    def abort(self, received: int | None = None) -> None:
-        """Write out all the input so far, but no end record: the stream is for `recover`.
+    def flush(self) -> None:
+        """Wait until the sink has every block that is complete."""
+        self._emit(self._pipeline.drain())
+
+    def abort(self, received: int | None = None, data: memoryview = _NOTHING) -> None:
+        """Write out all the input so far and `data`, but no end record, for `recover` to find.
 
         `received` counts the bytes that the sink has really had, if it may have been cut short.
         """
         self.cancel()
+        self._keep(data, len(data))
         if received is not None and received < self.output_bytes:
             self._sink(b"".join(self._last_record)[received - self.output_bytes :])
         quick = settings_for()  # whoever stops a run does not want to wait for a slow coding
@@ -209,6 +214,10 @@ class EagerEncoder(Encoder):
         self._unattended = False  # whether helpers may write
         self._failure: Exception | None = None
 
+    def flush(self) -> None:
+        self._take_turn()
+        super().flush()
+
     def cancel(self) -> None:
         self._call_helpers_off()
         super().cancel()
@@ -232,11 +241,11 @@ class EagerEncoder(Encoder):
             raise self._failure
 
     def _call_helpers_off(self) -> None:
-        self._unattended = False
         if self._process != os.getpid():
-            if self._pipeline or self._turn.locked():
+            if self._unattended and (self._pipeline or self._turn.locked()):
                 raise ValueError("the parent process is still writing this stream")
-            self._process = os.getpid()
+            self._turn, self._process = threading.Lock(), os.getpid()
+        self._unattended = False
         with self._turn:
             pass
 

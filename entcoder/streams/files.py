@@ -1,44 +1,28 @@
 """Compressed files as file objects, shaped like `lzma`'s."""
 
-import atexit
 import builtins
-import errno
 import io
 import os
 import threading
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from typing import IO, TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, overload
-from weakref import WeakKeyDictionary
+from typing import IO, Any, Literal, TypeAlias, Unpack, overload
 
 from entcoder.buffers import Buffer
 from entcoder.planning.settings import Options, settings_for
 from entcoder.streams.decoder import Reader
-from entcoder.streams.incremental import Writer
+from entcoder.streams.leaving import Leavable, is_failure
+from entcoder.streams.output import Output
 from entcoder.streams.pool import thread_count
 from entcoder.streams.source import Source
-
-if TYPE_CHECKING:
-    pass
 
 PathOrFile: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes] | IO[bytes]
 _BinaryMode = Literal["r", "rb", "w", "wb", "x", "xb", "a", "ab"]
 _TextMode = Literal["rt", "wt", "xt", "at"]
 _BUFFER_SIZE = 1 << 15
 
-_writers: WeakKeyDictionary[io.IOBase, None] = WeakKeyDictionary()  # in the order of opening
-if hasattr(os, "register_at_fork"):  # they are the parent's to finish
-    os.register_at_fork(after_in_child=_writers.clear)
 
-
-@atexit.register
-def _close_writers() -> None:
-    """Finish files that were left open. By the time they are collected, no coding can load."""
-    with ExitStack() as last_first:
-        for file in list(_writers):
-            last_first.callback(file.close)
-
-
-class EntcFile(io.BufferedIOBase):
+class EntcFile(Leavable, io.BufferedIOBase):
     """A binary file that compresses what is written to it, or decompresses what is read.
 
     `filename` is a path, or a file object, which is left open. `mode` is "r", "w", "x" or "a",
@@ -47,7 +31,10 @@ class EntcFile(io.BufferedIOBase):
 
     _file: IO[bytes] | None = None
     _reader: "io.BufferedReader[Reader] | None" = None
-    _writer: Writer | None = None
+    _output: Output | None = None
+    _size_at_fork: int | None = None
+    #: Whether the file under it is known to bear being written to from other threads.
+    _thread_safe = False
 
     def __init__(
         self,
@@ -59,7 +46,7 @@ class EntcFile(io.BufferedIOBase):
         **options: Unpack[Options],
     ) -> None:
         # Every argument is checked before a file is opened, and so emptied.
-        access = mode.removesuffix("b")
+        access = mode.removesuffix("b") if isinstance(mode, str) else None
         if access not in ("r", "w", "x", "a"):
             raise ValueError(f"mode is {mode!r}; it must be r, w, x or a, with or without b")
         settings = settings_for(method, **options)
@@ -67,54 +54,80 @@ class EntcFile(io.BufferedIOBase):
         self.mode = "rb" if access == "r" else "wb"
         self._lock, self._owned = threading.RLock(), ExitStack()
         if isinstance(filename, str | bytes | os.PathLike):
-            file: IO[bytes] = builtins.open(filename, access + "b")  # noqa: SIM115
+            buffering = -1 if access == "r" else 0
+            file: IO[bytes] = builtins.open(filename, f"{access}b", buffering)  # noqa: SIM115
             self._owned.enter_context(file)
         elif hasattr(filename, "read" if access == "r" else "write"):
             file = filename
         else:
             raise TypeError(f"expected a path or a binary file, not {type(filename).__name__}")
+        with ExitStack() as on_failure:
+            on_failure.push(self._owned)
+            if access == "r":
+                self._reader = io.BufferedReader(
+                    Reader(Source(file), threads, settings.model), _BUFFER_SIZE
+                )
+                self._owned.enter_context(self._reader)
+            else:
+                self._output = Output(
+                    file, settings, threads, appends=access == "a", thread_safe=self._thread_safe
+                )
+                self._watch((self._output, file))
+            on_failure.pop_all()
         self._file = file
-        if access == "r":
-            self._reader = io.BufferedReader(
-                Reader(Source(file), threads, settings.model), _BUFFER_SIZE
-            )
-            self._owned.enter_context(self._reader)
-        else:
-            self._sink = _Sink(file, appends=access == "a", owned=file is not filename)
-            self._writer = Writer(self._sink.write, settings, threads)
-            _writers[self] = None
 
     def close(self) -> None:
         """End the stream, unless a write to it has failed."""
-        self._close(finish=True)
+        self._close(Output.finish)
 
     def abort(self) -> None:
         """Close without an end record, so that no reader takes the content for complete."""
-        self._close(finish=False)
+        self._close(Output.abort)
 
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        self._close(finish=kind is None)
+    def _leave(self, error: BaseException | None) -> None:
+        # A child that has not written to its parent's file leaves that file alone, unless it
+        # really means to close it.
+        if error is not None and self._output and self._output.writer.size == self._size_at_fork:
+            self._close(Output.disown)
+        else:
+            self._close(Output.abort if is_failure(error) else Output.finish)
 
-    def _close(self, *, finish: bool) -> None:
+    def _before_fork(self) -> None:
+        self._flush_if_idle(self)
+
+    def _flush_if_idle(self, top: io.IOBase) -> None:
+        """Then either process can carry on with the stream."""
+        if self._lock.acquire(blocking=False):
+            try:
+                if self._output and self._output.writer.is_open:
+                    top.flush()
+            finally:
+                self._lock.release()
+
+    def _after_fork(self) -> None:
+        self._lock = threading.RLock()
+        self._size_at_fork = self._output.writer.size if self._output else None
+
+    def _close(self, end: Callable[[Output], None]) -> None:
         if self._file is None:
             return
         with self._lock, self._owned:
-            writer, self._file, self._reader, self._writer = self._writer, None, None, None
-            super().close()
-            if writer:
-                with ExitStack() as on_failure:
-                    on_failure.callback(self._sink.take_back)
-                    on_failure.callback(writer.abort)
-                    if finish and writer.is_open:
-                        writer.finish()
-                        on_failure.pop_all()
+            output, self._file, self._reader, self._output = self._output, None, None, None
+            try:
+                if output:
+                    end(output)
+            finally:
+                self._unwatch()
+                super().close()
 
     @property
     def name(self) -> Any:
         return self._open_file().name
 
     def fileno(self) -> int:
-        return self._open_file().fileno()
+        """Refused, since whoever reads or writes a descriptor would bypass the compression."""
+        self._open_file()
+        raise io.UnsupportedOperation("a compressed file has no descriptor for its content")
 
     def readable(self) -> bool:
         self._open_file()
@@ -147,14 +160,22 @@ class EntcFile(io.BufferedIOBase):
         return self._reading().seek(offset, whence)
 
     def tell(self) -> int:
-        return self._writer.size if self._writer else self._reading().tell()
+        return self._output.writer.size if self._output else self._reading().tell()
 
     def write(self, data: Buffer) -> int:
         with self._lock:
-            if self._writer is None:
+            if self._output is None:
                 self._open_file()
                 raise io.UnsupportedOperation("the file is not open for writing")
-            return self._writer.write(data)
+            return self._output.writer.write(data)
+
+    def flush(self) -> None:
+        """Wait until every complete block has been written. A partial block is kept back."""
+        if self._output:
+            with self._lock:
+                if self._output:
+                    self._output.writer.flush()
+        super().flush()
 
     def _open_file(self) -> IO[bytes]:
         if self._file is None:
@@ -168,57 +189,37 @@ class EntcFile(io.BufferedIOBase):
         return self._reader
 
 
-class _Sink:
-    """Writes all that it is given, even to a raw file, which may take only part."""
-
-    def __init__(self, file: IO[bytes], *, appends: bool, owned: bool) -> None:
-        self._file = file
-        follows = appends and hasattr(file, "seekable") and file.seekable()
-        self.earlier_size = file.tell() if follows else 0
-        self._undoable = follows and owned
-        if isinstance(file, io.BufferedWriter) and self._undoable:
-            self._file = file.raw
-        self._written = 0
-
-    def write(self, data: bytes | memoryview) -> None:
-        if not isinstance(self._file, io.RawIOBase):
-            self._file.write(data)
-            return
-        while data:
-            if (count := self._file.write(data)) is None:
-                raise BlockingIOError(errno.EAGAIN, "the file must not be non-blocking")
-            self._written += count
-            data = data[count:]
-
-    def take_back(self) -> None:
-        """Undo an unfinished append, whose stump would spoil the streams before and after it."""
-        if self._undoable:
-            with suppress(OSError):
-                # The size differs if someone else has appended meanwhile.
-                if os.fstat(self._file.fileno()).st_size == self.earlier_size + self._written:
-                    self._file.truncate(self.earlier_size)
-
-
-class _UnderText(EntcFile):
+class UnderText(EntcFile):
     """`TextIOWrapper` places a byte order mark rightly only in a file that says it can seek."""
 
     def seekable(self) -> bool:
         return self.writable() or super().seekable()
 
     def tell(self) -> int:
-        return super().tell() + (self._sink.earlier_size if self._writer else 0)
+        return super().tell() + (self._output.earlier_size if self._output else 0)
 
 
-class _TextFile(io.TextIOWrapper):
+class _TextFile(Leavable, io.TextIOWrapper):
     buffer: EntcFile
 
     def seekable(self) -> bool:
         return self.readable() and super().seekable()
 
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        if kind is not None:
-            self.buffer.abort()
-        self.close()
+    def _leave(self, error: BaseException | None) -> None:
+        if (buffer := self.buffer) is None:  # it was detached
+            return
+        try:
+            if not self.closed and buffer.writable():
+                # What is pending is lost only if a write has failed, which has been reported.
+                with suppress(ValueError):
+                    self.flush()
+        finally:
+            self._unwatch()
+            buffer._leave(error)
+
+    def _before_fork(self) -> None:
+        if self.buffer is not None:
+            self.buffer._flush_if_idle(self)
 
 
 @overload
@@ -238,9 +239,9 @@ def open(
 ) -> EntcFile | io.TextIOWrapper:
     """Open a compressed file: as text if `mode` has a "t", and otherwise as an `EntcFile`.
 
-    The options are that class's: `method`, `threads`, `symbols`, `dtype` and `model`.
+    The options are that class's: `method` or `level`, `threads`, `symbols`, `dtype` and `model`.
     """
-    if "t" not in mode:
+    if not isinstance(mode, str) or "t" not in mode:
         if (encoding, errors, newline) != (None, None, None):
             raise ValueError("encoding, errors and newline are for text mode, such as 'rt'")
         return EntcFile(filename, mode, **options)
@@ -248,8 +249,8 @@ def open(
         raise ValueError(f"mode is {mode!r}; it cannot be both text and binary")
     text = io.text_encoding(encoding), errors, newline
     io.TextIOWrapper(io.BytesIO(), *text)  # refuses wrong arguments while the file is untouched
-    file = _TextFile(_UnderText(filename, mode.replace("t", "", 1), **options), *text)
+    file = _TextFile(UnderText(filename, mode.replace("t", "", 1), **options), *text)
     if file.writable():
-        _writers[file] = None
+        file._watch(file.buffer)
         file.write("")  # any byte order mark, on which a later append will count
     return file

@@ -3,15 +3,15 @@
 import operator
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pickle import PickleBuffer
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, NoReturn, Unpack
 
 from entcoder.buffers import Buffer, byte_view
 from entcoder.container.reader import Parser
 from entcoder.container.records import Record
 from entcoder.errors import EntcoderError
-from entcoder.planning.settings import Options, Settings, settings_for
+from entcoder.planning.settings import Options, settings_for
 from entcoder.streams.decoder import contents
 from entcoder.streams.encoder import Encoder
 from entcoder.streams.pool import thread_count
@@ -23,34 +23,57 @@ _GATHERED = 1 << 15
 
 
 class Writer:
-    """An encoder for callers who reuse their buffers, share it, or carry on after an error."""
+    """An encoder for callers who write little at a time, or carry on after an error.
 
-    def __init__(
-        self, sink: Callable[[bytes | memoryview], object], settings: Settings, threads: int | None
-    ) -> None:
-        self._encoder = Encoder(sink, settings, threads)
+    If it `waits`, each write returns only when the blocks that it completes have gone out.
+    """
+
+    def __init__(self, encoder: Encoder, block_size: int, *, waits: bool = False) -> None:
+        self._encoder, self._block_size, self._waits = encoder, block_size, waits
         self._gathered = bytearray()  # small writes, for which the encoder's steps are too many
+        self._room = min(_GATHERED, block_size)
         self.size = 0
         #: False once the stream has ended, or a failed write has left a hole in it.
         self.is_open = True
 
     def write(self, data: Buffer) -> int:
-        if type(data) is bytes and self.is_open and len(self._gathered) + len(data) < _GATHERED:
-            self._gathered += data
-            self.size += len(data)
-            return len(data)
-        view = data.raw() if isinstance(data, PickleBuffer) else byte_view(data)
-        self._begin()
-        self._encoder.write(view)
-        self.size += len(view)
+        view = data if type(data) is bytes else _bytes_of(data)
+        count = len(view)
+        if count < _GATHERED and self.is_open:
+            self._gathered += view
+            self.size += count
+            if len(self._gathered) < self._room:
+                return count
+            self._begin()
+        else:
+            self._begin()
+            self._encoder.write(memoryview(view))
+            self.size += count
+        if self._waits:
+            self._encoder.flush()
+        # A block goes to the encoder with the write that completes it.
+        self._room = min(_GATHERED, self._block_size - self.size % self._block_size)
         self.is_open = True
-        return len(view)
+        return count
+
+    def flush(self) -> None:
+        """Wait until every complete block has been written."""
+        if self.is_open:
+            self.is_open = False
+            self._encoder.flush()
+            self.is_open = True
 
     def finish(self) -> None:
         self._begin()
         self._encoder.finish()
 
-    def abort(self) -> None:
+    def abort(self, received: int) -> None:
+        """As `Encoder.abort`."""
+        self.is_open = False
+        untaken = max(self.size - self._encoder.taken_bytes, 0)
+        self._encoder.abort(received, memoryview(self._gathered[len(self._gathered) - untaken :]))
+
+    def cancel(self) -> None:
         self.is_open = False
         self._encoder.cancel()
 
@@ -59,11 +82,20 @@ class Writer:
             raise ValueError("the stream has ended, or an earlier write to it failed")
         self.is_open = False
         if self._gathered:
-            gathered, self._gathered = self._gathered, bytearray()
-            self._encoder.write(memoryview(gathered))
+            self._encoder.write(memoryview(bytes(self._gathered)))
+            self._gathered.clear()
 
 
-class Compressor:
+def _bytes_of(data: Buffer) -> memoryview:
+    return data.raw() if isinstance(data, PickleBuffer) else byte_view(data)
+
+
+class _Unpicklable:
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(f"cannot pickle {type(self).__name__} objects")
+
+
+class Compressor(_Unpicklable):
     """Compresses one stream. The pieces that it returns, joined, are what `compress` gives."""
 
     def __init__(
@@ -74,13 +106,17 @@ class Compressor:
     ) -> None:
         settings = settings_for(method, **options)
         self._output: list[bytes | memoryview] = []
-        self._writer = Writer(self._output.append, settings, threads)
-        self._lock = threading.Lock()
+        self._writer = Writer(Encoder(self._output.append, settings, threads), settings.block_size)
+        self._lock = threading.RLock()
 
     def compress(self, data: Buffer) -> bytes:
-        """Take more data, and return the output that is ready, which may be none."""
+        """Take more data, and return the output that is ready, which may be none.
+
+        With no data, it waits for every block that is complete.
+        """
         with self._lock:
-            self._writer.write(data)
+            if not self._writer.write(data):
+                self._writer.flush()
             return self._ready()
 
     def flush(self) -> bytes:
@@ -91,16 +127,19 @@ class Compressor:
 
     def _ready(self) -> bytes:
         output = b"".join(self._output)
-        self._output.clear()
+        del self._output[:]  # not a call, after which an interrupt could drop the output
         return output
 
 
-class Decompressor:
+class Decompressor(_Unpicklable):
     """Decompresses one stream. Whatever follows it is left in `unused_data`."""
+
+    #: `lzma.CHECK_UNKNOWN`, since lzma has no number for XXH3, which checks every block.
+    check = 16
 
     def __init__(self, threads: int | None = None, *, model: "Model | None" = None) -> None:
         self._threads, self._model = thread_count(threads), model
-        self._parser, self._lock = Parser(), threading.Lock()
+        self._parser, self._lock = Parser(), threading.RLock()
         self._unparsed = bytearray()  # too few to feed to the parser, or after the end
         self._blocks: deque[Record] = deque()
         self._obstacle: BaseException | None = None  # raised when the blocks before it are out
@@ -128,12 +167,18 @@ class Decompressor:
         with self._lock:
             if self.eof:
                 raise EOFError("the stream has already ended")
-            if not self._obstacle:
-                self._parse(view)
-            self._decode(limit)
-            if self._obstacle and not self._blocks and not 0 < limit <= self._output_size:
-                raise self._obstacle
-            return b"".join(self._released(self._output_size if limit < 0 else limit))
+            try:
+                if not self._obstacle:
+                    self._parse(view)
+                self._decode(limit)
+                if not self._obstacle or self._blocks or 0 < limit <= self._output_size:
+                    return b"".join(self._released(self._output_size if limit < 0 else limit))
+            except BaseException as failure:  # no later content may follow the gap
+                self._obstacle, self._output_size = failure, 0
+                self._blocks.clear()
+                self._output.clear()
+                raise
+            raise self._obstacle
 
     def _has_more(self) -> bool:
         return bool(self._output or self._blocks or self._obstacle)
@@ -157,15 +202,9 @@ class Decompressor:
         while self._blocks and not 0 <= limit <= size:
             due.append(self._blocks.popleft())
             size += due[-1].header.size
-        try:
-            for content in contents(due, self._threads, self._model) if due else ():
-                self._output.append(content)
-                self._output_size += len(content)
-        except BaseException as failure:  # no later block may follow the gap
-            self._blocks.clear()
-            self._output.clear()
-            self._obstacle, self._output_size = failure, 0
-            raise
+        for content in contents(due, self._threads, self._model) if due else ():
+            self._output.append(content)
+            self._output_size += len(content)
 
     def _released(self, size: int) -> Iterator[memoryview]:
         while size and self._output:

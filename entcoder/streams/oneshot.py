@@ -14,6 +14,7 @@ from entcoder.results import Report
 from entcoder.streams.encoder import Encoder
 from entcoder.streams.ledger import Ledger
 from entcoder.streams.pool import in_order, thread_count
+from entcoder.streams.tracebacks import releases_buffers
 from entcoder.streams.whole import encode_whole, is_one_piece
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ _SLACK = 1 << 16  # a coding asks for more room than its block has
 _plain_settings = cache(settings_for)  # working them out takes as long as coding 100 bytes
 
 
+@releases_buffers
 def compress(
     data: Buffer,
     method: str | None = None,
@@ -35,6 +37,7 @@ def compress(
     return encode_all(byte_view(data), settings, threads)
 
 
+@releases_buffers
 def compress_with_report(
     data: Buffer,
     method: str | None = None,
@@ -48,6 +51,7 @@ def compress_with_report(
     return blob, ledger.report(len(blob))
 
 
+@releases_buffers
 def decompress(
     blob: Buffer,
     threads: int | None = None,
@@ -62,6 +66,7 @@ def decompress(
     return as_bytes(out)
 
 
+@releases_buffers
 def decompress_into(
     blob: Buffer, buffer: Buffer, threads: int | None = None, *, model: "Model | None" = None
 ) -> int:

@@ -20,6 +20,7 @@ from queue import SimpleQueue
 from typing import Any, Generic, TypeVar
 
 from entcoder import progress
+from entcoder.forks import at_fork
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -123,8 +124,7 @@ def _serve(tasks: SimpleQueue[_Task[Any] | None]) -> None:
 
 
 _pool = lru_cache(maxsize=4)(_Pool)  # one for each number of threads in use
-if hasattr(os, "register_at_fork"):  # a child has none of its parent's threads
-    os.register_at_fork(after_in_child=_pool.cache_clear)
+at_fork(after_in_child=_pool.cache_clear)  # a child has none of its parent's threads
 
 
 @cache

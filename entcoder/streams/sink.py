@@ -1,10 +1,17 @@
 """A binary file as an encoder wants to see it."""
 
 import errno
+import io
 import os
 from collections.abc import Callable
 from functools import partial
-from typing import Self
+from typing import IO, Self
+
+
+def descriptor_of(file: IO[bytes]) -> int | None:
+    """Only of a plain file: the `fileno` of a gzip file, say, is not where its bytes go."""
+    raw = getattr(file, "raw", file)
+    return raw.fileno() if isinstance(raw, io.FileIO) else None
 
 
 class Sink:
@@ -17,12 +24,32 @@ class Sink:
         self, write_some: Callable[[memoryview], int | None], name: str | None = None
     ) -> None:
         self._write_some, self._name = write_some, name
+        self._before_writing: Callable[[], None] = lambda: None
         self._counts: list[int | None] = [0]
 
     @classmethod
     def to_descriptor(cls, descriptor: int, name: str | None = None) -> Self:
         """Its errors carry `name`."""
         return cls(partial(os.write, descriptor), name)
+
+    @classmethod
+    def to_file(cls, file: IO[bytes]) -> Self:
+        if isinstance(file, io.RawIOBase):
+            return cls(file.write)
+        if type(file) is io.BufferedWriter:  # its buffer would hold finished blocks back
+            sink = cls(file.raw.write)
+            sink._before_writing = file.flush
+            return sink
+
+        is_plain = descriptor_of(file) is not None
+
+        def write_all(data: memoryview) -> int:
+            file.write(data)
+            if is_plain:
+                file.flush()
+            return len(data)
+
+        return cls(file.write if type(file) is io.BytesIO else write_all)
 
     @property
     def size(self) -> int:
@@ -31,6 +58,7 @@ class Sink:
     def write(self, data: bytes | memoryview) -> None:
         rest = memoryview(data)
         try:
+            self._before_writing()
             while rest:
                 self._counts = [self.size]
                 self._counts.extend(map(self._write_some, [rest]))  # no interrupt can split this

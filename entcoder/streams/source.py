@@ -3,7 +3,6 @@
 import errno
 import io
 import os
-from functools import cached_property
 from typing import IO
 
 from entcoder.container.reader import Records
@@ -12,6 +11,14 @@ from entcoder.container.seek_table import (
     seek_table_from_indexes,
     seek_table_from_records,
 )
+from entcoder.forks import cached_property
+
+
+def is_seekable(file: IO[bytes]) -> bool:
+    try:
+        return file.seekable()
+    except (AttributeError, OSError):  # even asking fails for a member of a streamed tar
+        return False
 
 
 class Source:
@@ -19,7 +26,7 @@ class Source:
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
-        self.seekable = hasattr(file, "seekable") and file.seekable()
+        self.seekable = is_seekable(file)
         self._origin = file.tell() if self.seekable else 0
 
     @cached_property

@@ -1,15 +1,19 @@
 """The Burrows-Wheeler transform: each byte, in the order of the suffixes that follow them."""
 
 import ctypes
+from contextlib import ExitStack, suppress
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
 from entcoder import native
 from entcoder.buffers import scratch
+from entcoder.forks import at_fork, importing
 
 MOST_STRETCHES = native.burrows_wheeler.MOST_STRETCHES
 _SHORTEST_STRETCH = 1 << 13
+_PROCESS = ctypes.pythonapi  # on Unix, this has all the global symbols of the process
 
 
 def forward(text: memoryview) -> tuple[memoryview, list[int]]:
@@ -27,11 +31,14 @@ def invert(column: memoryview, starts: list[int]) -> bool:
     if not 0 < len(starts) <= MOST_STRETCHES or max(starts) >= size:
         return False
     stride = _stride(size, len(starts))
-    return stride * (len(starts) - 1) < size and bool(
-        native.burrows_wheeler.inverse(
-            column, scratch(4 * size).cast("I"), np.array(starts, np.uint32), stride
-        )
-    )
+    if stride * (len(starts) - 1) >= size:
+        return False
+    # The kernel trusts its counts of the bytes, and the column may lie in the caller's memory.
+    text = np.array(column)
+    links = scratch(4 * size).cast("I")
+    joined = native.burrows_wheeler.inverse(text, links, np.array(starts, np.uint32), stride)
+    column[:] = text.data
+    return bool(joined)
 
 
 def _stride(size: int, stretches: int) -> int:
@@ -40,15 +47,30 @@ def _stride(size: int, stretches: int) -> int:
 
 
 def _sorted_suffixes(text: memoryview) -> memoryview:
-    from pydivsufsort.dll import libdivsufsort  # decoding does without it
-
-    # Some builds use OpenMP, whose threads would ignore `threads=` and hang after a fork.
-    if limit_threads := getattr(libdivsufsort, "omp_set_num_threads", None):
-        limit_threads(1)
-    suffixes = scratch(4 * len(text))
-    if libdivsufsort.divsufsort(_address(text), _address(suffixes), len(text)):
-        raise MemoryError("there is not enough memory to sort a block")
+    library, suffixes = _divsufsort(), scratch(4 * len(text))
+    with ExitStack() as restore:
+        # Some builds use OpenMP, whose threads would ignore `threads=` and hang after a fork. Its
+        # calls go to the runtime that came with it, or to one that a program such as PyTorch has
+        # loaded for all. Each runtime keeps the count for this thread alone.
+        for scope in library, _PROCESS:
+            if hasattr(scope, "omp_set_num_threads"):
+                restore.callback(scope.omp_set_num_threads, scope.omp_get_max_threads())
+                scope.omp_set_num_threads(1)
+        if library.divsufsort(_address(text), _address(suffixes), len(text)):
+            raise MemoryError("there is not enough memory to sort a block")
     return suffixes.cast("i")
+
+
+@cache
+def _divsufsort() -> Any:
+    with importing():
+        from pydivsufsort.dll import libdivsufsort  # decoding does without it
+
+    # With OpenMP it has one lock, which a fork may copy while another thread holds it.
+    with suppress(ValueError):
+        lock = ctypes.c_void_p.in_dll(libdivsufsort, ".gomp_critical_user_sssort_lock")
+        at_fork(after_in_child=partial(setattr, lock, "value", None))
+    return libdivsufsort
 
 
 def _address(memory: memoryview) -> Any:

@@ -2,6 +2,7 @@
 
 import ctypes
 import mmap
+import os
 import threading
 from collections import Counter
 from functools import cache
@@ -40,7 +41,8 @@ class Guards:
     """Guards every kernel from now on. `end` says which end of a buffer touches the guard."""
 
     def __init__(self):
-        self.end, self.calls, self._lock = "last", Counter(), threading.Lock()
+        self.end, self.calls, self._lock = "last", Counter(), threading.RLock()
+        os.register_at_fork(after_in_child=lambda: setattr(self, "_lock", threading.RLock()))
         for group, members in vars(native).items():
             for name, member in vars(members).items() if type(members) is SimpleNamespace else ():
                 if callable(member):

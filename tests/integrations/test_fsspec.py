@@ -1,4 +1,4 @@
-import gzip
+from contextlib import ExitStack
 
 import fsspec
 import pandas as pd
@@ -6,6 +6,7 @@ import pytest
 
 import entcoder
 from entcoder.integrations.fsspec import register
+from tests.streams.outcomes import recovered
 
 TABLE = pd.DataFrame({"n": range(2000), "word": ["가", "b,c"] * 1000})
 
@@ -49,26 +50,84 @@ def test_reading_can_seek(english):
         assert file.read(20) == english[700:720]
 
 
-def write_and_fail(path, mode, compression):
-    with fsspec.open(path, mode, compression=compression) as file:
+LOCAL = fsspec.filesystem("file")
+OPENERS = pytest.mark.parametrize("opener", [fsspec.open, LOCAL.open], ids=["open", "fs.open"])
+
+
+def write_and_raise(opener, path, mode, error, compression="entcoder"):
+    with opener(str(path), mode, compression=compression) as file:
         file.write(b"abc" * 500_000 if "b" in mode else "abc" * 500_000)
-        raise KeyError
+        file.write(b"!" if "b" in mode else "!")
+        raise error
 
 
+@OPENERS
 @pytest.mark.parametrize("mode", ["wb", "wt"])
-def test_an_exception_leaves_the_stream_unfinished(tmp_path, mode):
-    register(threads=1)
+def test_only_a_failure_leaves_the_stream_unfinished(tmp_path, opener, mode):
+    path, content = tmp_path / "f", b"abc" * 500_000 + b"!"
     with pytest.raises(KeyError):
-        write_and_fail(tmp_path / "f", mode, "entcoder")
+        write_and_raise(opener, path, mode, KeyError)
+    with pytest.raises(entcoder.TruncatedError):
+        entcoder.decompress(path.read_bytes())
+    assert recovered(path.read_bytes()) == content
+    with pytest.raises(SystemExit):
+        write_and_raise(opener, path, mode, SystemExit(0))
+    assert entcoder.decompress(path.read_bytes()) == content
+
+
+def test_a_table_that_pandas_fails_to_write_is_unfinished(tmp_path):
+    class Unprintable:
+        def __str__(self):
+            raise KeyError
+
+    table, options = pd.DataFrame({"a": [1, Unprintable()]}), {"compression": "entcoder"}
+    with pytest.raises(KeyError):
+        table.to_csv(f"local://{tmp_path}/f", storage_options=options)
     with pytest.raises(entcoder.TruncatedError):
         entcoder.decompress((tmp_path / "f").read_bytes())
 
 
-@pytest.mark.parametrize(
-    ("mode", "compression", "decompress"),
-    [("ab", "entcoder", entcoder.decompress), ("wb", "gzip", gzip.decompress)],
-)
-def test_appends_and_other_compressions_are_still_ended(tmp_path, mode, compression, decompress):
+def test_files_are_completed_while_another_error_is_being_handled(tmp_path):
+    def report(*_error):
+        with fsspec.open(tmp_path / "report", "wb", compression="entcoder") as file:
+            file.write(b"failed")
+        return True
+
+    with ExitStack() as stack:
+        stack.push(report)
+        raise KeyError
+    log = LOCAL.open(str(tmp_path / "log"), "wb", compression="entcoder")
+    try:
+        log.write(b"stopped")
+        raise KeyError
+    except KeyError:
+        log.close()
+    assert entcoder.decompress((tmp_path / "report").read_bytes()) == b"failed"
+    assert entcoder.decompress((tmp_path / "log").read_bytes()) == b"stopped"
+
+
+@pytest.mark.parametrize("protocol", ["file", "memory"])
+def test_appends_are_whole_or_nothing(tmp_path, protocol):
+    url, store = f"{protocol}://{tmp_path}/f", fsspec.filesystem(protocol)
+    store.pipe(url, entcoder.compress(b"one "))
     with pytest.raises(KeyError):
-        write_and_fail(tmp_path / "f", mode, compression)
-    assert decompress((tmp_path / "f").read_bytes()) == b"abc" * 500_000
+        write_and_raise(fsspec.open, url, "ab", KeyError)
+    with fsspec.open(url, "at", compression="entcoder") as file:
+        file.write("two")
+    assert entcoder.decompress(store.cat(url)) == b"one two"
+    store.pipe(url, store.cat(url)[:-1])
+    with pytest.raises(entcoder.DamagedError, match="entcoder recover"):
+        write_and_raise(fsspec.open, url, "ab", KeyError)
+
+
+@OPENERS
+def test_text_has_one_byte_order_mark(tmp_path, opener):
+    for mode in "wt", "at":
+        with opener(str(tmp_path / "f"), mode, compression="entcoder", encoding="utf-16") as file:
+            file.write("가")
+    assert entcoder.decompress((tmp_path / "f").read_bytes()) == "가가".encode("utf-16")
+
+
+def test_wrong_options_are_refused_at_once():
+    with pytest.raises(ValueError, match="method"):
+        register(method="zip")

@@ -16,6 +16,7 @@ import entcoder
 from corpora.sources import SOURCES
 from entcoder.streams import decoder
 from tests.container.building import TEXT, Stream
+from tests.streams.outcomes import recovered, wait_until
 
 MIB = 1 << 20
 LONG = SOURCES["zipf"].sample(7 * MIB + 12345)
@@ -152,29 +153,6 @@ def test_bad_files_fail_when_read_or_measured(blob, error):
         entcoder.open(io.BytesIO(blob)).seek(0, os.SEEK_END)
 
 
-def fail_while_writing(path, mode, data):
-    with entcoder.open(path, mode, threads=1) as file:
-        file.write(data)
-        raise KeyError
-
-
-@pytest.mark.parametrize(("mode", "data"), [("wb", LONG), ("wb", b"x"), ("wt", "x")], ids=range(3))
-def test_an_exception_leaves_no_end_record(path, mode, data):
-    with pytest.raises(KeyError):
-        fail_while_writing(path, mode, data)
-    with pytest.raises(entcoder.TruncatedError):
-        entcoder.decompress(path.read_bytes())
-
-
-def test_a_failed_append_is_taken_back(path):
-    for part in (b"one ", b"two"):
-        with entcoder.open(path, "ab") as file:
-            file.write(part)
-        with pytest.raises(KeyError):
-            fail_while_writing(path, "ab", LONG)
-    assert entcoder.decompress(path.read_bytes()) == b"one two"
-
-
 def test_a_failed_write_is_never_papered_over():
     class Flaky(io.BytesIO):
         failures = 1
@@ -200,11 +178,12 @@ def test_a_failed_write_is_never_papered_over():
     [
         ("w+", {}, ValueError),
         ("wbt", {}, ValueError),
+        ((3, "w"), {}, ValueError),
         ("wb", {"encoding": "ascii"}, ValueError),
         ("wt", {"encoding": "no-such"}, LookupError),
         ("wb", {"method": "zip"}, ValueError),
         ("wb", {"threads": -1}, ValueError),
-        ("wb", {"level": 3}, TypeError),
+        ("wb", {"preset": 3}, TypeError),
         ("xb", {}, FileExistsError),
     ],
 )
@@ -272,14 +251,36 @@ def test_threads_may_share_a_writer(path):
         assert sorted(file) == sorted(lines * 40)
 
 
-def test_a_file_left_open_is_finished_when_python_exits(python, tmp_path):
-    script = (
-        "import entcoder; file = entcoder.open('left.entc', 'wt', threads=3);"
-        "file.write('abcdefgh' * 700_000); file.write('!')"
-    )
-    assert python("-c", script).stderr == b""
-    content = entcoder.decompress((tmp_path / "left.entc").read_bytes())
-    assert content == b"abcdefgh" * 700_000 + b"!"
+def test_a_member_of_a_streamed_tar():
+    blob, holder = entcoder.compress(TEXT), io.BytesIO()
+    with tarfile.open(fileobj=holder, mode="w") as archive:
+        member = tarfile.TarInfo("text.entc")
+        member.size = len(blob)
+        archive.addfile(member, io.BytesIO(blob))
+    with tarfile.open(fileobj=io.BytesIO(holder.getvalue()), mode="r|") as archive:
+        assert entcoder.open(archive.extractfile(archive.next())).read() == TEXT
+
+
+def test_nothing_can_bypass_the_compression(path):
+    with entcoder.open(path, "wb") as file, pytest.raises(OSError, match="descriptor"):
+        np.arange(9).tofile(file)
+    with entcoder.open(path) as file, pytest.raises(OSError, match="descriptor"):
+        np.fromfile(file, np.uint8)
+
+
+@pytest.mark.parametrize("step", [1024, 2 * MIB])
+def test_finished_blocks_go_out_without_more_input(path, step):
+    class OneThreadOnly:
+        def write(self, data):
+            assert threading.current_thread() is threading.main_thread()
+            parts.append(bytes(data))
+
+    parts, data = [], LONG[: 2 * MIB]
+    for target, written in (path, path.read_bytes), (OneThreadOnly(), lambda: b"".join(parts)):
+        with entcoder.open(target, "wb", threads=3) as file:
+            file.writelines(data[start : start + step] for start in range(0, len(data), step))
+            wait_until(lambda written=written: recovered(written()) == data)
+        assert written() == entcoder.compress(data)
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-32", "utf-8-sig", "utf-8"])

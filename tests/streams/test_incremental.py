@@ -1,3 +1,5 @@
+import lzma
+import pickle
 from itertools import cycle
 
 import pytest
@@ -7,6 +9,7 @@ from hypothesis import strategies as st
 import entcoder
 from corpora.sources import SOURCES
 from tests.container.building import TEXT, Stream
+from tests.streams.outcomes import recovered
 
 
 @pytest.mark.parametrize("size", [0, 1, 3_500_000])
@@ -81,3 +84,19 @@ def test_small_pieces_keep_their_order_among_large_ones():
         pieces.append(compressor.compress(form(data[start : start + size])))
         start += size
     assert b"".join(pieces) + compressor.flush() == entcoder.compress(data)
+
+
+@pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))
+def test_like_lzmas_they_cannot_be_pickled(protocol):
+    for coder in entcoder.Compressor(), entcoder.Decompressor():
+        with pytest.raises(TypeError, match="pickle"):
+            pickle.dumps(coder, protocol)
+
+
+def test_the_check_is_none_that_lzma_knows():
+    assert entcoder.Decompressor().check == lzma.CHECK_UNKNOWN
+
+
+def test_compressing_nothing_collects_the_finished_blocks():
+    data, compressor = b"abracadabra" * 200_000, entcoder.Compressor(threads=4)
+    assert recovered(compressor.compress(data) + compressor.compress(b"")) == data[: 2 << 20]

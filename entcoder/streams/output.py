@@ -1,0 +1,57 @@
+"""One stream that is being written to a file, and the ways in which it can end."""
+
+import io
+from contextlib import suppress
+from typing import IO
+
+from entcoder.planning.settings import Settings
+from entcoder.streams.appending import Append, is_appendable
+from entcoder.streams.encoder import EagerEncoder, Encoder
+from entcoder.streams.incremental import Writer
+from entcoder.streams.sink import Sink, descriptor_of
+
+
+class Output:
+    def __init__(
+        self, file: IO[bytes], settings: Settings, threads: int, *, appends: bool, thread_safe: bool
+    ) -> None:
+        self._append = Append(file) if appends and is_appendable(file) else None
+        self._sink = Sink(self._append.write) if self._append else Sink.to_file(file)
+        # An unknown kind of file may be tied to its thread, so there `write` waits for its blocks.
+        eager = bool(
+            thread_safe
+            or self._append
+            or isinstance(file, io.BufferedWriter | io.BytesIO)
+            or descriptor_of(file) is not None
+        )
+        encoder = (EagerEncoder if eager else Encoder)(self._sink.write, settings, threads)
+        self.writer = Writer(encoder, settings.block_size, waits=not eager)
+        #: Of the file that is appended to.
+        self.earlier_size = self._append.earlier_size if self._append else 0
+
+    def finish(self) -> None:
+        """End the stream, unless a write to it has failed."""
+        if not self.writer.is_open:
+            self.abort()
+            return
+        try:
+            self.writer.finish()
+            if self._append:
+                self._append.commit()
+        except BaseException:
+            self.abort()
+            raise
+
+    def abort(self) -> None:
+        """Leave all that was written for `recover`. An append leaves the file as it was."""
+        if self._append:
+            self.writer.cancel()
+            self._append.discard()
+        else:
+            with suppress(OSError, ValueError):  # the first error is the one to report
+                self.writer.abort(self._sink.size)
+
+    def disown(self) -> None:
+        """Write nothing more, since the stream is another process's."""
+        if self._append:
+            self._append.close()
