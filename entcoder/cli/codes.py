@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from dataclasses import dataclass
 from string import ascii_lowercase
 from typing import Any
@@ -9,13 +10,11 @@ from entcoder.cli.inputs import for_each, name_of
 from entcoder.cli.usage import check_plot, chosen_kind, piped_input
 from entcoder.codes.code import Code
 from entcoder.codes.constructions import CONSTRUCTIONS
-from entcoder.codes.ensemble import Ensemble
+from entcoder.codes.ensemble import Ensemble, is_positions
 from entcoder.codes.intervals import ArithmeticCode
 from entcoder.display import codes, intervals, messages, steps
 from entcoder.display.messages import Outcome
 from entcoder.display.page import Page, Section
-from entcoder.display.plots.codes import draw
-from entcoder.display.plots.intervals import draw as draw_intervals
 from entcoder.display.text import json_line
 
 _MOST_BLOCKS_IN_JSON = 1 << 16  # a million rows would take longer than building the code
@@ -108,7 +107,9 @@ def command(
     source = None
     if typed is not None:
         counts.refuse_file_options(file, kind)
-        source = _lettered(counts.typed_source(typed, normalize), request.encode)
+        source = counts.typed_source(typed, normalize)
+        if letters := _letters(source.symbols, request.encode):
+            source = source.renamed(letters)
         with counts.blaming("--block"):
             source = source.blocks(request.block)
     elif file is None and not request.judges:
@@ -123,7 +124,10 @@ def command(
         if found is not None and request.construction == "arithmetic":
             _show_intervals(ArithmeticCode(found, radix=request.radix), path, request)
         else:
-            _show_code(_code(found, request), path, request)
+            code = _code(found, request)
+            if found is None and (letters := _letters(code.symbols, request.encode)):
+                code = Code(letters, code.book, construction=code.construction)
+            _show_code(code, path, request)
 
     for_each([name if file is None else file], show)
 
@@ -161,12 +165,11 @@ def _check(request: Request) -> None:
             raise click.UsageError(message)
 
 
-def _lettered(source: Ensemble, message: str | None) -> Ensemble:
-    """Bare numbers are the symbols 0, 1, 2..., unless the message calls them a, b, c..."""
-    letters = list(ascii_lowercase[: len(source)])
-    is_lettered = message and message.strip() and set(message) <= {*letters, " ", ","}
-    fits = source.is_unnamed and len(source) == len(letters)
-    return source.renamed(letters) if is_lettered and fits else source
+def _letters(symbols: Sequence[Any], message: str | None) -> list[str]:
+    """Bare values are for the symbols 0, 1, 2..., unless the message calls them a, b, c..."""
+    letters, used = list(ascii_lowercase[: len(symbols)]), set(message or "") - {" ", ","}
+    fits = is_positions(symbols) and len(symbols) == len(letters)
+    return letters if fits and used and used <= set(letters) else []
 
 
 def _code(source: Ensemble | None, request: Request) -> Code:
@@ -195,6 +198,8 @@ def _show_code(code: Code, path: str, request: Request) -> None:
         page = codes.page(code, name_of(path), most, as_tree=request.tree, working=working)
         click.echo(Page(page.title, *page.sections, *outcome.sections))
     if request.plot:
+        from entcoder.display.plots.codes import draw
+
         is_merged = request.steps and code.construction == "huffman" and code.source
         name = name_of(path) if code.notation.unit != "symbol" else ""
         draw(code.as_merged() if is_merged else code, name, request.plot)
@@ -214,7 +219,9 @@ def _show_intervals(code: ArithmeticCode, path: str, request: Request) -> None:
         page = intervals.page(code, name_of(path), len(code.source) if request.all else request.top)
         click.echo(Page(page.title, *page.sections, *working, *outcome.sections))
     if request.plot:
-        draw_intervals(code, numbers, request.plot)
+        from entcoder.display.plots.intervals import draw
+
+        draw(code, numbers, request.plot)
 
 
 def _print_fields(

@@ -11,7 +11,6 @@ from entcoder.comparison import NAMES, Trial, codec_for, trial
 from entcoder.display import theorem
 from entcoder.display.comparison import describe, fields
 from entcoder.display.plots.comparison import draw
-from entcoder.display.plots.theorem import draw as draw_theorem
 from entcoder.display.text import json_line
 
 
@@ -106,4 +105,4 @@ def _compare_codes(
     else:
         click.echo(theorem.page(found, counts.NAME))
     if plot:
-        for_each([plot], lambda path: draw_theorem(found, path))
+        for_each([plot], found.plot)

@@ -43,6 +43,8 @@ def blaming(option: str) -> Iterator[None]:
 
 def typed_source(text: str, normalize: bool) -> Ensemble:
     with blaming("--counts"):
+        if text.strip() and not any(map(str.isnumeric, text)):
+            raise ValueError("it has no numbers; to count the symbols of a text, pipe the text in")
         return Ensemble(text, normalize=normalize)
 
 

@@ -128,7 +128,8 @@ class Code:
         """Symbols are matched by name, or by position where either side has no names."""
         if weights is None:
             return self
-        source = as_ensemble(weights)
+        if not (source := as_ensemble(weights)):
+            raise ValueError("there are no symbols to judge the code on")
         symbols = list(map(source.notation.named, self.symbols))
         if set(source.possible().symbols) - set(symbols):
             if is_positions(symbols) and source.notation.unit != "symbol":
@@ -399,7 +400,7 @@ def _check_lengths(lengths: Mapping[Any, Any]) -> None:
     if not lengths:
         raise ValueError("a code needs at least one symbol")
     for symbol, length in lengths.items():
-        if not 1 <= length <= LONGEST_GIVEN or length % 1:
+        if length not in range(1, LONGEST_GIVEN + 1):
             raise ValueError(
                 f"the length of {symbol!r} must be a whole number from 1 to {LONGEST_GIVEN:,}"
             )

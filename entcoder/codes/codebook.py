@@ -33,7 +33,7 @@ class Codebook:
     Only a binary prefix code has tables for the kernels.
     """
 
-    radix = 2
+    radix = 2  # for pickles that lack it
 
     def __init__(self, values: npt.NDArray[Any], lengths: Integers, radix: int = 2) -> None:
         self.values, self.lengths, self.radix = values, lengths, radix

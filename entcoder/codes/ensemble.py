@@ -24,7 +24,7 @@ Weights: TypeAlias = str | Mapping[Any, Any] | Iterable[Any]
 
 MOST_COMBINATIONS = 1_000_000
 _MOST_BITS = 1 << 30  # in the exact weights of all the combinations
-_MOST_TYPED_DIGITS = 300
+_MOST_DIGITS = 300
 _FLOAT_TOLERANCE = Fraction(1, 10**6)  # single precision rounds by less
 
 
@@ -68,8 +68,8 @@ class Ensemble(Mapping[Any, Fraction]):
             if weight < 0:
                 raise ValueError(f"the weight of {symbol!r} is negative")
             scale = math.lcm(scale, weight.denominator)
-            if isinstance(weights, str) and max(scale, weight) > 10**_MOST_TYPED_DIGITS:
-                raise ValueError(f"as whole numbers these need over {_MOST_TYPED_DIGITS} digits")
+            if isinstance(weights, str) and max(scale, weight) > 10**_MOST_DIGITS:
+                raise ValueError(f"as whole numbers these need over {_MOST_DIGITS} digits")
         whole = [weight.numerator * (scale // weight.denominator) for weight in exact.values()]
         if not (stated := Fraction(sum(whole), scale)):
             raise ValueError("no symbol has a weight above 0")
@@ -108,6 +108,8 @@ class Ensemble(Mapping[Any, Fraction]):
 
     def _fill(self, symbols: Sequence[Any], weights: Array, stated_sum: Fraction | None) -> None:
         self.symbols, self.total, self.stated_sum = symbols, int(weights.sum()), stated_sum
+        if stated_sum is None and self.total > 10**_MOST_DIGITS:
+            self.stated_sum = Fraction(1)  # such counts are too long to show
         self.weights = weights.astype(_dtype_for(self.total), copy=False)
         self.notation = Notation(symbols)
 

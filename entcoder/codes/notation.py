@@ -79,7 +79,7 @@ class Notation:
         if not readings:
             unknown = word[reached : reached + 20] if self._gap else word[reached]
             listed = ", ".join(map(repr, names[:_LISTED])) + ", …" * (len(names) > _LISTED)
-            raise ValueError(f"the message has {unknown!r}, but the symbols are {listed}")
+            raise ValueError(f"there is no symbol {unknown!r}; the symbols are {listed}")
         one, *others = ([names[number] for number in reading] for reading in readings)
         if others:
             raise ValueError(

@@ -38,10 +38,14 @@ _RESPELLINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"(?<=\d) ?[/\u2044] ?(?=\d)", "/"),
     (r"(?<=\d)[^\S\n]%(?!\s*[=:])", "%"),
     (r"(?<=[\d%,'\"])\sand\s(?!\s*[=:])", " "),
-    (r"(?m)^[-|:+ ]*---[-|:+ ]*$", ""),  # the rule under a table's headings
+    (r"(?m)^(?=.*---)[-|:+ ]++$", ""),  # the rule under a table's headings
 ]
 _BRACKETED = re.compile(r"(?:[^\s=]{1,20}\s*=\s*)?[(\[{](?![=:]\s*\.?\d)(.*)[)\]}]", re.DOTALL)
-_QUOTED = r"'(?P<single>[^'\n]+)'|\"(?P<double>[^\"\n]+)\"|[\u2018“](?P<curly>[^\n]+?)[\u2019”]"
+# The symbols and then their values, as in A = {a, b}, P = {0.6, 0.4}.
+_TWO_SETS = re.compile(r"\w+ ?= ?\{([^{}]+)\}[,;\s]+(?:and )?[\w()]+ ?= ?[({]([^{}]+)[)}]")
+_QUOTED = (
+    r"'(?P<single>[^'\n]+)'|\"(?P<double>[^\"\n]+)\"|[\u2018“](?P<curly>[^\n]{1,99}?)[\u2019”]"
+)
 _SIGN = r"(?:=>|->|[=:→↦])"
 _BETWEEN = r"\s,;|&"
 # In P(a) = 0.5, Pr(X = a) = 0.5 and C(a) = 01, the symbol is a.
@@ -61,7 +65,7 @@ _HOW = "write it as in 'a=5 b=2 c=1'"
 def read_weights(text: str) -> tuple[dict[Any, Fraction], bool]:
     """The weights by name, or else by position from 0, and whether any is a percentage."""
     plain = _respelled(text)
-    if found := re.search(r"\d+[\u2009\u202f]\d{3}\b", plain):
+    if found := re.search(r"\b\d++[\u2009\u202f]\d{3}\b", plain):
         raise ValueError(f"{found[0]!r} could be one number or two; type it with no thin space")
     if (found := _COMMA_IN_NUMBER.search(plain)) and _has_other_separators(plain):
         # Probabilities show by their sum that these are decimal commas.
@@ -90,7 +94,7 @@ def read_lengths(text: str) -> dict[Any, Fraction]:
 def read_number(text: str) -> Fraction:
     """Such as 5, 0.25, 1/4, 25%, 2.5e-1 or 2^-2."""
     if not (found := _NUMBER.fullmatch(text)):
-        raise ValueError(f"{text!r} is not a number like 5, 0.25, 1/4 or 25%")
+        raise ValueError(f"{text[:40]!r} is not a number like 5, 0.25, 1/4 or 25%")
     if re.match(r"0\d", text):
         raise ValueError(f"{text!r} starts with 0: is it part of a number with a comma or a space?")
     try:
@@ -107,6 +111,11 @@ def _respelled(text: str) -> str:
     text = text.strip()
     if re.search(r"(?<!\.)\.$", text):  # the end of a sentence
         text = text[:-1]
+    if sets := _TWO_SETS.fullmatch(text):
+        names, values = (re.split(r"\s*,\s*", each.strip()) for each in sets.groups())
+        if len(names) != len(values):
+            raise ValueError(f"there are {len(names)} symbols, but {len(values)} values")
+        return " ".join(map("{}={}".format, names, values))
     inner = _BRACKETED.fullmatch(text)
     return inner[1].strip() if inner and not _is_pairs(text) else text
 
@@ -163,19 +172,21 @@ def _tabulated(text: str) -> list[Pair]:
     if is_named and len(names) == len(values) and all(map(_LOOKS_NUMERIC.match, values)):
         return list(zip(names, values, strict=True))
     stray = next(cell for cell in cells if not _LOOKS_NUMERIC.match(cell))
-    raise ValueError(f"{stray!r} is not a number, nor do names and numbers alternate; {_HOW}")
+    raise ValueError(f"{stray[:40]!r} is not a number, nor do names and numbers alternate; {_HOW}")
 
 
-def _across(names: list[str], cells: list[str]) -> list[Pair]:
+def _across(first_row: list[str], second_row: list[str]) -> list[Pair]:
     """Each row may start with a heading. Numbers are names only after one."""
-    values = list(dropwhile(lambda cell: not _LOOKS_NUMERIC.match(cell), cells))
-    is_headed = len(values) < len(cells)
-    if is_headed:
-        fits = 1 < len(values) < len(names)
-    else:
-        fits = len(names) == len(values) and not _LOOKS_NUMERIC.match(names[0])
-    fits = fits and all(map(_LOOKS_NUMERIC.match, values))
-    return list(zip(names[-len(values) :], values, strict=True)) if fits else []
+    values = list(dropwhile(lambda cell: not _LOOKS_NUMERIC.match(cell), second_row))
+    if not 1 < len(values) <= len(first_row) or not all(map(_LOOKS_NUMERIC.match, values)):
+        return []
+    heading, names = first_row[: -len(values)], first_row[-len(values) :]
+    if not heading:
+        fits = not any(map(_LOOKS_NUMERIC.match, names))
+    else:  # a heading that ends in what looks like a name suggests that a value is missing
+        is_doubtful = len(heading) > 1 and len(heading[-1]) == len(names[0])
+        fits = len(values) < len(second_row) and not is_doubtful
+    return list(zip(names, values, strict=True)) if fits else []
 
 
 def _cell(found: re.Match[str]) -> str:

@@ -135,6 +135,7 @@ def page(
     else:
         body = [_table(code, shown)]
     is_plain = not working and _is_plain(code)
+    hint = "For its mean length, add --counts, a FILE, or - for piped input."
     return Page(
         title,
         *working,
@@ -143,6 +144,7 @@ def page(
         exact.left_out(code.source) if code.source else "",
         "" if code.construction not in ("given", "lengths") else _verdict(code),
         "" if is_plain or not code.exists else _account(code),
+        hint if name and code.exists and not code.source else "",
     )
 
 
@@ -213,7 +215,9 @@ def _table(code: Code, shown: Sequence[int]) -> Grid:
         table["probability"] = [
             f"{share:.2e}" if 0 < share < 1e-5 else f"{share:.6f}" for share in source.shares[shown]
         ]
-        table["ideal length"] = [f"{information(w, source.total, code.radix):.2f}" for w in weights]
+        table["ideal length"] = [
+            f"{information(w, source.total, code.radix):.2f}" if w else "infinite" for w in weights
+        ]
     table["length"] = [str(code.book.lengths[number]) for number in shown]
     alignments = "<" + ">" * (len(table) - 1)
     if code.exists:

@@ -124,7 +124,7 @@ def _is_decimal(code: ArithmeticCode) -> bool:
 def _described(interval: Interval, code: ArithmeticCode) -> list[str]:
     ideal = information(interval.width, interval.scale, code.radix)
     return [
-        "The interval is from {} to {}.".format(*ends(interval, code)),
+        "The interval is from {} to {}".format(*ends(interval, code)),
         f"Its width, the message's probability, is {_width(interval, code)}: "
         f"ideally {ideal:.2f} {exact.digit_word(code.radix)}s.",
     ]

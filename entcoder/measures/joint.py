@@ -21,12 +21,11 @@ from entcoder.measures.arguments import (
 )
 from entcoder.measures.counts import total_information
 from entcoder.measures.distribution import Distribution
-from entcoder.measures.samples import SMALL_TABLE, Bins, Numbered, number
+from entcoder.measures.samples import CHUNK, SMALL_TABLE, Bins, Numbered, number
 
 #: One binning for all the variables, or a tuple with one for each.
 JointBins: TypeAlias = Bins | tuple[Bins, ...]
 
-_CHUNK = 1 << 14  # samples widened to 64 bits at a time, so that the copies stay in cache
 _NEGLIGIBLE = 1e-150  # a smaller share adds nothing, and the product of two would underflow
 _AVERAGES: dict[str, Callable[[float, float], float]] = {
     "min": min,
@@ -47,8 +46,8 @@ class Contingency(NamedTuple):
     def of(cls, x: Numbered, y: Numbered) -> Self:
         if x.size * y.size <= max(SMALL_TABLE, len(x)):
             table = np.zeros(x.size * y.size, np.int64)
-            for start in range(0, len(x), _CHUNK):
-                xs, ys = (np.ascontiguousarray(v.ids[start:][:_CHUNK], np.int64) for v in (x, y))
+            for start in range(0, len(x), CHUNK):
+                xs, ys = x.snapshot(start, start + CHUNK), y.snapshot(start, start + CHUNK)
                 native.pair_counts.count_pairs(xs, x.low, ys, y.low, y.size, table)
             cells = np.flatnonzero(table)
             counts = table[cells]

@@ -27,6 +27,7 @@ from entcoder.symbols import count_bytes
 Bins: TypeAlias = int | Sequence[float] | npt.NDArray[Any] | None
 
 SMALL_TABLE = 1 << 16  # a table of this many counters is cheap, however few the samples
+CHUNK = 1 << 15  # samples widened to 64 bits at a time, so that the copies stay in cache
 _MOST_BINS = 10_000_000
 _REAL_TYPES = (float, complex, np.inexact, Decimal, Fraction)
 
@@ -43,15 +44,26 @@ class Numbered:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def snapshot(self, start: int = 0, stop: int | None = None) -> Integers:
+        """A copy of these ids that is surely in range, which counting relies on.
+
+        They may be the caller's own array, and another thread may have changed it.
+        """
+        ids = self.ids[start:stop].astype(np.int64)
+        return ids.clip(np.int64(self.low), np.int64(self.low + self.size - 1), out=ids)
+
     def offsets(self) -> Integers:
-        ids = self.ids.astype(np.int64, copy=False)
-        return ids - self.low if self.low else ids
+        ids = self.snapshot()
+        return np.subtract(ids, self.low, out=ids) if self.low else ids
 
     def counts(self) -> Integers:
         """How often each id occurs, from `low` on."""
         if self.ids.dtype == np.uint8 and len(self) > SMALL_TABLE:
             return count_bytes(np.ascontiguousarray(self.ids).data)[self.low : self.low + self.size]
-        return np.bincount(self.offsets(), minlength=self.size)
+        counts, step = np.zeros(self.size, np.int64), max(CHUNK, 8 * self.size)
+        for start in range(0, len(self), step):
+            counts += np.bincount(self.snapshot(start, start + step) - self.low, None, self.size)
+        return counts
 
     def tally(self, *, keep_zeros: bool = False) -> dict[Any, int]:
         counts = self.counts()
@@ -117,11 +129,9 @@ def _as_own_ids(integers: npt.NDArray[Any]) -> Numbered | None:
     """None if they lie too far apart for a table with a counter for each value between."""
     if integers.dtype == np.uint8 and len(integers) > SMALL_TABLE:
         return Numbered(integers, 256)
-    # Counting trusts the range, which another thread must not be able to leave.
-    ids = integers.copy()
-    low, high = int(ids.min()), int(ids.max())
-    is_dense = high - low < max(256, len(ids)) and high < 2**63
-    return Numbered(ids, high - low + 1, low) if is_dense else None
+    low, high = int(integers.min()), int(integers.max())
+    is_dense = 0 <= high - low < max(256, len(integers)) and high < 2**63
+    return Numbered(integers, high - low + 1, low) if is_dense else None
 
 
 def _number_array(values: npt.NDArray[Any]) -> Numbered:

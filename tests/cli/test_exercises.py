@@ -126,6 +126,10 @@ def test_each_codewords_start_is_shown():
     ]
 
 
+def test_bare_codewords_may_be_called_by_letters():
+    assert answer("codes --codewords 0,10,11 --encode cab")["encoded"] == "11010"
+
+
 def test_digits_with_two_readings_are_not_decoded():
     found = answer("codes --codewords 'a=0 b=1 c=01' --decode 01")
     assert (found["decoded"], sorted(found["readings"])) == (None, ["ab", "c"])
@@ -212,6 +216,8 @@ def test_names_cannot_control_the_terminal():
     [
         ("codes --counts 'a=0.5 b=0.3 c=0.1'", 2, "sum to 0.9, not 1; correct them, or add --norm"),
         ("codes --counts '1,5 2,5 6'", 2, "ambiguous"),
+        ("codes --counts abracadabra", 2, "pipe the text in"),
+        ("codes - --codewords a=0", 2, "no symbols to judge"),
         ("codes --counts a=1 b=2", 2, "quoted"),
         ("codes --counts '1 1' --block 20", 2, "limit is 1,000,000"),
         ("compare --counts '1 1' --block 64", 2, "blocks of 19"),
@@ -220,7 +226,7 @@ def test_names_cannot_control_the_terminal():
         ("codes --counts '8 4 2 1 1' --max-length 3 --steps", 1, "length was limited"),
         ("codes --counts '1 1' --max-length 3 --radix 3", 2, "binary Huffman"),
         ("codes --counts '1 1' --construction arithmetic", 2, "--encode or --decode"),
-        ("codes --counts 'a=1 b=1' --encode abz", 1, "has 'z', but the symbols are 'a', 'b'"),
+        ("codes --counts 'a=1 b=1' --encode abz", 1, "no symbol 'z'; the symbols are 'a', 'b'"),
         ("codes --counts 'a=1 b=1 c=0' --encode c", 1, "no codeword for the symbol 'c'"),
         ("codes --counts 'a=1 b=1 ab=1' --encode aab", 1, "put spaces between"),
         ("codes --counts 'a=1 b=1' --block 2 --encode aba", 1, "whole blocks of 2"),

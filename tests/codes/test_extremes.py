@@ -27,6 +27,7 @@ def test_weights_past_the_range_of_floats(weights):
     assert code.lengths == {0: 1, 1: 2, 2: 3, 3: 3}
     for each in code, HuffmanCode.from_json(code.to_json()):
         assert (each.entropy, each.expected_length) == pytest.approx((1.5, 1.75))
+    assert "mean length 1.7500" in str(code.steps())
     assert HuffmanCode.from_counts(weights, max_length=2).expected_length == pytest.approx(2)
     with pytest.raises(ValueError, match="sum to over"):
         HuffmanCode.from_probabilities(weights)
