@@ -37,9 +37,10 @@ def byte_view(data: Buffer) -> memoryview:
             raise TypeError("an array of Python objects holds pointers, not data")
         if not data.nbytes:
             return memoryview(bytearray())
-        # As raw items, or a copy would leave the padding of a structure uninitialised.
-        items = np.asarray(data).view(f"V{data.itemsize}")
-        return np.ascontiguousarray(items).reshape(-1).view(np.uint8).data
+        if not data.flags.c_contiguous:
+            # As raw items, or the copy would leave the padding of a structure uninitialised.
+            data = np.ascontiguousarray(np.asarray(data).view(f"V{data.itemsize}"))
+        return np.frombuffer(data, np.uint8).data
     if isinstance(data, str):
         raise TypeError("expected bytes or another buffer, not str; encode the text first")
     if isinstance(data, list | tuple):

@@ -4,6 +4,7 @@ import numpy as np
 import numpy.typing as npt
 
 from entcoder import native
+from entcoder.buffers import payload_room
 from entcoder.codings import Account, Coded, Coding, require
 from entcoder.results import Part
 from entcoder.transforms.matches import padded
@@ -15,12 +16,12 @@ _PARTS = {"literals": [7], "lengths": [0, 2, 3, 6], "distances": [1, 4, 5]}
 def encode(block: memoryview, effort: int = 3, history: bytes = b"") -> Coded:
     """`effort` is from 2 to 6. Matches may also copy from the `history` before the block."""
     size = len(history) + len(block)
-    payload = np.empty(len(block) + native.lz.OUT_SLACK, np.uint8)
+    payload = payload_room(len(block) + native.lz.OUT_SLACK)
     scratch = np.empty(native.lz.scratch_size(size, effort), np.uint8)
     totals = np.zeros((native.lz.FIELDS, 2), np.int64)
     data = padded(block, history)
     written = native.lz.encode(data, len(history), size, effort, scratch, payload, totals)
-    return Coded(Coding.LZ, payload.data[:written], lambda: account_of(totals))
+    return Coded(Coding.LZ, payload[:written], lambda: account_of(totals))
 
 
 def account_of(totals: npt.NDArray[np.int64]) -> Account:

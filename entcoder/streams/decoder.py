@@ -2,15 +2,15 @@
 
 import io
 import os
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
-from itertools import islice
+from itertools import groupby, islice
 from typing import TYPE_CHECKING
 
 from entcoder.buffers import Buffer, writable_view
 from entcoder.container.blocks import content_of
 from entcoder.container.records import Record
-from entcoder.streams.pool import in_order
+from entcoder.streams.pool import Result, in_order
 from entcoder.streams.source import Source
 
 if TYPE_CHECKING:
@@ -26,7 +26,18 @@ def contents(
     blocks = (record for record in records if record.header.size)
     decode = partial(content_of, model=model)
     yield from map(decode, islice(blocks, on_demand))
-    yield from in_order(decode, blocks, threads)
+    yield from decode_each(decode, blocks, threads)
+
+
+def decode_each(
+    decode: Callable[[Record], Result], blocks: Iterable[Record], threads: int | None
+) -> Iterator[Result]:
+    """`map`, on threads. A short frame is quicker to decode than to hand to one."""
+    for are_short, run in groupby(blocks, lambda block: block.frame_length > 0):
+        if are_short:
+            yield from map(decode, run)
+        else:
+            yield from in_order(decode, run, threads)
 
 
 class Reader(io.RawIOBase):

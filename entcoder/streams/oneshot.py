@@ -130,11 +130,11 @@ def decode_all(
     jobs, start = [], 0
     for record in records:
         if size := record.header.size:
-            jobs.append((record, out[start : start + size], model))
+            if threads == 1 or record.frame_length:  # a short frame is not worth a thread
+                decode_block(record, out[start : start + size], model)
+            else:
+                jobs.append((record, out[start : start + size], model))
             start += size
-    if threads == 1 or len(jobs) == 1:
-        for job in jobs:
-            decode_block(*job)
-    else:
+    if jobs:
         for _ in in_order(lambda job: decode_block(*job), jobs, threads):
             pass

@@ -8,7 +8,7 @@ from entcoder.container.blocks import content_of
 from entcoder.container.records import Record
 from entcoder.container.salvage import Salvage, salvage
 from entcoder.errors import DamagedError, FormatError
-from entcoder.streams.pool import in_order
+from entcoder.streams.decoder import decode_each
 from entcoder.streams.source import Source
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ class Recovery:
     def _write_stream(self, stream: Salvage, sink: Callable[[memoryview], object]) -> None:
         base = self.offset
         records = (block.record(self._source.read_at) for block in stream.blocks)
-        decoded = in_order(self._decode, records, self._threads)
+        decoded = decode_each(self._decode, records, self._threads)
         for block, content in zip(stream.blocks, decoded, strict=True):
             if content is not None and base + block.header.offset >= self.offset:
                 self._lose_until(base + block.header.offset, sink)
