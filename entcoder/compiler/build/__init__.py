@@ -27,7 +27,7 @@ from entcoder.compiler.build.units import (
 )
 
 KERNELS = "entcoder.kernels"
-_RESULTS = ROOT / "build"
+_RESULTS = Path(os.environ.get("ENTCODER_BUILD_DIR") or ROOT / "build").absolute()
 _MOST_WORKERS = 8  # each takes about 300 MB
 
 
