@@ -1,6 +1,7 @@
 """Where a command's data goes: to a file that is published whole, or to an open descriptor."""
 
 import os
+import posixpath
 import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -20,7 +21,7 @@ def descriptor_named(path: str) -> int | None:
     """Such a name is a link, which must not be replaced even if it leads to a regular file."""
     if "dev" not in path and "proc" not in path:
         return None
-    path = os.path.normpath(path)
+    path = posixpath.normpath(path)  # these names stand for the descriptors on Windows too
     return int(match[1]) if (match := _NUMBERED.fullmatch(path)) else _STANDARD.get(path)
 
 
