@@ -21,7 +21,7 @@ from entcoder.progress import watching
 _SMALL = 1 << 16  # bytes, below which a file is not worth the thread that watches it
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class Batch:
     #: Whether the inputs are compressed.
     reads_entc: bool

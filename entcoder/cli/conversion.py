@@ -38,7 +38,7 @@ class Ends(NamedTuple):
     target: str
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class Conversion(Batch):
     output: str | None
     to_stdout: bool

@@ -1,6 +1,5 @@
 """Users' text made safe for a terminal, and the plain layouts that every command shares."""
 
-import json
 import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -20,6 +19,8 @@ def _escaped(character: str) -> str:
 
 
 def json_line(fields: Mapping[str, Any]) -> str:
+    import json  # which a command that reports in text need not load
+
     return json.dumps(fields, allow_nan=False)
 
 
