@@ -105,15 +105,16 @@ def _tensor(name: str, entry: Any, origin: int) -> Tensor:
         raise _bad_tensor(name, "lacks a dtype, a shape or its two offsets") from None
     if not isinstance(dtype, str) or dtype not in DTYPES:
         raise _bad_tensor(name, f"has the unknown dtype {dtype!r:.40}")
-    if not (isinstance(shape, list) and len(shape) <= _MAX_DIMENSIONS and _are_sizes(shape)):
+    if type(shape) is not list or len(shape) > _MAX_DIMENSIONS or not all(map(_is_size, shape)):
         raise _bad_tensor(name, "has an impossible shape")
-    if not _are_sizes([start, end]) or 8 * (end - start) != math.prod(shape) * DTYPES[dtype][0]:
+    bits = math.prod(shape) * DTYPES[dtype][0]
+    if not (_is_size(start) and _is_size(end) and 8 * (end - start) == bits):
         raise _bad_tensor(name, "has offsets that do not fit its shape and dtype")
     return Tensor(origin + start, origin + end, dtype, tuple(shape))
 
 
-def _are_sizes(values: list[Any]) -> bool:
-    return all(type(value) is int and 0 <= value < 1 << 63 for value in values)
+def _is_size(value: object) -> bool:
+    return type(value) is int and 0 <= value < 1 << 63
 
 
 def _bad_tensor(name: str, fault: str) -> HeaderError:

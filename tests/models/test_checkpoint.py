@@ -181,6 +181,13 @@ def test_the_rest_takes_any_method(base, method):
     assert entcoder.decompress(blob, model=base) == TUNED
 
 
+def test_the_rest_takes_a_level(base):
+    data = save({"text": np.frombuffer(UNHELPED["text"], "u1"), "out": TENSORS["out"]})
+    blob, report = entcoder.compress_with_report(data, level=3, model=base)
+    assert set(report.blocks) >= {"lz", "delta"}
+    assert entcoder.decompress(blob, model=base) == data
+
+
 def test_every_way_to_compress_gives_the_same_bytes(base, cli):
     blob = entcoder.compress(TUNED, threads=1, model=base)
     assert entcoder.compress(bytearray(TUNED), threads=3, model=base) == blob
