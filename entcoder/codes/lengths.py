@@ -41,7 +41,7 @@ def code_lengths(
         ascending = _depths(merge(counts[order].tolist(), radix), radix)[: len(counts)]
     else:
         ascending = counts[order].astype(np.int64) if len(counts) > 1 else np.zeros_like(order)
-        native.code_lengths.huffman_lengths(ascending)
+        native.code_lengths.huffman_lengths(ascending, np.empty(2 * len(order) + 2, np.int64))
     if max_length is not None and ascending.max(initial=0) > max_length:
         ascending = _package_merge(counts[order], operator.index(max_length))
     lengths = np.empty_like(ascending)

@@ -39,15 +39,36 @@ def put(out: Span[u8], position: int, value: int, width: int) -> int:
 
 
 @inline
-def put_gamma(out: Span[u8], position: int, number: int) -> int:
-    """A number from 1 up, of k + 1 bits: k zeros, a one, then its k low bits."""
+def append(out: Span[u8], position: int, waiting: int, value: int, width: int) -> tuple[int, int]:
+    """Like `put`, but quicker in a loop: the caller holds the bits of the unfinished byte."""
+    used = position & 7
+    waiting |= value << used
+    recast(out[position >> 3 :], i64)[0] = waiting
+    return position + width, shift_right(waiting, (used + width) & 56)
+
+
+@inline
+def to_gamma(number: int) -> tuple[int, int]:
+    """The field and its width. A number of k + 1 bits is k zeros, a one, then its k low bits."""
     extra = bit_length(number) - 1
-    return put(out, position, (2 * (number ^ (1 << extra)) + 1) << extra, 2 * extra + 1)
+    return (2 * (number ^ (1 << extra)) + 1) << extra, 2 * extra + 1
+
+
+@inline
+def from_gamma(bits: int) -> tuple[int, int]:
+    """The number that `bits` start with, and its width. Nonsense reads as 2**28 or more."""
+    extra = trailing_zeros(bits | (1 << 28))
+    return (1 << extra) | ((bits >> (extra + 1)) & ((1 << extra) - 1)), 2 * extra + 1
+
+
+@inline
+def put_gamma(out: Span[u8], position: int, number: int) -> int:
+    field, width = to_gamma(number)
+    return put(out, position, field, width)
 
 
 @inline
 def get_gamma(data: View[u8], position: int) -> tuple[int, int]:
-    """The number and the next position. Nonsense reads as 2**28 or more."""
-    bits = peek(data, position)
-    extra = min(trailing_zeros(bits), 28)
-    return (1 << extra) | ((bits >> (extra + 1)) & ((1 << extra) - 1)), position + 2 * extra + 1
+    """The number and the next position."""
+    number, width = from_gamma(peek(data, position))
+    return number, position + width

@@ -41,6 +41,7 @@ _TILE_BYTES = 4096  # its 32 bit sets and the running totals fit the first-level
 _SET_WORDS = _TILE_BYTES // 64
 _NARROW = 40  # a pass for each of so many values is as quick as the tables
 _PAIRS = 1 << 16
+_LEAST_FOR_PAIRS = 1 << 16  # bytes; fewer do not repay clearing the table and summing it
 _TABLES = 8
 _TABLE_STRIDE = 256 + 16  # padded, or the same counter of two tables would alias in the CPU
 
@@ -60,7 +61,7 @@ def count_with_scratch(data: View[u8], counts: Span[i64], scratch: Span[u8]) -> 
         count_with_bit_sets(data[:done], counts)
     elif len(data) >= 1024:
         narrow, done = count_by_comparing(data, counts), len(data) & -128
-        if done - narrow > _PAIRS and len(scratch) >= 4 * _PAIRS + 64:
+        if done - narrow >= _LEAST_FOR_PAIRS and len(scratch) >= 4 * _PAIRS + 64:
             table = recast(scratch[misalignment(scratch) :], u32)[:_PAIRS]
             count_in_pairs(recast(data[narrow:done], u16), counts, table)
         elif narrow < done:
@@ -76,13 +77,20 @@ def count_in_pairs(pairs: View[u16], counts: Span[i64], table: Span[u32]) -> Non
     for first in range(0, len(pairs), 8):
         for index in range(8):
             table[pairs[first + index]] += 1
-    counts[0] += total(load(table, 0, 256))
-    for value in range(1, 256):
-        row = load(table, 256 * value, 256)
-        counts[value] += total(row)
-        store(table, 0, load(table, 0, 256) + row)
+    columns = stack(u32, 256)
+    fill(columns, 0)
+    for value in range(0, 256, 4):  # four rows for each pass over `columns`
+        a = b = c = d = splat(0, u32, 16)
+        for first in range(0, 256, 16):
+            cells = table[256 * value + first :]
+            w, x = load(cells, 0, 16), load(cells, 256, 16)
+            y, z = load(cells, 512, 16), load(cells, 768, 16)
+            store(columns, first, load(columns, first, 16) + w + x + y + z)
+            a, b, c, d = a + w, b + x, c + y, d + z
+        for row, sums in enumerate((a, b, c, d)):
+            counts[value + row] += total(sums)
     for value in range(256):
-        counts[value] += table[value]
+        counts[value] += columns[value]
 
 
 @routine
@@ -121,8 +129,10 @@ def count_with_tables(data: View[u8], counts: Span[i64]) -> None:
         for index in range(16):
             tables[index % _TABLES * _TABLE_STRIDE + data[first + index]] += 1
     for value in range(256):
+        count = 0
         for table in range(_TABLES):
-            counts[value] += tables[table * _TABLE_STRIDE + value]
+            count += tables[table * _TABLE_STRIDE + value]
+        counts[value] += count & 0xFFFFFFFF  # the mask lets the sum run in 32-bit lanes
 
 
 @routine

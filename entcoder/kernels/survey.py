@@ -2,10 +2,10 @@
 
 from entcoder.compiler.decorators import entry, inline
 from entcoder.compiler.integers import popcount, shift_right, trailing_zeros
-from entcoder.compiler.spans import Span, View, copy, fill, i8, i64, recast, stack, u8, u16, u32
+from entcoder.compiler.spans import Span, View, fill, i8, i64, recast, stack, u8, u16, u32
 from entcoder.compiler.vectors import load, reinterpret, to_bits
-from entcoder.kernels.code_lengths import huffman_lengths
 from entcoder.kernels.counting import count_bytes
+from entcoder.kernels.huffman.code import build_code
 from entcoder.kernels.information import BIT, information
 
 _BIAS = BIT * 72 // 100  # a sample's entropy is low by 1 / (2 ln 2) bits for each symbol seen
@@ -32,21 +32,12 @@ def information_bits(counts: View[i64]) -> int:
 @entry
 def huffman_loss(sample: View[u8]) -> int:
     """How many bits more than the ideal coder a Huffman code would spend."""
-    counts, ascending, lengths = stack(i64, 256), stack(i64, 256), stack(i64, 256)
+    counts, symbols, lengths = stack(i64, 256), stack(u8, 256), stack(u8, 256)
     fill(counts, 0)
     count_bytes(sample, counts)
-    distinct = 0
-    for symbol in range(256):
-        if counts[symbol]:
-            place, distinct = distinct, distinct + 1
-            while place and ascending[place - 1] > counts[symbol]:
-                ascending[place], place = ascending[place - 1], place - 1
-            ascending[place] = counts[symbol]
-    copy(lengths, ascending[:distinct])
-    huffman_lengths(lengths[:distinct])
     bits = 0
-    for index in range(distinct):
-        bits += lengths[index] * ascending[index]
+    for index in range(build_code(counts, symbols, lengths)):
+        bits += lengths[index] * counts[symbols[index]]
     return bits - information(counts)[0] // BIT
 
 

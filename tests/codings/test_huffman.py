@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import entcoder
 from corpora.sources import SOURCES
+from entcoder import native
 from tests import reference
 
 
@@ -22,6 +23,20 @@ def test_any_shape_of_tree_round_trips_and_follows_the_specification(size, disti
     data = random.choice(values, size, p=weights / weights.sum()).tobytes()
     blob = entcoder.compress(data)
     assert entcoder.decompress(blob) == reference.decode(blob) == data
+
+
+@pytest.mark.parametrize("highest", [3, 50, 30_000])
+def test_the_code_is_optimal_for_every_size_of_alphabet(highest):
+    random = np.random.default_rng(highest)
+    for distinct in range(2, 257):
+        counts, (symbols, lengths) = np.zeros(256, np.int64), np.empty((2, 256), np.uint8)
+        present = np.sort(random.permutation(256)[:distinct])
+        counts[present] = weights = random.integers(1, highest, distinct)
+        assert native.huffman.build_code(counts, symbols, lengths) == distinct
+        assert symbols[:distinct].tolist() == present.tolist()
+        best = huffman_code(dict(enumerate(weights.tolist())))
+        assert weights @ lengths[:distinct] == sum(weights[n] * len(best[n]) for n in best)
+        assert (np.diff(lengths[np.argsort(-weights, kind="stable")].astype(int)) >= 0).all()
 
 
 @pytest.mark.parametrize("width", range(1, 8))

@@ -45,7 +45,7 @@ def test_the_instruction_sets_found_are_those_that_llvm_finds():
 @pytest.mark.parametrize(
     ("arguments", "complaint"),
     [
-        ((), "takes 1 arguments"),
+        ((), "takes 2 arguments"),
         ((np.ones(4, np.int32),), "needs cells to be int64"),
         ((bytearray(16),), "needs cells to be int64"),
         ((memoryview(bytes(16)).cast("q"),), "not writable"),
@@ -55,7 +55,7 @@ def test_the_instruction_sets_found_are_those_that_llvm_finds():
 )
 def test_a_kernel_refuses_wrong_arguments(arguments, complaint):
     with pytest.raises((TypeError, BufferError, ValueError), match=complaint):
-        native.code_lengths.huffman_lengths(*arguments)
+        native.code_lengths.huffman_lengths(*arguments, np.empty(10, np.int64))
 
 
 def test_a_refusal_gives_back_what_was_borrowed():

@@ -1,8 +1,9 @@
 """The lane operations for AVX2 and NEON, built on their one 16-byte shuffle.
 
-Tables indexed by eight bits of a mask hold the shuffle that those bits call for.
+`merge` computes its shuffles. The others look theirs up, by eight bits of a mask at a time.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy.typing as npt
 from entcoder.compiler.decorators import Operand, call, inline, primitive
 from entcoder.compiler.integers import popcount
 from entcoder.compiler.lanes import INSTRUCTION_SET
-from entcoder.compiler.spans import Span, View, constant, i8, recast, u8, u16, u32
+from entcoder.compiler.spans import Span, View, constant, i8, i64, recast, u8, u16, u32
 from entcoder.compiler.vectors import (
     Vector,
     astype,
@@ -21,6 +22,7 @@ from entcoder.compiler.vectors import (
     permutation,
     pick,
     reinterpret,
+    splat,
     store,
     to_bits,
     where,
@@ -65,7 +67,10 @@ def _lookup16(table: View[u8], indices: Vector) -> Vector:
 
 @inline
 def _lookup32(table: View[u8], indices: Vector) -> Vector:
-    return _by_bit(indices, 4, _lookup16(table, indices), _lookup16(table[16:], indices))
+    # A shuffle gives 0 for a negative index, which is quicker than choosing between two results.
+    signed = ((indices & 31) + 0x70) & 0x8F
+    low, high = _four_times(load(table, 0, 16)), _four_times(load(table, 16, 16))
+    return _shuffle(low, signed) | _shuffle(high, signed ^ 0x80)
 
 
 @inline
@@ -93,41 +98,47 @@ def lookup(table: View[u8], indices: Vector, size: int) -> Vector:
 _BITS = (np.arange(256)[:, None] >> np.arange(8)) & 1  # row m holds the bits of m, lowest first
 
 
-def _merge_orders() -> npt.NDArray[np.uint8]:
-    """Two tables whose rows, for the low and the high byte of a mask, add up to its shuffle.
-
-    The k-th of the ones is named k and the k-th of the zeros 255 - k, so the shuffle picks only
-    ones and its complement only zeros. With n ones in the low byte, the high byte's ones start
-    at n and its zeros at 8 - n: either name grows by n, which the first table supplies.
-    """
-    ones_before = _BITS.cumsum(axis=1) - _BITS
-    names = np.where(_BITS, ones_before, 255 - (np.arange(8) - ones_before))
-    low = np.hstack([names, _BITS.sum(axis=1, keepdims=True).repeat(8, axis=1)])
-    high = np.hstack([0 * names, np.where(_BITS, names, names - 8)])
-    return np.stack([low, high]).astype(np.uint8)
+def _in_each_16(pattern: npt.NDArray[Any]) -> Callable[[], Vector]:
+    table = constant(pattern.astype(np.uint8))
+    return inline(lambda: _four_times(load(table(), 0, 16)))
 
 
-_MERGE_ORDERS = constant(_merge_orders())
+_LANES = np.arange(16)
+_BYTE_OF_MASK = constant(np.arange(64, dtype=np.uint8) // 8)
+_bit_of_byte, _not_lane = _in_each_16(1 << (_LANES % 8)), _in_each_16(255 - _LANES)
+# These hand the last of four lanes on to the next four, and the last of eight to the next eight.
+_carry_4 = _in_each_16(np.where(_LANES & 4, (_LANES & 8) + 3, 128))
+_carry_8 = _in_each_16(np.where(_LANES & 8, 7, 128))
 
 
 @inline
-def _merge32(bits: int, zeros: View[u8], ones: View[u8]) -> Vector:
-    orders = _MERGE_ORDERS()
-    low = join(load(orders, (bits << 4) & 0xFF0, 16), load(orders, (bits >> 12) & 0xFF0, 16))
-    orders = orders[4096:]
-    high = join(load(orders, (bits >> 4) & 0xFF0, 16), load(orders, (bits >> 20) & 0xFF0, 16))
-    taken = popcount(bits & 0xFFFF)
-    from_ones = _shuffle(join(load(ones, 0, 16), load(ones, taken, 16)), low + high)
-    from_zeros = _shuffle(join(load(zeros, 0, 16), load(zeros, 16 - taken, 16)), ~(low + high))
-    return from_ones | from_zeros
+def _merge_order(bits: int) -> Vector:
+    """Within each 16 lanes, names the k-th of the ones k, and the k-th of the zeros 255 - k.
+
+    So as a shuffle it picks only ones, and its complement picks only zeros. Computing it is
+    quicker than loading it, since the two lists keep the CPU's load ports busy.
+    """
+    spread = _shuffle(reinterpret(splat(bits, i64, 8), u8), load(_BYTE_OF_MASK(), 0, 64))
+    is_one = where((spread & _bit_of_byte()) == _bit_of_byte(), splat(255, u8, 64), 0)
+    ones_so_far = reinterpret(reinterpret(is_one & 1, u32) * 0x01010101, u8)  # within each four
+    ones_so_far += _shuffle(ones_so_far, _carry_4())
+    ones_so_far += _shuffle(ones_so_far, _carry_8())
+    return ones_so_far + (is_one | _not_lane())
+
+
+@inline
+def _windows(source: View[u8], second: int, third: int, fourth: int) -> Vector:
+    """16 bytes from the start, and from each of three other places."""
+    low = join(load(source, 0, 16), load(source, second, 16))
+    return join(low, join(load(source, third, 16), load(source, fourth, 16)))
 
 
 @inline
 def merge(bits: int, zeros: View[u8], ones: View[u8]) -> Vector:
-    taken = popcount(bits & 0xFFFFFFFF)
-    return join(
-        _merge32(bits, zeros, ones), _merge32(bits >> 32, zeros[32 - taken :], ones[taken:])
-    )
+    a, b, c = popcount(bits & 0xFFFF), popcount(bits & 0xFFFFFFFF), popcount(bits << 16)
+    order = _merge_order(bits)
+    from_ones = _shuffle(_windows(ones, a, b, c), order)
+    return from_ones | _shuffle(_windows(zeros, 16 - a, 32 - b, 48 - c), ~order)
 
 
 def _split_orders() -> npt.NDArray[np.uint8]:
@@ -136,7 +147,7 @@ def _split_orders() -> npt.NDArray[np.uint8]:
     The first, by the mask's high byte, gathers within the high eight bytes. The second, by the
     low byte, gathers within the low eight and brings the high eight down behind them.
     """
-    orders = np.zeros((2, 256, 2, 16), np.uint8)
+    orders = np.full((2, 256, 2, 16), 128, np.uint8)
     for mask, side in np.ndindex(256, 2):
         places = np.flatnonzero(_BITS[mask] == side)
         orders[0, mask, side, : 8 + len(places)] = [*range(8), *(8 + places)]
@@ -155,20 +166,40 @@ def _split16(bits: int, source: View[u8]) -> Vector:
     return _shuffle(halfway, load(orders[8192:], (bits << 5) & 0x1FE0, 32))
 
 
+def _append_orders() -> npt.NDArray[np.uint8]:
+    """By the ones in 16 bytes: shuffles that put the sides of the next 16 behind theirs.
+
+    The first of a pair fills up each side's 16 bytes, and the second takes what is left over.
+    """
+    orders = np.full((17, 2, 2, 16), 128, np.uint8)
+    for ones, side in np.ndindex(17, 2):
+        used = ones if side else 16 - ones
+        orders[ones, 0, side, used:] = range(16 - used)
+        orders[ones, 1, side, :used] = range(16 - used, 16)
+    return orders
+
+
+_APPEND_ORDERS = constant(_append_orders())
+_by_side = permutation([*range(16), *range(32, 48), *range(16, 32), *range(48, 64)])
+
+
+@inline
+def _split32(bits: int, source: View[u8]) -> Vector:
+    """32 bytes for the zeros, then 32 for the ones. Unaligned stores are slow, so few are best."""
+    first, second = _split16(bits, source), _split16(bits >> 16, source[16:])
+    orders = _APPEND_ORDERS()[64 * popcount(bits & 0xFFFF) :]
+    low = first | _shuffle(second, load(orders, 0, 32))
+    return _by_side(join(low, _shuffle(second, load(orders, 32, 32))))
+
+
 @inline
 def split(bits: int, source: View[u8], zeros: Span[u8], ones: Span[u8]) -> None:
-    a, b = _split16(bits, source), _split16(bits >> 16, source[16:])
-    c, d = _split16(bits >> 32, source[32:]), _split16(bits >> 48, source[48:])
-    after_a, after_b, after_c = popcount(bits << 48), popcount(bits << 32), popcount(bits << 16)
-    # Unaligned stores set the pace, and those to one list are cheaper in a row.
-    store(ones, 0, part(a, 16, 16))
-    store(ones, after_a, part(b, 16, 16))
-    store(ones, after_b, part(c, 16, 16))
-    store(ones, after_c, part(d, 16, 16))
-    store(zeros, 0, part(a, 0, 16))
-    store(zeros, 16 - after_a, part(b, 0, 16))
-    store(zeros, 32 - after_b, part(c, 0, 16))
-    store(zeros, 48 - after_c, part(d, 0, 16))
+    low, high = _split32(bits, source), _split32(bits >> 32, source[32:])
+    taken = popcount(bits & 0xFFFFFFFF)
+    store(ones, 0, part(low, 32, 32))
+    store(ones, taken, part(high, 32, 32))
+    store(zeros, 0, part(low, 0, 32))
+    store(zeros, 32 - taken, part(high, 0, 32))
 
 
 GROUP = 8

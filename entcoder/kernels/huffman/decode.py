@@ -112,7 +112,7 @@ def _read_branch(data: View[u8], size: int, zeros: View[u8], ones: View[u8], out
     for word in range(size >> 6):
         bits = words[word]
         store(out, 64 * word, merge(bits, zeros, ones))
-        zeros, ones = zeros[popcount(~bits) :], ones[popcount(bits) :]
+        zeros, ones = zeros[64 - popcount(bits) :], ones[popcount(bits) :]
     if whole < size:
         _store_last(out, whole, merge(word_at(data, whole >> 3), zeros, ones))
 

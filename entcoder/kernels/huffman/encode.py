@@ -6,9 +6,9 @@ from entcoder.compiler.decorators import entry, inline, routine
 from entcoder.compiler.integers import bit_length, popcount
 from entcoder.compiler.lanes import split
 from entcoder.compiler.spans import Span, View, copy, fill, i8, i32, i64, recast, stack, u8, u16
-from entcoder.compiler.vectors import Vector, load, reinterpret, splat, store, to_bits, where
-from entcoder.kernels.code_lengths import huffman_lengths
+from entcoder.compiler.vectors import Vector, load, reinterpret, store, to_bits
 from entcoder.kernels.counting import count_with_scratch
+from entcoder.kernels.huffman.code import build_code
 from entcoder.kernels.huffman.table import MAX_TABLE_BYTES, write_table
 from entcoder.kernels.huffman.tree import (
     TREE_CELLS,
@@ -50,24 +50,16 @@ def encode(
 
 @routine
 def _encode_segment(data: View[u8], out: Span[u8], row: Span[i64], scratch: Span[u8]) -> int:
-    symbols, lengths, ranked = stack(u8, 256), stack(u8, 256), stack(u8, 256)
+    symbols, lengths, ranked = stack(u8, 256), stack(u8, 256), stack(u8, 512)
     table, tree = stack(u8, MAX_TABLE_BYTES), new_tree(stack(i32, TREE_CELLS))
     fill(row, 0)
     count_with_scratch(data, row, scratch)
-    symbols = symbols[: _build_code(row, symbols, lengths)]
+    symbols = symbols[: build_code(row, symbols, lengths)]
     nodes = grow_tree(symbols, lengths, tree, ranked)
 
-    size = table_size = write_table(symbols, lengths, table)
-    for node in range(nodes - 1, -1, -1):
-        child, passing = tree.child[node], 0
-        if child:
-            passing = tree.size[child] + tree.size[child + 1]
-        else:
-            for member in range(1 << tree.width[node]):
-                passing += row[ranked[tree.rank[node] + member]]
-        tree.size[node] = passing
-        size += stored_bytes(tree, node)
-        row[256] += passing * tree.width[node]
+    table_size = write_table(symbols, lengths, table)
+    node_bytes, row[256] = _find_sizes(tree, nodes, ranked[: len(symbols)], row)
+    size = table_size + node_bytes
     if size > len(data) - (len(data) >> 9):  # a gain under 0.2% is not worth decoding
         out[0], row[256] = 1, 8 * len(data)
         copy(out[1:], data)
@@ -81,26 +73,21 @@ def _encode_segment(data: View[u8], out: Span[u8], row: Span[i64], scratch: Span
 
 
 @routine
-def _build_code(counts: View[i64], symbols: Span[u8], lengths: Span[u8]) -> int:
-    """List the bytes that occur, with their optimal lengths. Returns how many there are."""
-    keys, places, cells = stack(i32, 288), stack(i32, 256), stack(i64, 256)
-    distinct = 0
-    for symbol in range(256):
-        symbols[distinct], keys[distinct] = symbol, (counts[symbol] << 8) | (255 - symbol)
-        distinct += counts[symbol] != 0
-    store(keys, distinct, splat(0, i32, 32))
-    # A key's place in order is the number of smaller keys. Unlike a sort, this never mispredicts.
-    for first in range(0, distinct, 32):
-        own, smaller = load(keys, first, 32), splat(0, i32, 32)
-        for other in range(distinct):
-            smaller = where(own > keys[other], smaller + 1, smaller)
-        store(places, first, smaller)
-    for index in range(distinct):
-        cells[places[index]] = keys[index] >> 8
-    huffman_lengths(cells[:distinct])
-    for index in range(distinct):
-        lengths[index] = cells[places[index]]
-    return distinct
+def _find_sizes(tree: Tree, nodes: int, ranked: View[u8], counts: View[i64]) -> tuple[int, int]:
+    """Note how many bytes pass each node. Returns what all nodes store, in bytes and in bits."""
+    before = stack(i32, 257)  # how many bytes have a lower rank
+    before[0] = size = bits = 0
+    for rank in range(len(ranked)):
+        before[rank + 1] = before[rank] + counts[ranked[rank]]
+    for node in range(nodes - 1, -1, -1):
+        child, rank = tree.child[node], tree.rank[node]
+        if child:
+            tree.size[node] = tree.size[child] + tree.size[child + 1]
+        else:
+            tree.size[node] = before[rank + (1 << tree.width[node])] - before[rank]
+        size += stored_bytes(tree, node)
+        bits += tree.size[node] * tree.width[node]
+    return size, bits
 
 
 @inline
@@ -123,15 +110,18 @@ def _write_nodes(tree: Tree, nodes: int, scratch: Span[u8], out: Span[u8]) -> No
 @routine
 def _to_ranks(data: View[u8], symbols: View[u8], ranked: View[u8], out: Span[u8]) -> None:
     """Rename bytes by their place in the tree, so that one comparison decides each branch."""
-    ranks, lowest, whole = stack(u8, 256), symbols[0], len(data) & -64
+    ranks, lowest = stack(u8, 256), symbols[0]
     width = bit_length(symbols[len(symbols) - 1] - lowest)
     fill(ranks, 0)
     for rank in range(len(symbols)):
         ranks[ranked[rank] - lowest] = rank
-    for first in range(0, whole, 64):
+    if len(data) < 64:
+        for index in range(len(data)):
+            out[index] = ranks[data[index] - lowest]
+        return
+    for step in range(0, len(data), 64):
+        first = min(step, len(data) - 64)  # the last vector overlaps the one before
         store(out, first, look_up(ranks, load(data, first, 64) - lowest, width))
-    for index in range(whole, len(data)):
-        out[index] = ranks[data[index] - lowest]
 
 
 @inline
@@ -145,12 +135,14 @@ def _write_branch(
 ) -> None:
     """A lone symbol needs no list. Its bytes go to dead memory, so the compiler drops that work."""
     words, nowhere = (len(ranks) + 63) >> 6, stack(u8, 128)
+    following = to_bits(load(ranks, 0, 64) >= first_of_ones)
     for word in range(words):
         first = 64 * word
-        bits = to_bits(load(ranks, first, 64) >= first_of_ones)
+        # Bits are found a step ahead, so that the shuffles need not wait for them.
+        bits, following = following, to_bits(load(ranks, first + 64, 64) >= first_of_ones)
         out[word] = bits
         split(bits, ranks[first:], zeros if needs_zeros else nowhere, ones)
-        zeros, ones = zeros[popcount(~bits) :], ones[popcount(bits) :]
+        zeros, ones = zeros[64 - popcount(bits) :], ones[popcount(bits) :]
     out[words - 1] &= low_bits(len(ranks) - 64 * (words - 1))
 
 

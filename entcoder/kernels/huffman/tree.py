@@ -6,13 +6,17 @@ higher up, where each byte stores a k-bit index. That saves k rounds of splittin
 
 from typing import Final, NamedTuple
 
+import numpy as np
+
 from entcoder.compiler.decorators import inline, routine
-from entcoder.compiler.lanes import lookup
-from entcoder.compiler.spans import Span, View, fill, i32, misalignment, stack, u8
-from entcoder.compiler.vectors import Vector
+from entcoder.compiler.integers import popcount, trailing_zeros
+from entcoder.compiler.lanes import lookup, split
+from entcoder.compiler.spans import Span, View, constant, copy, fill, i32, misalignment, stack, u8
+from entcoder.compiler.vectors import Vector, load, store, to_bits
 from entcoder.kernels.huffman.table import MAX_LENGTH
 
 TREE_CELLS = 6 * 512
+_POWERS = constant(1 << np.arange(16, dtype=np.int32))
 _GAP = 128  # a list is written in whole vectors, and may run over by less than this
 #: Scratch space holds two levels of lists, each as long as a segment, and this much for the gaps.
 SCRATCH_SLACK: Final = 2 * (256 * (_GAP + 64) + 64)
@@ -38,25 +42,25 @@ def new_tree(cells: Span[i32]) -> Tree:
 def grow_tree(symbols: View[u8], lengths: View[u8], tree: Tree, ranked: Span[u8]) -> int:
     """Shape the tree of a complete code, and list its symbols from left to right in `ranked`.
 
-    Returns the number of nodes.
+    Returns the number of nodes. May write 64 bytes past the last symbol.
     """
-    per_length, by_length = stack(i32, 40), stack(u8, 8192)  # a row of 256 for each length
+    per_length, starts, by_length = stack(i32, 48), stack(i32, 48), stack(u8, 384)
     fill(per_length, 0)
-    for index in range(len(symbols)):
-        length = lengths[index]
-        by_length[256 * length + per_length[length]] = symbols[index]
-        per_length[length] += 1
+    _sort_by_length(symbols, lengths, by_length, starts, per_length)
     node, level_end, rank = 0, 1, 0
     for depth in range(MAX_LENGTH + 1):
-        for width in range(9):
-            count = per_length[depth + width]
-            if (count >> width) & 1:
-                first = 256 * (depth + width) + (count & (-2 << width))  # after the larger bundles
-                for member in range(1 << width):
-                    ranked[rank + member] = by_length[first + member]
-                tree.child[node], tree.width[node] = 0, width
-                tree.rank[node], tree.depth[node] = rank, depth
-                node, rank = node + 1, rank + (1 << width)
+        # There is a leaf of width k here if bit k is set in the count of length depth + k.
+        widths = to_bits((load(per_length, depth, 16) & load(_POWERS(), 0, 16)) != 0)
+        while widths:
+            width, widths = trailing_zeros(widths), widths & (widths - 1)
+            larger_bundles = per_length[depth + width] & (-2 << width)
+            members = by_length[starts[depth + width] + larger_bundles :]
+            store(ranked, rank, load(members, 0, 64))
+            if width > 6:
+                copy(ranked[rank:], members[: 1 << width])
+            tree.child[node], tree.width[node] = 0, width
+            tree.rank[node], tree.depth[node] = rank, depth
+            node, rank = node + 1, rank + (1 << width)
         next_child = level_end
         for branch in range(node, level_end):
             tree.child[branch], tree.width[branch], tree.depth[branch] = next_child, 1, depth
@@ -65,9 +69,25 @@ def grow_tree(symbols: View[u8], lengths: View[u8], tree: Tree, ranked: Span[u8]
         if node == level_end:
             break
     for branch in range(node - 1, -1, -1):
-        if tree.child[branch]:
-            tree.rank[branch] = tree.rank[tree.child[branch]]
+        tree.rank[branch] = tree.rank[tree.child[branch] or branch]
     return node
+
+
+@inline
+def _sort_by_length(
+    symbols: View[u8], lengths: View[u8], out: Span[u8], starts: Span[i32], counts: Span[i32]
+) -> None:
+    """Also notes where the symbols of each length start in `out`, and how many they are."""
+    others, length, placed = stack(u8, 128), 0, 0
+    while placed < len(symbols):
+        starts[length] = placed
+        for first in range(0, len(symbols), 64):
+            chosen = to_bits(load(lengths, first, 64) == length) & low_bits(len(symbols) - first)
+            if chosen:
+                split(chosen, symbols[first:], others, out[placed:])
+                placed += popcount(chosen)
+        counts[length] = placed - starts[length]
+        length += 1
 
 
 @routine
