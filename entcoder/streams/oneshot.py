@@ -1,5 +1,6 @@
 """Whole buffers in, whole buffers out."""
 
+import sys
 from functools import cache
 from typing import TYPE_CHECKING, Unpack
 
@@ -14,7 +15,7 @@ from entcoder.results import Report
 from entcoder.streams.encoder import Encoder
 from entcoder.streams.ledger import Ledger
 from entcoder.streams.pool import in_order, thread_count
-from entcoder.streams.tracebacks import releases_buffers
+from entcoder.streams.tracebacks import clear_frames, releases_buffers
 from entcoder.streams.whole import encode_whole, is_one_piece
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ _SLACK = 1 << 16  # a coding asks for more room than its block has
 _plain_settings = cache(settings_for)  # working them out takes as long as coding 100 bytes
 
 
-@releases_buffers
+# `compress` and `decompress` spell out `releases_buffers`, whose call a short message would feel.
 def compress(
     data: Buffer,
     method: str | None = None,
@@ -34,7 +35,12 @@ def compress(
 ) -> bytes:
     """Compress any buffer to an .entc stream. The result does not depend on `threads`."""
     settings = settings_for(method, **options) if options else _plain_settings(method)
-    return encode_all(byte_view(data), settings, threads)
+    callers_own = sys.exception()
+    try:
+        return encode_all(byte_view(data), settings, threads)
+    except BaseException as error:
+        clear_frames(error, until=callers_own)
+        raise
 
 
 @releases_buffers
@@ -51,7 +57,6 @@ def compress_with_report(
     return blob, ledger.report(len(blob))
 
 
-@releases_buffers
 def decompress(
     blob: Buffer,
     threads: int | None = None,
@@ -60,9 +65,15 @@ def decompress(
     model: "Model | None" = None,
 ) -> bytes:
     """The content of one or more joined streams, unless it is over `max_size` bytes."""
-    records, size = read_records(blob, max_size)
-    out = blank(size)
-    decode_all(records, out, threads, model)
+    callers_own = sys.exception()
+    try:
+        records, size = read_records(blob, max_size)
+        out = blank(size)
+        decode_all(records, out, threads, model)
+    except BaseException as error:
+        records = []  # this frame is still running, so it cannot be cleared
+        clear_frames(error, until=callers_own)
+        raise
     return as_bytes(out)
 
 

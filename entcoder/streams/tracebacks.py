@@ -23,13 +23,13 @@ def releases_buffers(call: Callable[Arguments, Result]) -> Callable[Arguments, R
         try:
             return call(*arguments, **options)
         except BaseException as error:
-            _clear_frames(error, until=callers_own)
+            clear_frames(error, until=callers_own)
             raise
 
     return releasing
 
 
-def _clear_frames(error: BaseException | None, until: BaseException | None) -> None:
+def clear_frames(error: BaseException | None, until: BaseException | None) -> None:
     """`until` is the caller's own exception, with which the chain of contexts goes on."""
     while error is not None and error is not until:
         step = error.__traceback__
