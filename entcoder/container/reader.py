@@ -100,7 +100,8 @@ class Parser:
                 break
             piece = memoryview(bytes(piece) + (yield HEADER_SIZE - END.size, ()))
             last = _successor(last, parse_header(piece), len(index), position)
-            # The next record's offset confirms a block's size, but a first may have no next.
+            # A skipped block's size is confirmed by the next record's offset. A stream's first
+            # block may have no record after it, so it is always read.
             self.may_skip = last.size > 0 and bool(index)
             record = Record(last, (yield last.payload_size, held), position)
             self.may_skip = False

@@ -174,6 +174,18 @@ def test_a_flip_costs_only_the_frame_that_it_hits():
             assert [start for start, _ in losses] == [len(b"".join(LINES[:hit]))]
 
 
+def test_a_flip_in_either_kind_of_stream_spares_the_others():
+    streams = [Stream(line, 70).blob if n % 2 else FRAMES[n] for n, line in enumerate(LINES[:7])]
+    for hit, stream in enumerate(streams):
+        before, after = b"".join(streams[:hit]), b"".join(streams[hit + 1 :])
+        for at in range(len(stream)):
+            damaged = bytearray(stream)
+            damaged[at] ^= 1 << (at % 8)
+            output = surviving(before + damaged + after)
+            assert output.startswith(b"".join(LINES[:hit])), (hit, at)
+            assert output.endswith(b"".join(LINES[hit + 1 : 7])), (hit, at)
+
+
 @pytest.mark.parametrize("frame", [FRAMES[3], entcoder.compress(noise(150))], ids=len)
 def test_frames_appended_after_one_that_was_cut(frame):
     for size in range(1, len(frame)):

@@ -24,7 +24,7 @@ def own_streams(streams: list[PartialStream], read_at: ReadAt, size: int) -> lis
 
 
 def _are_own(runs: list[list[PartialStream]], read_at: ReadAt, size: int) -> Iterator[bool]:
-    room = MIB  # the most that a block could hide
+    room = MIB  # a longer run is too large to be stored inside one block
     boundary: int | None = 0  # where the last stream ended, if that is known
     for run in runs:
         start, end = run[0].start, run[-1].end
@@ -35,7 +35,8 @@ def _are_own(runs: list[list[PartialStream]], read_at: ReadAt, size: int) -> Ite
         precedes_stream = run[-1].closed and (
             end >= size or MAGIC.startswith(read_at(end, len(MAGIC)))
         )
-        # Stored data has other content on both sides, where a stream has streams or nothing.
+        # A real stream borders on another stream, or on an end of the file. One that is only
+        # stored has the rest of its block on both sides.
         is_own = follows_stream or precedes_stream or end - run[0].first > room
         yield is_own
         if is_own:
@@ -59,7 +60,7 @@ def _without_overlaps(streams: list[PartialStream]) -> list[PartialStream]:
     boundaries = {0}  # where a stream is known to have ended, or the file begins
     for stream in streams:
         if not stream.candidates and not _is_anchored(stream, boundaries):
-            continue  # an end record alone may be chance
+            continue  # a lone end record may be a chance pattern in some payload
         while kept and _displaces(stream, kept[-1], boundaries):
             boundaries.discard(kept.pop().end)
         if not kept or not _lies_in(stream, kept[-1]):
@@ -70,6 +71,7 @@ def _without_overlaps(streams: list[PartialStream]) -> list[PartialStream]:
 
 
 def _is_anchored(stream: PartialStream, boundaries: set[int]) -> bool:
+    """Whether it starts exactly where the file does, or where another stream ended."""
     return stream.exact and stream.start in boundaries
 
 
@@ -86,6 +88,7 @@ def _displaces(later: PartialStream, earlier: PartialStream, boundaries: set[int
 
 
 def _lies_in(later: PartialStream, earlier: PartialStream) -> bool:
+    """Whether `later` is only stored in `earlier`, or is a stray piece that got into it."""
     if later.first < earlier.end - END.size * earlier.closed:
         return True
     if earlier.closed:

@@ -1,4 +1,4 @@
-"""Groups records into streams, and picks the blocks that each stream can answer for."""
+"""Groups records into streams, and picks the blocks that surely belong to each."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -79,7 +79,10 @@ def _from_short_frame(frame: ShortFrame) -> PartialStream:
 
 
 def _take_last_stream(alike: list[Candidate], read_at: ReadAt) -> PartialStream:
-    """Files that begin alike share an id, so one id may serve several joined streams."""
+    """Remove the last stream's records from `alike`, which all have one stream id.
+
+    Streams whose first blocks are equal share an id, so one id may serve several.
+    """
     last = alike[-1]
     is_index = last.header.type == INDEX
     table = listed_by(last.record(read_at)) if is_index and last.intact else None

@@ -92,8 +92,9 @@ class _Scanner:
         self._read_at, self._size = read_at, size
         self._window, self._window_start = memoryview(b""), 0
         self._by_check: dict[int, Candidate] = {}
-        # Bytes hashed in vain. A cap keeps the scan linear however many false headers claim long
-        # payloads, and those without neighbours cannot use up the share of those with.
+        # The bytes hashed for records that failed their check. A cap keeps the scan linear however
+        # many false headers claim long payloads. Records that a neighbour leads us to expect are
+        # counted apart, so that false headers cannot use up their share.
         self._wasted = {True: 0, False: 0}
         self._damaged_frame: ShortFrame | None = None  # the latest
         self.candidates: list[Candidate] = []
@@ -185,7 +186,7 @@ class _Scanner:
 
 
 def _is_ending_of(header: Header, data: memoryview) -> bool:
-    """Two fields out of three are proof enough."""
+    """Whether `data` is the end record after `header`. One of its fields may be damaged."""
     if len(data) < END.size:
         return False
     marker, length, check = END.unpack_from(data)
