@@ -5,7 +5,7 @@ import io
 import os
 import threading
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from typing import IO, Any, Literal, TypeAlias, Unpack, overload
 
 from entcoder.buffers import Buffer
@@ -92,6 +92,10 @@ class EntcFile(Leavable, io.BufferedIOBase):
         else:
             self._close(Output.abort if is_failure(error) else Output.finish)
 
+    @property
+    def _is_writing(self) -> bool:
+        return self._output is not None and self._output.writer.is_open
+
     def _before_fork(self) -> None:
         self._flush_if_idle(self)
 
@@ -99,7 +103,7 @@ class EntcFile(Leavable, io.BufferedIOBase):
         """Then either process can carry on with the stream."""
         if self._lock.acquire(blocking=False):
             try:
-                if self._output and self._output.writer.is_open:
+                if self._is_writing:
                     top.flush()
             finally:
                 self._lock.release()
@@ -116,6 +120,10 @@ class EntcFile(Leavable, io.BufferedIOBase):
             try:
                 if output:
                     end(output)
+            except BaseException:
+                if output and end is Output.finish:
+                    output.abort()
+                raise
             finally:
                 self._unwatch()
                 super().close()
@@ -205,14 +213,18 @@ class _TextFile(Leavable, io.TextIOWrapper):
     def seekable(self) -> bool:
         return self.readable() and super().seekable()
 
+    def close(self) -> None:
+        self._leave(None)
+
     def _leave(self, error: BaseException | None) -> None:
         if (buffer := self.buffer) is None:  # it was detached
             return
         try:
-            if not self.closed and buffer.writable():
-                # What is pending is lost only if a write has failed, which has been reported.
-                with suppress(ValueError):
-                    self.flush()
+            if buffer._is_writing:
+                self.flush()
+        except BaseException as failure:
+            error = failure
+            raise
         finally:
             self._unwatch()
             buffer._leave(error)

@@ -34,13 +34,9 @@ class Output:
         if not self.writer.is_open:
             self.abort()
             return
-        try:
-            self.writer.finish()
-            if self._append:
-                self._append.commit()
-        except BaseException:
-            self.abort()
-            raise
+        self.writer.finish()
+        if self._append:
+            self._append.commit()
 
     def abort(self) -> None:
         """Leave all that was written for `recover`. An append leaves the file as it was."""

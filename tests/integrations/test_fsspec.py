@@ -35,12 +35,12 @@ def test_pandas_by_file_with_the_suffix_inferred(mode):
 
 
 def test_closing_uploads_with_the_registered_options(tmp_path, english):
-    register(method="ans")
+    register(level=3)
     store = fsspec.filesystem("simplecache", target_protocol="file")  # uploads on closing
     file = fsspec.core.OpenFile(store, str(tmp_path / "e"), "wb", "entcoder").open()
     file.write(english)
     file.close()
-    assert (tmp_path / "e").read_bytes() == entcoder.compress(english, "ans")
+    assert (tmp_path / "e").read_bytes() == entcoder.compress(english, level=3)
 
 
 def test_reading_can_seek(english):

@@ -261,6 +261,15 @@ def test_a_member_of_a_streamed_tar():
         assert entcoder.open(archive.extractfile(archive.next())).read() == TEXT
 
 
+@pytest.mark.parametrize("level", [1, 3, 9])
+def test_a_level_means_what_it_does_in_one_call(path, level):
+    with entcoder.open(path, "wt", level=level) as file:
+        file.write(TEXT.decode() * 3)
+    compressor = entcoder.Compressor(level=level)
+    pieces = compressor.compress(TEXT * 3) + compressor.flush()
+    assert path.read_bytes() == pieces == entcoder.compress(TEXT * 3, level=level)
+
+
 def test_nothing_can_bypass_the_compression(path):
     with entcoder.open(path, "wb") as file, pytest.raises(OSError, match="descriptor"):
         np.arange(9).tofile(file)

@@ -82,6 +82,23 @@ def test_an_interrupt_at_any_instant_loses_no_earlier_write():
         assert len(found) >= done, instant
 
 
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize("size", [99, 40_000])
+def test_an_interrupt_at_any_instant_of_closing_loses_nothing(size):
+    interrupter = Interrupter()
+
+    def run(instant):
+        with entcoder.open(holder := io.BytesIO(), "wb", threads=1) as file:
+            file.writelines([LONG[:size], b"!"])
+            with suppress(KeyboardInterrupt), interrupter.at(instant):
+                file.close()
+        return recovered(holder.getvalue())
+
+    run(None)
+    for instant in range(interrupter.instants):
+        assert run(instant) == LONG[:size] + b"!", instant
+
+
 def test_a_file_left_open_is_finished_when_python_exits(python, tmp_path):
     script = (
         "import entcoder; file = entcoder.open('left.entc', 'wt', threads=3);"
