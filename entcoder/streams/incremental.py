@@ -1,5 +1,6 @@
 """Data pushed in a piece at a time, shaped like `lzma`'s compressor and decompressor."""
 
+import io
 import operator
 import threading
 from collections import deque
@@ -19,8 +20,6 @@ from entcoder.streams.pool import thread_count
 if TYPE_CHECKING:
     from entcoder.models import Model
 
-_GATHERED = 1 << 15
-
 
 class Writer:
     """An encoder for callers who write little at a time, or carry on after an error.
@@ -30,29 +29,31 @@ class Writer:
 
     def __init__(self, encoder: Encoder, block_size: int, *, waits: bool = False) -> None:
         self._encoder, self._block_size, self._waits = encoder, block_size, waits
-        self._gathered = bytearray()  # small writes, for which the encoder's steps are too many
-        self._room = min(_GATHERED, block_size)
-        self.size = 0
+        #: Writes are gathered into whole blocks, which the encoder need not copy again.
+        self._gathered, self._gathered_from = io.BytesIO(), 0
+        self._room = block_size  # until the block is full
         #: False once the stream has ended, or a failed write has left a hole in it.
         self.is_open = True
 
+    @property
+    def size(self) -> int:
+        return self._gathered_from + self._gathered.tell()
+
     def write(self, data: Buffer) -> int:
         view = data if type(data) is bytes else _bytes_of(data)
-        count = len(view)
-        if count < _GATHERED and self.is_open:
-            self._gathered += view
-            self.size += count
-            if len(self._gathered) < self._room:
-                return count
-            self._begin()
-        else:
-            self._begin()
-            self._encoder.write(memoryview(view))
-            self.size += count
+        if (count := len(view)) < self._room and self.is_open:
+            self._room -= count
+            return self._gathered.write(view)
+        # A long write gives only what completes the gathered block. A short one is all kept first.
+        head = count if count < self._block_size else self._room % self._block_size
+        rest = memoryview(view)[head:]
+        self._begin()
+        self._gathered.write(memoryview(view)[:head])
+        self._hand_over(memoryview(self._gathered.getvalue()))
+        if rest:
+            self._hand_over(rest)
         if self._waits:
             self._encoder.flush()
-        # A block goes to the encoder with the write that completes it.
-        self._room = min(_GATHERED, self._block_size - self.size % self._block_size)
         self.is_open = True
         return count
 
@@ -65,13 +66,13 @@ class Writer:
 
     def finish(self) -> None:
         self._begin()
-        self._encoder.finish()
+        self._encoder.finish(memoryview(self._gathered.getvalue()))
 
     def abort(self, received: int) -> None:
         """As `Encoder.abort`."""
         self.is_open = False
-        untaken = max(self.size - self._encoder.taken_bytes, 0)
-        self._encoder.abort(received, memoryview(self._gathered[len(self._gathered) - untaken :]))
+        taken = self._encoder.taken_bytes - self._gathered_from
+        self._encoder.abort(received, memoryview(self._gathered.getvalue())[taken:])
 
     def cancel(self) -> None:
         self.is_open = False
@@ -81,9 +82,15 @@ class Writer:
         if not self.is_open:
             raise ValueError("the stream has ended, or an earlier write to it failed")
         self.is_open = False
-        if self._gathered:
-            self._encoder.write(memoryview(bytes(self._gathered)))
-            self._gathered.clear()
+
+    def _hand_over(self, data: memoryview) -> None:
+        """Give whole blocks to the encoder, and begin to gather anew with what is left."""
+        left = len(data) % self._block_size
+        self._encoder.write(data[: len(data) - left])
+        gathered = io.BytesIO()
+        gathered.write(data[len(data) - left :])
+        self._gathered, self._gathered_from = gathered, self._encoder.taken_bytes
+        self._room = self._block_size - left
 
 
 def _bytes_of(data: Buffer) -> memoryview:
