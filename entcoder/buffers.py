@@ -168,6 +168,8 @@ def payload_room(size: int) -> memoryview:
 def workspace(size: int) -> memoryview:
     """Scratch space for a single call of a kernel. Each thread uses the same memory again."""
     memory = _this_thread.workspace
+    if len(memory) == size:
+        return memory
     if len(memory) < size:
         memory = scratch(size)
         if size <= _LARGEST_KEPT:

@@ -22,7 +22,7 @@ from entcoder.container.records import (
 VERSION = 2
 OPENING = MAGIC + bytes([VERSION])
 MAX_SIZE = 1 << 14
-MAX_ARRAY_HEADER_SIZE = 255
+MAX_ARRAY_HEADER = 255
 
 # The descriptor is a type byte and the low 12 bits of both sizes. An extension has the high 4 bits
 # of both, and the size of an array header.
@@ -33,7 +33,7 @@ _CHECKS = struct.Struct("<IH")  # the frame check is last, so that it fails if t
 _PLAIN_SIZE, _CHECKS_SIZE = _PLAIN.size, _CHECKS.size
 #: Every frame is longer than this, and says within it how long it is.
 HEAD_SIZE = _EXTENDED.size
-MAX_LENGTH = HEAD_SIZE + MAX_ARRAY_HEADER_SIZE + MAX_SIZE + _CHECKS_SIZE
+MAX_LENGTH = HEAD_SIZE + MAX_ARRAY_HEADER + MAX_SIZE + _CHECKS_SIZE
 
 
 def frame(

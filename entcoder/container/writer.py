@@ -1,7 +1,5 @@
 """Frames blocks as a stream."""
 
-from entcoder.codings import Coded, stored
-from entcoder.container import short
 from entcoder.container.blocks import Summary, summarize
 from entcoder.container.records import (
     ARRAY_HEADER,
@@ -11,7 +9,6 @@ from entcoder.container.records import (
     INDEX,
     INDEX_ENTRY,
     STREAM_HEADER,
-    content_check,
     seal,
 )
 
@@ -59,20 +56,6 @@ class Framer:
         if len(self._index) > INDEX_ENTRY.size:
             ending += self.note(INDEX, bytes(self._index))
         return self._opening + ending + END.pack(END_MARKER, self._last_length, self._link)
-
-
-def whole_stream(blocks: list[tuple[memoryview, Coded]], array_header: bytes) -> bytes:
-    """Frame all of a stream's blocks in the fewest bytes."""
-    if len(blocks) <= 1 and len(array_header) <= short.MAX_ARRAY_HEADER_SIZE:
-        content, coded = blocks[0] if blocks else (_NOTHING, stored.encode(_NOTHING))
-        if (size := len(content)) <= short.MAX_SIZE:
-            check = content_check(content)
-            return short.frame(coded.coding, size, check, coded.payload, array_header)
-    framer = Framer()
-    parts: list[bytes | memoryview] = []
-    for content, coded in blocks:
-        parts += framer.frame(summarize(coded.coding, content, coded.payload)), coded.payload
-    return b"".join([*parts, framer.finish(array_header)])
 
 
 def most_framing(blocks: int) -> int:

@@ -38,6 +38,9 @@ class Ledger:
         self._payload_bits = self._context_bits = self._saved_bits = 0.0
         self._bound_bits: float | None = 0.0
 
+    def enter(self, block: memoryview, coded: Coded) -> None:
+        self.add(coded.coding.name.lower(), len(block), full_account(block, coded, self._settings))
+
     def add(self, coding: str, size: int, account: Account) -> None:
         self._blocks[coding] = self._blocks.get(coding, 0) + 1
         self._input_bytes += size
