@@ -10,7 +10,7 @@ from functools import partial
 from typing import NamedTuple, Unpack
 
 from entcoder.errors import EntcoderError
-from entcoder.planning.settings import METHODS, Options, settings_for
+from entcoder.planning.settings import LEVELS, METHODS, Options, settings_for
 from entcoder.streams.oneshot import decompress, encode_all
 
 _ENOUGH_SECONDS, _MOST_RUNS = 0.05, 5
@@ -34,13 +34,23 @@ PEERS = {
     "bzip2": Codec(partial(bz2.compress, compresslevel=9), bz2.decompress),
     "xz": Codec(partial(lzma.compress, preset=6), lzma.decompress),
 }
-NAMES = (*METHODS, *PEERS)
+#: What each level goes by: its method's name, if it is no more than that method.
+LEVEL_NAMES = {
+    level: method if method in METHODS else f"level {level}" for level, method in LEVELS.items()
+}
+NAMES = tuple(dict.fromkeys([*METHODS, *LEVEL_NAMES.values(), *PEERS]))
+
+
+def level_of(name: str) -> int | None:
+    """The lowest level that goes by this name."""
+    return next((level for level, each in LEVEL_NAMES.items() if each == name), None)
 
 
 def codec_for(method: str, threads: int, **options: Unpack[Options]) -> Codec:
     if method in PEERS:
         return PEERS[method]
-    settings = settings_for(method, **options)
+    options["level"] = None if method in METHODS else level_of(method)
+    settings = settings_for(method if method in METHODS else None, **options)
     return Codec(
         lambda data: encode_all(memoryview(data), settings, threads),
         lambda blob: decompress(blob, threads, None),

@@ -7,11 +7,12 @@ from entcoder.cli.progress import progress
 from entcoder.cli.usage import check_plot, chosen_kind, piped_input
 from entcoder.codes.ensemble import Ensemble
 from entcoder.codes.theorem import compare_codes
-from entcoder.comparison import NAMES, Trial, codec_for, trial
+from entcoder.comparison import LEVEL_NAMES, NAMES, PEERS, Trial, codec_for, trial
 from entcoder.display import theorem
 from entcoder.display.comparison import describe, fields
 from entcoder.display.plots.comparison import draw
 from entcoder.display.text import json_line
+from entcoder.planning.settings import METHODS
 
 
 @click.command("compare")
@@ -20,9 +21,17 @@ from entcoder.display.text import json_line
     "-m",
     "--method",
     "chosen",
-    type=click.Choice(NAMES),
+    type=click.Choice([*METHODS, *PEERS]),
     multiple=True,
     help="Run only this method; repeat it for more.",
+)
+@click.option(
+    "--level",
+    "levels",
+    metavar="N",
+    type=click.IntRange(min(LEVEL_NAMES), max(LEVEL_NAMES)),
+    multiple=True,
+    help="Run only this level; repeat it for more.",
 )
 @options.symbols
 @options.dtype
@@ -50,6 +59,7 @@ from entcoder.display.text import json_line
 def command(
     file: str | None,
     chosen: tuple[str, ...],
+    levels: tuple[int, ...],
     symbols: str,
     dtype: str | None,
     threads: int,
@@ -60,12 +70,15 @@ def command(
     plot: str | None,
     as_json: bool,
 ) -> None:
-    """Set each method and gzip, bzip2 and xz beside FILE's entropy, or each code for --counts."""
+    """Set each method and level beside gzip, bzip2, xz and FILE's entropy, or compare codes."""
+    chosen += tuple(LEVEL_NAMES[level] for level in levels)
     methods, kind = dict.fromkeys(chosen or NAMES), chosen_kind(symbols, dtype)
     if typed is not None:
         counts.refuse_file_options(file, kind)
         if chosen:
-            raise click.UsageError("-m is for a FILE; --counts compares every construction")
+            raise click.UsageError(
+                "-m and --level are for a FILE; --counts compares every construction"
+            )
         check_plot(plot, [counts.NAME])
         _compare_codes(counts.typed_source(typed, normalize), radix, block, plot, as_json)
         return

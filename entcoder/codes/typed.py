@@ -151,7 +151,7 @@ def _named(text: str) -> list[Pair]:
 
 def _tabulated(text: str) -> list[Pair]:
     """Values alone, names and values in turn, or a row of names above a row of values."""
-    lines = re.sub(r",\s*\n", ", ", text).splitlines()
+    lines = re.sub(r"(?<=\d),\s*\n(?=\s*\.?\d)", ", ", text).splitlines()  # a list that wraps
     rows = [row for line in lines if (row := [_cell(each) for each in _CELL.finditer(line)])]
     if len(rows) == 2 and (across := _across(*rows)):
         return across
@@ -168,8 +168,11 @@ def _tabulated(text: str) -> list[Pair]:
             )
         return [(None, cell) for cell in cells]
     names, values = cells[::2], cells[1::2]
-    is_named = in_two_columns or not any(map(_LOOKS_NUMERIC.match, names))
-    if is_named and len(names) == len(values) and all(map(_LOOKS_NUMERIC.match, values)):
+    if in_two_columns and not any(map(_LOOKS_NUMERIC.match, values)):
+        names, values = values, names
+    if in_two_columns or (len(names) == len(values) and not any(map(_LOOKS_NUMERIC.match, names))):
+        if names[-1].lower() in ("total", "sum"):
+            raise ValueError(f"is {names[-1]!r} a symbol? Leave it out, or else give it an = sign")
         return list(zip(names, values, strict=True))
     stray = next(cell for cell in cells if not _LOOKS_NUMERIC.match(cell))
     raise ValueError(f"{stray[:40]!r} is not a number, nor do names and numbers alternate; {_HOW}")

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
-from entcoder.comparison import Trial
+from entcoder.comparison import Trial, level_of
 from entcoder.display.analysis import held_out_orders
 from entcoder.display.text import WIDTH, columns, counted
 from entcoder.results import Analysis
@@ -37,6 +37,7 @@ def measured(trial: Trial, analysis: Analysis) -> dict[str, Any]:
     size, symbols = analysis.input_bytes, analysis.symbols
     return {
         "method": trial.method,
+        "level": level_of(trial.method),
         "output_bytes": trial.output_bytes,
         "bits_per_symbol": 8 * trial.output_bytes / symbols if symbols else None,
         "compress_mb_per_second": size / 1e6 / trial.compress_seconds if size else None,
@@ -49,6 +50,11 @@ def fields(trials: Sequence[Trial], analysis: Analysis) -> dict[str, Any]:
         "estimated": [name for name in analysis.estimated if name in _BOUND_FIELDS],
         "methods": [measured(trial, analysis) for trial in trials],
     }
+
+
+def method_label(method: str) -> str:
+    level = level_of(method)
+    return method if level is None or method.startswith("level") else f"{method} (level {level})"
 
 
 def speed_label(mb_per_second: float) -> str:
@@ -69,7 +75,7 @@ def describe(trials: Sequence[Trial], analysis: Analysis, name: str) -> str:
         found = measured(trial, analysis)
         speeds = (speed_label(found[f"{way}_mb_per_second"]) for way in ("compress", "decompress"))
         bits = found["bits_per_symbol"]
-        ranked.append((bits, _row(trial.method, bits, analysis, *speeds)))
+        ranked.append((bits, _row(method_label(trial.method), bits, analysis, *speeds)))
     ranked.sort(key=lambda entry: -entry[0])
     titles = [
         ["", "bits per", "", "", "compress", "decompress"],

@@ -57,7 +57,7 @@ def _markup(section: Section) -> str:
     tags = ["th" if section.headed else "td"] + ["td"] * (len(section.rows) - 1)
     rows = [_row(row, tag, section.alignments) for row, tag in zip(section.rows, tags, strict=True)]
     head, body = "".join(rows[: section.headed]), "".join(rows[section.headed :])
-    return f'<table style="margin-left: 0"><thead>{head}</thead><tbody>{body}</tbody></table>'
+    return f'<table style="margin: 1em 0"><thead>{head}</thead><tbody>{body}</tbody></table>'
 
 
 def _row(cells: Sequence[str], tag: str, alignments: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from entcoder.comparison import PEERS, Trial
-from entcoder.display.comparison import bounds, measured
+from entcoder.display.comparison import bounds, measured, method_label
 from entcoder.display.plots import BLUE, GREEN, GREY, ORANGE, RED, figure, require_symbols
 from entcoder.display.plots.labels import add_title
 from entcoder.results import Analysis
@@ -29,7 +29,7 @@ def draw(trials: Sequence[Trial], analysis: Analysis, name: str, path: str) -> N
 
 
 def _sizes(axes: "Axes", rows: list[dict[str, Any]], analysis: Analysis) -> None:
-    names = [row["method"] for row in rows]
+    names = [method_label(row["method"]) for row in rows]
     colours = [_PEER_GREY if name in PEERS else _OUR_BLUE for name in names]
     bars = axes.barh(names, [row["bits_per_symbol"] for row in rows], 0.62, color=colours)
     axes.bar_label(bars, fmt="%.3f", padding=4, bbox={"color": "white", "pad": 1})
@@ -42,7 +42,7 @@ def _sizes(axes: "Axes", rows: list[dict[str, Any]], analysis: Analysis) -> None
 
 
 def _speeds(axes: "Axes", rows: list[dict[str, Any]]) -> None:
-    names = [row["method"] for row in rows]
+    names = [method_label(row["method"]) for row in rows]
     for way, fill in ("compress", GREY), ("decompress", "white"):
         speeds = [row[f"{way}_mb_per_second"] for row in rows]
         axes.plot(speeds, names, "o", color=GREY, markerfacecolor=fill, label=way)
@@ -50,6 +50,7 @@ def _speeds(axes: "Axes", rows: list[dict[str, Any]]) -> None:
     # The default labels are written as mathematics, which the house style turns off.
     axes.xaxis.set_major_formatter("{x:,g}")
     axes.xaxis.set_minor_formatter("")
+    axes.locator_params(axis="x", numticks=5)
     slowest, fastest = axes.get_xlim()
     axes.set_xlim(slowest / 3, fastest * 3)
     axes.grid(axis="y", color="#e5e5e5")
