@@ -58,7 +58,35 @@ def pack(
     return Packed(summarize(coded.coding, block, coded.payload), coded.payload, account)
 
 
-class Encoder:
+class Emitter:
+    """Frames coded blocks in order, hands them to `sink`, and enters them in the ledger."""
+
+    def __init__(self, sink: Callable[[bytes | memoryview], object], ledger: Ledger | None) -> None:
+        self._sink, self._ledger, self._framer = sink, ledger, Framer()
+        self.input_bytes = self.output_bytes = 0  # of the blocks that the sink has had
+        self._last_record: tuple[bytes | memoryview, ...] = ()
+
+    def emit(self, blocks: Iterable[Packed]) -> None:
+        for summary, payload, account in blocks:
+            # An interrupt must leave the framer fit for `abort`.
+            framer = self._framer.copy()
+            framing = framer.frame(summary)
+            length = len(framing) + summary.payload_size
+            sizes = self.input_bytes + summary.size, self.output_bytes + length
+            self._framer, self._last_record = framer, (framing, payload)
+            self.input_bytes, self.output_bytes = sizes
+            self._sink(framing)
+            self._sink(payload)
+            if self._ledger and account:
+                self._ledger.add(CODING_NAMES[summary.type], summary.size, account)
+
+    def emit_ending(self, array_header: bytes = b"") -> None:
+        ending = self._framer.finish(array_header)
+        self._sink(ending)
+        self._last_record, self.output_bytes = (), self.output_bytes + len(ending)
+
+
+class Encoder(Emitter):
     """Writes one stream to `sink`, which must take all that it is given.
 
     Data may change while it is being taken. Without `finish` there is no end record, and after
@@ -76,15 +104,14 @@ class Encoder:
         ledger: Ledger | None = None,
         unfilled: Callable[[], memoryview] | None = None,
     ) -> None:
-        self._sink, self._settings, self._ledger, self._unfilled = sink, settings, ledger, unfilled
+        super().__init__(sink, ledger)
+        self._settings, self._unfilled = settings, unfilled
         self._cutter = Cutter(settings.kind, settings.block_size)
         self._pipeline: Pipeline[Callable[[], Packed], Packed] = Pipeline(call, threads)
-        self._plan, self._framer = planner(settings), Framer()
-        self.input_bytes = self.output_bytes = 0  # of the blocks that the sink has had
+        self._plan = planner(settings)
         #: The input that is not yet all in the sink, and the offset of each part.
         self._unwritten: deque[tuple[int, memoryview]] = deque()
         self._counts = [0]  # their sum is `taken_bytes`
-        self._last_record: tuple[bytes | memoryview, ...] = ()
 
     @property
     def taken_bytes(self) -> int:
@@ -121,7 +148,7 @@ class Encoder:
 
     def flush(self) -> None:
         """Wait until the sink has every block that is complete."""
-        self._emit(self._pipeline.drain())
+        self.emit(self._pipeline.drain())
 
     def abort(self, received: int | None = None, data: memoryview = _NOTHING) -> None:
         """Write out all the input so far and `data`, but no end record, for `recover` to find.
@@ -136,7 +163,7 @@ class Encoder:
         assert quick.encode
         for start, part in self._unwritten:
             while rest := part[self.input_bytes - start : self.taken_bytes - start]:
-                self._emit([pack(quick, False, (rest[:MIB], quick.encode), may_change=True)])
+                self.emit([pack(quick, False, (rest[:MIB], quick.encode), may_change=True)])
         self._unwritten.clear()
 
     def cancel(self) -> None:
@@ -159,12 +186,12 @@ class Encoder:
                 room = self._unfilled()[self._framer.next_size :] if self._unfilled else None
                 work = partial(pack, self._settings, bool(self._ledger), job, may_change, room)
                 if last and self.input_bytes + len(job[0]) == self.taken_bytes:
-                    self._emit([work()])  # the only block left needs no thread
+                    self.emit([work()])  # the only block left needs no thread
                 else:
                     self._start(work, last)
 
     def _start(self, work: Callable[[], Packed], last: bool) -> None:
-        self._emit(self._pipeline.push(work))
+        self.emit(self._pipeline.push(work))
 
     def _end(self, data: memoryview, array_header: bytes = b"", may_change: bool = False) -> None:
         """Code the last of the input, which has been kept already, and end the stream."""
@@ -176,23 +203,8 @@ class Encoder:
             self._sink(stream)
             return
         self._code(data, last=True, may_change=may_change)
-        self._emit(self._pipeline.drain())
-        ending = self._framer.finish(array_header)
-        self._sink(ending)
-        self._last_record, self.output_bytes = (), self.output_bytes + len(ending)
-
-    def _emit(self, blocks: Iterable[Packed]) -> None:
-        for summary, payload, account in blocks:
-            # An interrupt must leave the framer fit for `abort`.
-            framer = self._framer.copy()
-            framing = framer.frame(summary)
-            sizes = self.input_bytes + summary.size, self.output_bytes + len(framing) + len(payload)
-            self._framer, self._last_record = framer, (framing, payload)
-            self.input_bytes, self.output_bytes = sizes
-            self._sink(framing)
-            self._sink(payload)
-            if self._ledger and account:
-                self._ledger.add(CODING_NAMES[summary.type], summary.size, account)
+        self.emit(self._pipeline.drain())
+        self.emit_ending(array_header)
 
 
 class EagerEncoder(Encoder):
@@ -226,14 +238,14 @@ class EagerEncoder(Encoder):
         self._take_turn()
         super()._code(data, last=last, may_change=may_change)
         while not last:
-            self._emit(self._pipeline.ready())
+            self.emit(self._pipeline.ready())
             self._unattended = True
             if not self._pipeline.has_result:  # or its helper may have found the caller here
                 break
             self._take_turn()
 
     def _start(self, work: Callable[[], Packed], last: bool) -> None:
-        self._emit(self._pipeline.push(work, None if last else self._emit_unattended))
+        self.emit(self._pipeline.push(work, None if last else self._emit_unattended))
 
     def _take_turn(self) -> None:
         self._call_helpers_off()
@@ -253,7 +265,7 @@ class EagerEncoder(Encoder):
         while self._unattended and self._pipeline.has_result and self._turn.acquire(blocking=False):
             try:
                 if self._unattended:
-                    self._emit(self._pipeline.ready())
+                    self.emit(self._pipeline.ready())
             except Exception as failure:
                 self._failure, self._unattended = failure, False
             finally:

@@ -64,7 +64,13 @@ def text(english, korean):
 
 @pytest.mark.parametrize(
     "options",
-    [{}, {"method": "context", "symbols": "char"}, {"symbols": "word"}, {"dtype": "S3"}],
+    [
+        {},
+        {"method": "context", "symbols": "char"},
+        {"symbols": "word"},
+        {"dtype": "S3"},
+        {"level": 3},
+    ],
     ids=str,
 )
 def test_a_large_file_gives_the_local_bytes_and_report(client, text, options):
@@ -73,6 +79,23 @@ def test_a_large_file_gives_the_local_bytes_and_report(client, text, options):
     assert dask.compress_files(client, "a", **options) == [report]
     assert dask.decompress_files(client, Path("a.entc"), "b") == [(len(blob), len(text))]
     assert everything() == {"a": text, "a.entc": blob, "b": text}
+
+
+def test_every_size_gets_the_local_frame_at_the_level_asked_for(remote, text):
+    sizes = 0, 1, 1 << 14, (1 << 14) + 1, MIB - 1, MIB, MIB + 1, 2 * MIB
+    put(**{str(size): text[:size] for size in sizes})
+    for level in 1, 2:
+        assert remote("compress", f"-{level}", "-f", *map(str, sizes)).exit_code == 0
+        for size in sizes:
+            assert Path(f"{size}.entc").read_bytes() == entcoder.compress(text[:size], level=level)
+
+
+def test_workers_leave_holes(client):
+    data = bytes(3 * MIB - 5) + b"an island" + bytes(5 * MIB)
+    put(a_entc=entcoder.compress(data))
+    dask.decompress_files(client, "a.entc")
+    assert os.stat("a").st_blocks * 512 < MIB
+    assert Path("a").read_bytes() == data
 
 
 def test_auto_on_numbers_with_too_many_values_to_count(client):

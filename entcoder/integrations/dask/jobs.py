@@ -3,9 +3,9 @@
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
-from entcoder.container import short
 from entcoder.disk.sources import NOT_VERIFIED
 from entcoder.errors import EntcoderError
 from entcoder.integrations.dask.cluster import Cluster
@@ -49,10 +49,12 @@ class Compress:
     ) -> Report | None:
         assert temporary
         arguments = source, temporary, self.settings, self.reported
-        if cluster and source.size > short.MAX_SIZE:
-            report = compress_on(cluster, *arguments)
-        else:
+        if cluster is None:
             report = compress_here(*arguments)
+        elif source.size <= self.indivisible:
+            report = cluster.run(partial(compress_here, *arguments))
+        else:
+            report = compress_on(cluster, *arguments)
         if self.verified:
             _verify(cluster, Input.at(temporary.path), source, self.settings.model)
         return report

@@ -1,7 +1,8 @@
 """Compresses one file on many workers.
 
 Workers code blocks into a sparse spool, each at the offset of its content, where it must fit. The
-client frames their summaries, which gives each payload its place. Workers then copy them there.
+client frames their summaries as a local encoder would, which gives each payload its place. Workers
+then copy them there.
 """
 
 import os
@@ -12,16 +13,17 @@ from typing import NamedTuple
 from xxhash import xxh3_64_intdigest
 
 from entcoder.codings import Account
-from entcoder.container.blocks import CODING_NAMES, Summary
-from entcoder.container.writer import Framer
+from entcoder.container.blocks import Summary
 from entcoder.disk.publishing import Naming, reserved_temporary
 from entcoder.integrations.dask.cluster import Cluster
 from entcoder.integrations.dask.shared import Cuts, Input, Temporary, by_task, cut
 from entcoder.planning.jobs import plan
 from entcoder.planning.settings import Settings
 from entcoder.results import Report
-from entcoder.streams.encoder import Encoder, pack
+from entcoder.streams.encoder import Emitter, Encoder, Packed, pack
 from entcoder.streams.ledger import Ledger
+
+_SPOOLED = memoryview(b"")  # stands for a payload, which never comes to the client
 
 
 class _Part(NamedTuple):
@@ -50,22 +52,23 @@ def compress_here(
 def compress_on(
     cluster: Cluster, source: Input, temporary: Temporary, settings: Settings, reported: bool
 ) -> Report | None:
-    ledger, framer, position = Ledger(settings) if reported else None, Framer(), 0
+    ledger, framings = Ledger(settings) if reported else None, list[bytes]()
+
+    def keep(framing: bytes | memoryview) -> None:
+        if framing is not _SPOOLED:
+            framings.append(bytes(framing))
 
     def framed(parts: Iterator[_Part]) -> Iterator[_Placing]:
-        nonlocal position
         for start, blocks, counts in parts:
-            placing = _Placing(start, position, [])
-            for summary, account in blocks:
-                framing = framer.frame(summary)
-                placing.blocks.append((framing, summary))
-                position += len(framing) + summary.payload_size
-                if ledger and account:
-                    ledger.add(CODING_NAMES[summary.type], summary.size, account)
+            position = emitter.output_bytes
+            emitter.emit(Packed(summary, _SPOOLED, account) for summary, account in blocks)
             if ledger and counts:
                 ledger.join(counts)
-            yield placing
+            summaries = (summary for summary, _ in blocks)
+            yield _Placing(start, position, [*zip(framings, summaries, strict=True)])
+            framings.clear()
 
+    emitter = Emitter(keep, ledger)
     cuts = cut(cluster, source, settings.kind, settings.block_size)
     with reserved_temporary(temporary.name) as spool_name:
         spool = Temporary(temporary.name, os.path.realpath(spool_name))
@@ -73,14 +76,15 @@ def compress_on(
         parts = cluster.map(code, by_task(cluster, cuts, settings.block_size))
         for _ in cluster.map(partial(_place, spool, temporary), framed(parts)):
             pass
-    with temporary.open(position) as out:
-        position += out.write(framer.finish())
-    return ledger.report(position) if ledger else None
+    with temporary.open(emitter.output_bytes) as out:
+        emitter.emit_ending()
+        out.writelines(framings)
+    return ledger.report(emitter.output_bytes) if ledger else None
 
 
 def _code(source: Input, spool: Temporary, settings: Settings, reported: bool, cuts: Cuts) -> _Part:
     # The model stays out of the result, which only counts.
-    counts = Ledger(settings._replace(model=None)) if reported else None
+    counts = Ledger(settings._replace(model=None, encode=None)) if reported else None
     part = _Part(int(cuts[0]), [], counts)
     with spool.open(part.start) as out:
         for piece in source.blocks(cuts):

@@ -18,6 +18,7 @@ from entcoder.disk.publishing import Naming, filling
 from entcoder.disk.sources import CHANGED, version_of
 from entcoder.integrations.dask.cluster import Cluster
 from entcoder.symbols import Kind
+from entcoder.symbols.blocks import Cutter
 
 #: Offsets in a file: where each of some blocks starts, and where the last one ends.
 Cuts = npt.NDArray[np.int64]
@@ -99,27 +100,15 @@ def _seen_by_worker(name: str, path: str) -> Iterator[None]:
 
 
 def cut(cluster: Cluster, source: Input, kind: Kind, block_size: int) -> Cuts:
-    """The blocks that a `Cutter` would make of the file."""
+    """The blocks of a file that is not empty."""
     return cluster.run(partial(_cuts, source, kind, block_size))
 
 
 def _cuts(source: Input, kind: Kind, block_size: int) -> Cuts:
-    cuts = [0]
     with source.open() as file:
-        while source.size - cuts[-1] >= block_size:
-            # Mapped, since a boundary depends on few of a block's bytes, or on none.
-            lead = cuts[-1] % mmap.ALLOCATIONGRANULARITY
-            with (
-                mmap.mmap(
-                    file.fileno(),
-                    lead + block_size,
-                    access=mmap.ACCESS_READ,
-                    offset=cuts[-1] - lead,
-                ) as mapped,
-                memoryview(mapped)[lead:] as block,
-            ):
-                cuts.append(cuts[-1] + kind.boundary(block))
-    return np.unique([*cuts, source.size])
+        # Mapped, since a boundary depends on few of a block's bytes, or on none.
+        content = memoryview(mmap.mmap(file.fileno(), source.size, access=mmap.ACCESS_READ))
+        return np.cumsum([0, *map(len, Cutter(kind, block_size).cut(content, last=True))])
 
 
 def by_task(cluster: Cluster, cuts: Cuts, block_size: int) -> list[Cuts]:
