@@ -110,8 +110,15 @@ def test_another_files_block_is_left_out(donor, indexed, block):
     lost = [] if (donor, block) == (TWIN, 0) else [(200 * block, 200 * block + 200)]
     if not indexed:
         stream.ending = b""
-        # Of two last blocks that disagree, either could be the stranger.
-        lost = [*lost, (2000, None)] if block < 9 else [(1600 if donor is TWIN else 1800, None)]
+        lost = [*lost, (2000, None)] if block < 9 else [(1800, None)]
+    assert recover(stream.blob) == without(TEXT, *lost)
+
+
+@pytest.mark.parametrize(("start", "stop"), [(1, 4), (3, 5), (2, 9), (7, 10)])
+def test_a_run_of_a_twins_blocks_is_left_out_without_an_index(start, stop):
+    stream = Stream(TEXT)
+    stream.blocks[start:stop], stream.ending = Stream(TWIN).blocks[start:stop], b""
+    lost = [(200 * start, 200 * stop), (2000, None)] if stop < 10 else [(200 * start, None)]
     assert recover(stream.blob) == without(TEXT, *lost)
 
 

@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from itertools import chain
 
-from entcoder.container.records import END, INDEX, STREAM_HEADER, ReadAt
+from entcoder.container.records import END, INDEX, STREAM_HEADER, Header, ReadAt
 from entcoder.container.salvage.scan import Candidate, Ending, ShortFrame
 from entcoder.container.seek_table import POSITION, listed_by
 
@@ -156,24 +157,43 @@ def _take_listed(
 def _consistent(candidates: list[Candidate]) -> list[Candidate]:
     """Without an index, only the links tell a stream's blocks from those of one that begins alike.
 
-    Two neighbours disagree if the second does not name the first. A block that disagrees with both
-    of its own is the stranger. Of any other pair, only a block that the next one names is kept.
+    A run of linked records clashes with a neighbour that it is not linked to, and then one of them
+    is a stranger. Runs that clash at both ends are dropped first, and shorter ones before longer.
     """
     headers = {candidate.header: candidate for candidate in candidates if candidate.intact}
-    for both_sides in (True, False):
-        named = {header.link for header in headers}
-        checks = {header.check for header in headers}
-        starts = {header.offset for header in headers}
-        ends = {header.offset + header.size for header in headers if header.size}
-        for header in [header for header in headers if header.check not in named and header.size]:
-            before = header.offset in ends and header.link not in checks
-            after = header.offset + header.size in starts
-            # The stream id vouches for the content of a first block.
-            if header.offset and ((before and after) if both_sides else (before or after)):
-                del headers[header]
+    named, checks = {header.link for header in headers}, {header.check for header in headers}
+    starts = Counter(header.offset for header in headers)
+    ends = Counter(header.offset + header.size for header in headers if header.size)
+
+    def clashes(run: list[Header]) -> int:
+        first, last = run[0], run[-1]
+        before = ends[first.offset] and first.link not in checks
+        after = last.size and starts[last.offset + last.size] and last.check not in named
+        return bool(before) + bool(after)
+
+    ranks = defaultdict(list)
+    for run in _linked_runs([*headers]):
+        ranks[-clashes(run), len(run)].append(run)
+    for rank in sorted(ranks):  # runs of one rank are judged together, so a tie drops both
+        for header in chain.from_iterable([*filter(clashes, ranks[rank])]):
+            del headers[header]
+            starts[header.offset] -= 1
+            ends[header.offset + header.size] -= bool(header.size)
     rivals = Counter(header.offset for header in headers if header.size)
     return [
         candidate
         for header, candidate in headers.items()
         if header.size and rivals[header.offset] == 1
     ]
+
+
+def _linked_runs(headers: list[Header]) -> list[list[Header]]:
+    """Each record names the one before it. A first block is in none: the id vouches for it."""
+    successors = Counter(header.link for header in headers)
+    by_last_check: dict[int, list[Header]] = {}
+    for header in sorted(headers, key=lambda header: header.offset):
+        if header.offset:
+            run = by_last_check.pop(header.link, []) if successors[header.link] == 1 else []
+            run.append(header)
+            by_last_check[header.check] = run
+    return [*by_last_check.values()]
