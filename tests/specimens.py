@@ -97,7 +97,7 @@ class Recipe(NamedTuple):
     def model(self):
         if self.tuned:
             return _base(self.dtype)
-        return _model(self.symbols) if self.trained else None
+        return _model(self.symbols, self.method) if self.trained else None
 
     def saved_model(self):
         """The bytes of the model's file, or None."""
@@ -134,9 +134,10 @@ class Recipe(NamedTuple):
 
 
 @cache
-def _model(symbols):
+def _model(symbols, method):
     """It has seen too little to know every symbol, so its streams have escapes."""
-    return entcoder.Model.train([_text(60, 1)], symbols=symbols)
+    samples = [_text(300, seed) for seed in range(1, 9)] if method == "lz" else [_text(60, 1)]
+    return entcoder.Model.train(samples, symbols, method=method)
 
 
 def _base_numbers(dtype):
@@ -190,6 +191,7 @@ SMALL = {
         for name, recipe in _READINGS.items()
     },
     **{f"trained-{name}": Recipe(symbols=name, trained=True) for name in KINDS},
+    "trained-lz": Recipe(method="lz", trained=True),
     "short-trained": Recipe(size=100, trained=True),
     "tuned": Recipe("dyadic", 100, dtype="<u2", tuned=True),
 }
@@ -218,6 +220,7 @@ LONG = {
     },
     "short-extended": Recipe("zipf", 16_000),
     "word-long": Recipe("text", 60_000, symbols="word"),
+    "trained-lz-long": Recipe("text", 20_000, method="lz", trained=True),
     "trained-long": Recipe("text", 20_000, trained=True),
     **{
         f"tuned{8 * width}": Recipe("dyadic", 1500, dtype=f"<u{width}", noisy=width > 1, tuned=True)

@@ -10,7 +10,8 @@ _WORTH_A_SLOWER_METHOD = 0.9
 _MUCH_REPEATED = 0.6
 _OVERHEAD_BYTES = 64  # framing and a small table
 _LEAST_FOR_CONTEXT = 1 << 14  # bytes; in fewer, its tables can cost all that it saves
-_OR_BEST = ", or --best for the smallest file"
+_NO_GAIN = 0.99
+_OR_LEVELS = ", -3 for speed, or --best for the smallest file"
 
 
 class Verdict(NamedTuple):
@@ -39,19 +40,21 @@ def verdict_on(size: int, huffman_bits: int, orders: Orders, structure: Structur
     huffman = max(huffman_bits / size, alone)
     # Repeats come first, as they would otherwise pass for the work of context.
     if with_repeats < max(_MUCH_REPEATED * alone, _WORTHWHILE * min(after_two, in_columns)):
-        return _use("auto", "long stretches of it repeat", _OR_BEST)
+        return _use("auto", "long stretches of it repeat", _OR_LEVELS)
     if structure.width and in_columns < _WORTHWHILE * alone:
         things = "numbers" if structure.width <= 8 else "records"
         return _use("auto", f"it is made of {things} {structure.width} bytes wide")
     if after_two < _WORTH_A_SLOWER_METHOD * after_one:
         reason = "the last few bytes predict the next"
         return _use(
-            "auto", f"it is text, where {reason}" if structure.is_text else reason, _OR_BEST
+            "auto", f"it is text, where {reason}" if structure.is_text else reason, _OR_LEVELS
         )
     if after_one < _WORTH_A_SLOWER_METHOD * alone:
         if _WORTHWHILE * sum(structure.profile) / len(structure.profile) < after_one:
             return _use("auto", "its parts differ from one another")
-        method = "context" if size >= _LEAST_FOR_CONTEXT else "auto"
+        # Where a second byte tells even a little more, many further ones usually tell much more.
+        is_all = after_two > _NO_GAIN * after_one
+        method = "context" if is_all and size >= _LEAST_FOR_CONTEXT else "auto"
         return _use(method, "each byte predicts the next")
     if alone < _WORTHWHILE * huffman and (huffman - alone) * size / 8 > _OVERHEAD_BYTES:
         return _use("ans", "its bytes are so skewed that whole-bit Huffman codewords waste space")

@@ -158,3 +158,13 @@ def _piece(bits: Any, length: Any) -> Any:
 
 def _dtype_for(length: int, radix: int) -> type:
     return np.int64 if radix**length <= 1 << PIECE_BITS else object
+
+
+def complete_code(listed: list[Any], size: int, longest: int) -> Integers:
+    """Saved code lengths, once they are known to make a code."""
+    if len(listed) != size or not all(type(n) is int and 1 <= n <= longest for n in listed):
+        raise ValueError(f"it must have {size} code lengths from 1 to {longest}")
+    lengths = np.array(listed, np.int64)
+    if kraft_sum(lengths) != 1:
+        raise ValueError("its code lengths do not make a complete code")
+    return lengths

@@ -9,6 +9,7 @@ ID_BYTES = 4
 #: The kind of model that each of these types of block needs.
 NEEDS = {
     Coding.TRAINED: "Huffman model",
+    Coding.DICTIONARY: "dictionary",
     Coding.DELTA: "base checkpoint",
 }
 

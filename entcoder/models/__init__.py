@@ -144,7 +144,11 @@ def _trained_kind(method: str) -> type[Model]:
             from entcoder.models.huffman import HuffmanModel
 
         return HuffmanModel
-    raise ValueError(f"method is {method!r}; a model can be trained for huffman")
+    if method == "lz":
+        from entcoder.models.dictionary import Dictionary
+
+        return Dictionary
+    raise ValueError(f"method is {method!r}; a model can be trained for huffman or lz")
 
 
 def _each_sample(samples: Any) -> Iterator[memoryview]:

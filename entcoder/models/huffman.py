@@ -7,7 +7,7 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from entcoder import native
-from entcoder.codes.codebook import Codebook, Search, kraft_sum
+from entcoder.codes.codebook import Codebook, Search, complete_code
 from entcoder.codes.lengths import Integers, code_lengths
 from entcoder.codings import Account, Coded, Coding, require, stored
 from entcoder.forks import cached_property
@@ -62,8 +62,10 @@ class HuffmanModel(Model):
     def from_fields(cls, fields: dict[str, Any]) -> Self:
         kind = KINDS.get(fields["symbols"]) or kind_of(dtype=str(fields["symbols"]))
         spellings = [str.encode(each, "utf-8", "surrogateescape") for each in fields["alphabet"]]
-        lengths = _complete_code(fields["lengths"], len(spellings) + 1)
-        return cls(kind, spellings, lengths, _complete_code(fields["letter_lengths"], 257))
+        lengths = complete_code(fields["lengths"], len(spellings) + 1, MAX_LENGTH)
+        return cls(
+            kind, spellings, lengths, complete_code(fields["letter_lengths"], 257, MAX_LENGTH)
+        )
 
     def fields(self) -> dict[str, Any]:
         return {
@@ -111,12 +113,3 @@ class HuffmanModel(Model):
     @cached_property
     def _searches(self) -> list[Search]:
         return [Codebook.canonical(lengths).search() for lengths in self._lengths]
-
-
-def _complete_code(listed: list[Any], size: int) -> Integers:
-    if len(listed) != size or not all(type(n) is int and 1 <= n <= MAX_LENGTH for n in listed):
-        raise ValueError(f"it must have {size} code lengths from 1 to {MAX_LENGTH}")
-    lengths = np.array(listed, np.int64)
-    if kraft_sum(lengths) != 1:
-        raise ValueError("its code lengths do not make a complete code")
-    return lengths

@@ -1,0 +1,157 @@
+"""Codes a short record after a dictionary, as one segment under the dictionary's fixed codes.
+
+The caller keeps scratch space in which the dictionary lies ready, just before the record's place.
+"""
+
+from typing import Final
+
+from entcoder.compiler.decorators import entry, inline, routine
+from entcoder.compiler.integers import bit_length
+from entcoder.compiler.spans import Span, View, copy, fill, i64, recast, stack, u8, u16, u32
+from entcoder.kernels.bit_fields import get_gamma, peek, put_gamma
+from entcoder.kernels.lz.expand import expand
+from entcoder.kernels.lz.fields import split_fields
+from entcoder.kernels.lz.layout import (
+    BUCKETS,
+    FIELD_BYTES,
+    FIELDS,
+    FIRST_FAR,
+    HISTORY,
+    LENGTH_ESCAPE,
+    LITERALS,
+    LONG_PARTS,
+    LOW_BYTES,
+    MIDDLE_BYTES,
+    MORE_LENGTH,
+    MORE_RUN,
+    RUN_ESCAPE,
+    SHORTEST,
+    TOKENS,
+    field,
+)
+from entcoder.kernels.matches.search import PADDING, RECORD_EFFORT, SPARE_SEQUENCES, find
+
+LONGEST_RECORD: Final = 1 << 14
+LONGEST_CODEWORD: Final = 12  # so that four fit one word
+_LIST_CELLS = HISTORY + LONGEST_RECORD // SHORTEST + SPARE_SEQUENCES + 64
+_CONTENT_ROOM = LONGEST_RECORD + 2 * PADDING
+#: Scratch space has the dictionary, then this much, then a copy of the search's memory.
+RECORD_ROOM: Final = _CONTENT_ROOM + FIELD_BYTES + LONGEST_RECORD + 12 * _LIST_CELLS
+
+
+@entry
+def encode_record(
+    record: View[u8],
+    start: int,
+    begun: View[u32],
+    codes: View[u16],
+    scratch: Span[u8],
+    out: Span[u8],
+    counts: Span[i64],
+) -> int:
+    """Returns the bytes written, for which `out` needs twice the record's size and 16 more.
+
+    `start` is the dictionary's size, and `begun` a search that has passed over it. Each field has
+    256 `codes`: a codeword above four bits of length. `counts`, if given, gains the fields' bytes.
+    """
+    size, sizes = start + len(record), stack(i64, FIELDS)
+    copy(scratch[start:], record)
+    fill(scratch[size:][:PADDING], 0)
+    fields = scratch[start + _CONTENT_ROOM :]
+    cells = recast(fields[FIELD_BYTES + LONGEST_RECORD :], u32)
+    runs, lengths, distances = cells[:_LIST_CELLS], cells[_LIST_CELLS:], cells[2 * _LIST_CELLS :]
+    memory = cells[3 * _LIST_CELLS :][: len(begun)]
+    copy(memory, begun)
+    fill(distances[:HISTORY], 1)
+    data = scratch[: size + PADDING]
+    count = find(data, size, RECORD_EFFORT, memory, runs, lengths, distances[HISTORY:])
+    split_fields(data[start:size], runs, lengths, distances, count, fields, sizes)
+
+    out[0] = 0
+    position = put_gamma(out, 0, count + 1)
+    for which in range(FIELDS):
+        values = field(fields, which)[: sizes[which]]
+        position = _write(values, codes[256 * which :], out, position)
+        for index in range(len(values) if len(counts) else 0):
+            counts[256 * which + values[index]] += 1
+    return (put_gamma(out, position, 1) + 7) >> 3  # a last 1 bit shows where the literals end
+
+
+@inline
+def _write(values: View[u8], codes: View[u16], out: Span[u8], position: int) -> int:
+    waiting = out[position >> 3] & ((1 << (position & 7)) - 1)
+    for index in range(len(values)):
+        code, used = codes[values[index]], position & 7
+        waiting |= (code >> 4) << used
+        recast(out[position >> 3 :], i64)[0] = waiting
+        waiting >>= (used + (code & 15)) & -8
+        position += code & 15
+    return position
+
+
+@entry
+def decode_record(
+    data: View[u8], start: int, tables: View[u16], scratch: Span[u8], out: Span[u8]
+) -> int:
+    """Fill `out`, and say whether `data` made sense.
+
+    Each field has a table of what any LONGEST_CODEWORD bits start with: a byte above its length.
+    """
+    fields, sizes = scratch[start + _CONTENT_ROOM :], stack(i64, FIELDS)
+    count, position = get_gamma(data, 0)
+    if len(data) == 0 or count - 1 > len(out) // SHORTEST:
+        return 0
+    end = 8 * (len(data) - 1) + bit_length(data[len(data) - 1]) - 1
+    fill(sizes, 0)
+    sizes[TOKENS] = sizes[BUCKETS] = count - 1
+    for which in range(LITERALS):
+        values = field(fields, which)[: sizes[which]]
+        position = _read(data, position, 1 << 62, tables[which << LONGEST_CODEWORD :], values)[0]
+        _count_what_follows(which, values, sizes)
+    literals = field(fields, LITERALS)[: len(out)]
+    table = tables[LITERALS << LONGEST_CODEWORD :]
+    position, sizes[LITERALS] = _read(data, position, end, table, literals)
+
+    history, content = stack(u32, HISTORY), scratch[: start + len(out)]
+    fill(history, 1)
+    if position != end or expand(fields, sizes, history, content, start) != len(content):
+        return 0
+    copy(out, content[start:])
+    return int(data[len(data) - 1] != 0)
+
+
+@routine
+def _read(
+    data: View[u8], position: int, end: int, table: View[u16], values: Span[u8]
+) -> tuple[int, int]:
+    """Decode until `values` is full or the bits reach `end`. Returns the position and the count."""
+    count = 0
+    while count < len(values) and position < end:
+        bits = peek(data, position)
+        several = count + 4 <= len(values) and position + 4 * LONGEST_CODEWORD <= end
+        for _ in range(4 if several else 1):
+            found = table[bits & ((1 << LONGEST_CODEWORD) - 1)]
+            values[count], count = found >> 8, count + 1
+            bits, position = bits >> (found & 63), position + (found & 63)
+    return position, count
+
+
+@inline
+def _count_what_follows(which: int, values: View[u8], sizes: Span[i64]) -> None:
+    """A field's size is not stored, since the fields before it say how many bytes they want."""
+    if which == TOKENS:
+        sizes[MORE_RUN] = _count_from(values, 255, RUN_ESCAPE << 5)
+        sizes[MORE_LENGTH] = _count_from(values, 31, LENGTH_ESCAPE)
+    elif which == BUCKETS:
+        sizes[LOW_BYTES] = _count_from(values, 255, HISTORY)
+        sizes[MIDDLE_BYTES] = _count_from(values, 255, FIRST_FAR)
+    elif which in (MORE_RUN, MORE_LENGTH):
+        sizes[LONG_PARTS] += 3 * _count_from(values, 255, 255)
+
+
+@routine
+def _count_from(values: View[u8], mask: int, least: int) -> int:
+    count = 0
+    for index in range(len(values)):
+        count += (values[index] & mask) >= least
+    return count
