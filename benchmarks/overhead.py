@@ -41,7 +41,8 @@ def timings(data, seconds):
         lambda: entcoder.decompress(blob, threads=1),
         decode,
     )
-    times = best_times(jobs, seconds)
+    # Each runs once untimed first, or a kernel would find its input cached by the call before it.
+    times = best_times(jobs, seconds, resets=jobs)
     require(decoded.tobytes() == entcoder.decompress(blob) == data)
     return times
 

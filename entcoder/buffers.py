@@ -21,6 +21,10 @@ _new_bytes = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_ssize
 _address_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object)(
     ("PyBytes_AsString", ctypes.pythonapi)
 )
+if sys.platform == "linux":
+    _madvise = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int)(
+        ("madvise", ctypes.CDLL(None))
+    )
 _HUGE_PAGE = 2 << 20
 _QUICK_TO_ZERO = 1 << 13  # quicker than a call of NumPy
 _LARGEST_KEPT = 1 << 20
@@ -100,8 +104,7 @@ class _Unfilled:
         self.__array_interface__ = {"data": (start, False), "shape": (size,), "typestr": "|u1"}
         if size >= 2 * _HUGE_PAGE and sys.platform == "linux":
             # Faulting fresh memory in small pages takes longer than decoding into it.
-            first_page = ctypes.c_void_p(start & -mmap.PAGESIZE)
-            ctypes.CDLL(None).madvise(first_page, ctypes.c_size_t(size), mmap.MADV_HUGEPAGE)
+            _madvise(start & -mmap.PAGESIZE, size, mmap.MADV_HUGEPAGE)
 
 
 def blank(size: int) -> memoryview:

@@ -7,7 +7,7 @@ from xxhash import xxh3_64_intdigest
 from entcoder.buffers import scratch, snapshot
 from entcoder.codings import Coding
 from entcoder.codings.table import DECODERS
-from entcoder.container.records import RESERVED_TYPE_BITS, Record, content_check
+from entcoder.container.records import LOW_WORD, RESERVED_TYPE_BITS, Record, content_check
 from entcoder.errors import DamagedError, FormatError
 
 if TYPE_CHECKING:
@@ -27,8 +27,9 @@ class Summary(NamedTuple):
 
 
 def summarize(type_: int, content: memoryview, payload: memoryview) -> Summary:
-    checks = content_check(content), xxh3_64_intdigest(payload)
-    return Summary(type_, len(content), len(payload), *checks)
+    payload_hash = xxh3_64_intdigest(payload)
+    check = payload_hash & LOW_WORD if payload is content else content_check(content)
+    return Summary(type_, len(content), len(payload), check, payload_hash)
 
 
 def decode_block(record: Record, out: memoryview, model: "Model | None" = None) -> None:

@@ -26,8 +26,8 @@ MAX_ARRAY_HEADER_SIZE = 1 << 20
 # Record types below these are the ids of codings.
 ARRAY_HEADER, INDEX = 62, 63
 RESERVED_TYPE_BITS = 0xC0
-_LOW_WORD = 0xFFFFFFFF
-EMPTY_CHECK = xxh3_64_intdigest(b"") & _LOW_WORD
+LOW_WORD = 0xFFFFFFFF
+EMPTY_CHECK = xxh3_64_intdigest(b"") & LOW_WORD
 
 #: Given a position and a size, the bytes of a file that lie there: fewer only at its end.
 ReadAt = Callable[[int, int], memoryview]
@@ -71,7 +71,7 @@ def damaged(position: int, reason: str) -> DamagedError:
 
 
 def content_check(content: memoryview) -> int:
-    return xxh3_64_intdigest(content) & _LOW_WORD
+    return xxh3_64_intdigest(content) & LOW_WORD
 
 
 def seal(
@@ -85,11 +85,11 @@ def seal(
     payload_hash: int,
 ) -> tuple[bytes, int]:
     """A record's header, and the check that ends it."""
-    low, high = offset & _LOW_WORD, offset >> 32
+    low, high = offset & LOW_WORD, offset >> 32
     fields = _FIELDS.pack(
         RECORD_MARKER, type_ | (size << 8), payload_size, low, high, stream, link, content
     )
-    check = xxh3_64_intdigest(fields, payload_hash) & _LOW_WORD
+    check = xxh3_64_intdigest(fields, payload_hash) & LOW_WORD
     return fields + check.to_bytes(4, "little"), check
 
 
