@@ -38,17 +38,33 @@ def decode_block(record: Record, out: memoryview, model: "Model | None" = None) 
     if type(payload.obj) is not bytes and header.type != Coding.STORED:
         payload = snapshot(payload)  # decoders trust what they have checked, so it must not change
         record = record._replace(payload=payload)
+    if not record.is_intact():
+        raise _damaged_block(record.position, "it fails its check")
+    decode_payload(header.type, payload, out, header.content_check, record.position, model)
+
+
+def decode_payload(
+    type_: int,
+    payload: memoryview,
+    out: memoryview,
+    check: int,
+    position: int,
+    model: "Model | None",
+) -> None:
+    """Fill `out` from a payload that is intact and cannot change, and check the content."""
+    if type_ not in DECODERS:
+        raise unknown_type(type_)
     try:
-        if not record.is_intact():
-            raise DamagedError("it fails its check")
-        if not (decode := DECODERS.get(header.type)):
-            raise unknown_type(header.type)
         if out is not payload:
-            decode(payload, out, model)
-        if content_check(out) != header.content_check:
-            raise DamagedError("it decodes to the wrong bytes")
+            DECODERS[type_](payload, out, model)
     except DamagedError as error:
-        raise DamagedError(f"the block at byte {record.position} is damaged: {error}") from None
+        raise _damaged_block(position, str(error)) from None
+    if xxh3_64_intdigest(out) & LOW_WORD != check:
+        raise _damaged_block(position, "it decodes to the wrong bytes")
+
+
+def _damaged_block(position: int, reason: str) -> DamagedError:
+    return DamagedError(f"the block at byte {position} is damaged: {reason}")
 
 
 def content_of(record: Record, model: "Model | None" = None) -> memoryview:

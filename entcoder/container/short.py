@@ -71,10 +71,10 @@ def describe(data: bytes | memoryview, position: int) -> tuple[int, int, int, in
     return type_, size, payload_size, before + payload_size + _CHECKS_SIZE
 
 
-def parse(data: memoryview, position: int) -> tuple[Record, ...]:
-    """The block of the frame that `data` starts with, then its array header if it has one.
+def unpack(data: memoryview, position: int) -> tuple[int, int, int, memoryview, int]:
+    """The type, size, content check, payload and length of the frame that `data` starts with.
 
-    The frame's own check is verified here. That of the content is left to `decode_block`.
+    The frame check is verified here. That of the content is left to whoever decodes it.
     """
     type_, size, payload_size, length = describe(data, position)
     if len(data) < length:
@@ -85,11 +85,15 @@ def parse(data: memoryview, position: int) -> tuple[Record, ...]:
     content_check = mixed ^ (frame_hash >> 32)
     if frame_check != frame_hash & 0xFFFF or (not size and content_check != EMPTY_CHECK):
         raise damaged(position, "it fails its check")
-    start = end - payload_size
-    # The named tuples' own constructors would take a tenth of the time of a small call.
-    header = tuple.__new__(Header, (type_, size, payload_size, 0, 0, 0, content_check, mixed))
-    block = tuple.__new__(Record, (header, data[start:end], position, length))
-    if start <= HEAD_SIZE:
+    return type_, size, content_check, data[end - payload_size : end], length
+
+
+def parse(data: memoryview, position: int) -> tuple[Record, ...]:
+    """The frame as records: its block, then its array header if it has one."""
+    type_, size, check, payload, length = unpack(data, position)
+    header = Header(type_, size, len(payload), 0, 0, 0, check, check)
+    block = Record(header, payload, position, length)
+    if not (array_header := data[HEAD_SIZE : length - _CHECKS_SIZE - len(payload)]):
         return (block,)
-    header = Header(ARRAY_HEADER, 0, start - HEAD_SIZE, size, 0, 0, EMPTY_CHECK, mixed)
-    return block, Record(header, data[HEAD_SIZE:start], position, length)
+    header = Header(ARRAY_HEADER, 0, len(array_header), size, 0, 0, EMPTY_CHECK, check)
+    return block, Record(header, array_header, position, length)

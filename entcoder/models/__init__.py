@@ -39,6 +39,8 @@ class Model:
     id: str
     #: The symbols that it codes.
     kind: Kind = BYTES
+    #: Where `compress` keeps the settings that it has worked out for this model.
+    default_settings: Any = None
 
     @staticmethod
     def train(

@@ -5,7 +5,8 @@ from functools import cache
 from typing import TYPE_CHECKING, Unpack
 
 from entcoder.buffers import Buffer, Reserved, as_bytes, blank, byte_view, writable_view
-from entcoder.container.blocks import decode_block
+from entcoder.container import short
+from entcoder.container.blocks import decode_block, decode_payload
 from entcoder.container.reader import records_in
 from entcoder.container.records import Record
 from entcoder.container.writer import most_framing
@@ -34,7 +35,7 @@ def compress(
     **options: Unpack[Options],
 ) -> bytes:
     """Compress any buffer to an .entc stream. The result does not depend on `threads`."""
-    settings = settings_for(method, **options) if options else _plain_settings(method)
+    settings = _settings(method, options) if options else _plain_settings(method)
     callers_own = sys.exception()
     try:
         return encode_all(byte_view(data), settings, threads)
@@ -65,6 +66,14 @@ def decompress(
     model: "Model | None" = None,
 ) -> bytes:
     """The content of one or more joined streams, unless it is over `max_size` bytes."""
+    threads = thread_count(threads)
+    if type(blob) is bytes and blob.startswith(short.OPENING):
+        # A lone short frame needs no list of records, which takes as long to make as to decode it.
+        type_, size, check, payload, length = short.unpack(memoryview(blob), 0)
+        if length == len(blob) and (max_size is None or size <= max_size):
+            out = memoryview(bytearray(size))
+            decode_payload(type_, payload, out, check, 0, model)
+            return out.tobytes()
     callers_own = sys.exception()
     try:
         records, size = read_records(blob, max_size)
@@ -88,6 +97,17 @@ def decompress_into(
         raise ValueError(f"the buffer holds {len(out)} bytes, but the content has {size}")
     decode_all(records, out[:size], threads, model)
     return size
+
+
+def _settings(method: str | None, options: Options) -> Settings:
+    """A model that is given alone keeps its settings, as it is used for message after message."""
+    model = options.get("model")
+    # One that plans holds a file, which a cycle of references would keep open.
+    if model is None or method is not None or len(options) > 1 or getattr(model, "plans", True):
+        return settings_for(method, **options)
+    settings: Settings = model.default_settings or settings_for(model=model)
+    model.default_settings = settings
+    return settings
 
 
 def encode_all(
@@ -135,13 +155,10 @@ def decode_all(
 ) -> None:
     """`out` is as long as the content."""
     threads = thread_count(threads)
-    if len(records) == 1 and out:  # a small call would feel even the making of a list
-        decode_block(records[0], out, model)
-        return
     jobs, start = [], 0
     for record in records:
         if size := record.header.size:
-            if threads == 1 or record.frame_length:  # a short frame is not worth a thread
+            if threads == 1 or record.frame_length or size == len(out):  # not worth a thread
                 decode_block(record, out[start : start + size], model)
             else:
                 jobs.append((record, out[start : start + size], model))

@@ -80,8 +80,9 @@ def forged(payload, type_=Coding.STORED, size=None, content=None, array_header=b
     ],
 )
 def test_a_frame_that_no_encoder_wrote_is_refused(blob, error, message):
-    with pytest.raises(error, match=message):
-        entcoder.decompress(blob)
+    for data in blob, FRAMES[0] + blob:
+        with pytest.raises(error, match=message):
+            entcoder.decompress(data)
 
 
 @pytest.mark.parametrize("header", [b"<", b"<f8", b"|O8", b"|S0", b"<finfo", b"<\xff"])

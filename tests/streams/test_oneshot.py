@@ -129,6 +129,17 @@ def test_wrong_arguments(arguments, error, message):
         entcoder.compress(**arguments)
 
 
+def test_a_models_settings_are_not_mixed_up_with_other_options(english):
+    first, second = entcoder.Model.train([english]), entcoder.Model.train([english.upper()])
+    for model in first, second, first:
+        blob = entcoder.compress(english, model=model)
+        assert blob == entcoder.compress_with_report(english, model=model)[0]
+    with pytest.raises(ValueError, match="goes with"):
+        entcoder.compress(english, "ans", model=first)
+    with pytest.raises(ValueError, match="symbols"):
+        entcoder.compress(english, model=first, symbols="word")
+
+
 def test_a_path_is_not_taken_for_a_model():
     blob = entcoder.compress(b"ab" * 50, model=entcoder.Model.train([b"ab"]))
     for call in entcoder.compress, entcoder.decompress:
