@@ -99,15 +99,16 @@ def _labels(name: str, counts: Counter[str], notes: list[str]) -> dict[str, floa
     """Number the labels. A rare variant of a common one is a slip; Aa beside aa is not."""
     usual, ids, id_of, slips = dict[str, str](), dict[str, float](), {}, []
     for cell, count in counts.most_common():
-        common = usual.setdefault(normalize("NFKC", cell).casefold().rstrip("."), cell)
+        plain = normalize("NFKC", cell).replace("\u2019", "'").replace("–", "-")
+        common = usual.setdefault(plain.casefold().rstrip("."), cell)
         label = normalize("NFC", common if count * _MISSPELLING_RATIO <= counts[common] else cell)
         id_of[cell] = ids.setdefault(label, len(ids))
-        if label != normalize("NFC", cell):
-            slips.append(f"{cell!r} as {common!r}")
+        if normalize("NFC", cell) != (usual_label := normalize("NFC", common)):
+            slips.append(f"{cell!r} {'as' if label == usual_label else 'apart from'} {common!r}")
     if slips:
         notes.append(f"in {name!r}, read {', '.join(slips[:5])}{', ...' * (len(slips) > 5)}")
     # These may be dates or numbers that were not understood.
     lone = [cell for cell, count in counts.items() if count == 1 and re.search(r"\d", cell)]
     if len(lone) > 2 and _is_most(lone, counts) and not _IDENTIFIER.fullmatch(name):
-        notes.append(f"read {name!r} as labels, which seldom repeat; for dates give --date-format")
+        notes.append(f"read {name!r} as rare labels, which score little; dates need --date-format")
     return id_of

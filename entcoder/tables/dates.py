@@ -6,14 +6,17 @@ from datetime import UTC, datetime
 from functools import partial
 from itertools import product
 
+from dateutil.parser import parse
+
 from entcoder.tables.columns import Readings
 
 _YEAR, _WORD = r"(1[5-9]|2[01])\d\d", r"[^\W\d_]{3,}\.?"
+_MONTH = "(Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)"
 _FIELDS = r"(?<![\d./-])(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d\d|\d{4})(?![\d/-]|\.\d)"
 #: A date in any language, perhaps between a weekday and a time, whether or not it can be read.
 DATE_SHAPE = re.compile(
     rf"({_WORD},? )?({_FIELDS}|{_YEAR}(\D ?\d\d?){{2}}|\d\d?\W*(de )?{_WORD}\D{{,4}}{_YEAR}"
-    rf"|(\d\d?-{_WORD}|Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)-\d\d)(\D?|\D+\d+:\d\d.*)"
+    rf"|(\d\d?-{_WORD}|{_MONTH})-\d\d|\d\d?-{_MONTH})(\D?|\D+\d+:\d\d.*)"
 )
 
 
@@ -38,8 +41,6 @@ def _parse(cell: str, format: str, *, exact: bool) -> datetime | None:
     # dateutil would make a date of 10-50 too.
     if len(cell) > 80 or not re.search(rf"{_FIELDS}|\b{_YEAR}|\d\W?{_WORD}|\d:\d\d", cell):
         return None
-    from dateutil.parser import parse
-
     read = partial(parse, cell, tzinfos=lambda name, offset: offset)
     if found := re.search(_FIELDS, cell):
         # It takes the order as a hint, and swaps fields that do not fit it.
@@ -47,7 +48,8 @@ def _parse(cell: str, format: str, *, exact: bool) -> datetime | None:
         field = dict(zip(order, map(int, found.groups()), strict=True))
         moment = read(dayfirst=order[0] == "d", yearfirst=order[0] == "y")
         return moment if (moment.month, moment.day) == (field.get("m"), field.get("d")) else None
-    # It fills gaps from a default. A cell must give both year and month, or be a time.
-    moment, other = read(default=datetime(4, 1, 1)), read(default=datetime(8, 3, 1))
+    # It also fills gaps by guessing, so the result must not depend on how it is told to guess.
+    moment = read(default=datetime(4, 1, 1))
+    other = read(default=datetime(8, 3, 1), dayfirst=not re.match(rf"\D*{_YEAR}", cell))
     is_time = ":" in cell and (moment.month, other.month, other.year) == (1, 3, 8)
     return moment if (moment == other or is_time) and not exact else None

@@ -7,11 +7,9 @@ import random
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import chain, count, islice, tee
-from operator import itemgetter
 from statistics import mode
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from entcoder.extras import import_extra
 from entcoder.measures.maximal import MOST_POINTS
@@ -23,8 +21,7 @@ _MOST_COLUMNS, _LONGEST_CELL, _SAMPLE_LINES = 10_000, 1 << 21, 100
 _WINDOWS = ["cp1252", "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030", "big5"]
 
 
-@dataclass(frozen=True)
-class ReadOptions:
+class ReadOptions(NamedTuple):
     """What the user says of a table. None means that the file must show it."""
 
     sample: int  # the most rows to use; 0 means all
@@ -56,16 +53,14 @@ def text_rows(source: Any, options: ReadOptions, notes: list[str]) -> Iterator[t
         with suppress(csv.Error):
             row = next(reader)
         taken, line = [first, *islice(copies, reader.line_num - done - 1)], options.skip + done + 1
-        # A quote that fails, or swallows whole rows, is plain text in a TSV or as a ditto mark.
-        plain = [each.rstrip("\n").split(delimiter) for each in taken if not row or taken[1:]]
-        whole = sum(len(cells) == width for cells in plain)
+        # A quote that fails, or swallows cells or rows, is plain text in a TSV or as a ditto mark.
+        is_sound = row and len(row) >= width and len(taken) == 1
+        plain = [] if is_sound else [each.rstrip("\n").split(delimiter) for each in taken]
+        whole = [len(cells) for cells in plain].count(width)
         if whole >= min(2, len(taken)) and (delimiter == "\t" or '"' in plain[0]):
             yield from enumerate(plain, line)
         elif row is None:
-            raise ValueError(
-                f"line {line} has a quote that does not close at the end of a cell, or a cell that "
-                'is too long; write a quote in a cell as "", not with a backslash'
-            )
+            raise ValueError(f"line {line} has a quote unclosed or backslashed, or too long a cell")
         else:
             yield line, row
 
@@ -73,7 +68,7 @@ def text_rows(source: Any, options: ReadOptions, notes: list[str]) -> Iterator[t
 def _lines(source: Any, encoding: str | None, notes: list[str]) -> Iterator[str]:
     """Lines of UTF-8, of UTF-16 after a byte order mark, or else of a Windows code page."""
     start, page = source.peek(), ""
-    encoding = encoding or ("utf-16" if start[:2] in (b"\xff\xfe", b"\xfe\xff") else None)
+    encoding = encoding or ("utf-16" if re.match(rb"\xff\xfe(?!\0\0)|\xfe\xff", start) else None)
     errors = "strict" if encoding else "surrogateescape"
     try:
         if not encoding and 20 * len(re.findall(rb"[\0-\x08\x0e-\x1a]", start)) > len(start):
@@ -82,10 +77,10 @@ def _lines(source: Any, encoding: str | None, notes: list[str]) -> Iterator[str]
             if not line.isascii() and re.search("[\udc80-\udcff]", line):
                 raw = line.encode(errors=errors)
                 if not page:
-                    # A detector needs a word to go on: it takes a lone é or µ for Chinese.
-                    pages = _WINDOWS if re.search(rb"[\x80-\xff]{3}", raw) else _WINDOWS[:1]
-                    found = import_extra("chardet", "tables").detect(raw, include_encodings=pages)
-                    page = found["encoding"] or pages[0]
+                    page = _WINDOWS[0]  # without a whole word, chardet takes an é for Chinese
+                    if re.search(rb"[\x80-\xff]{3}", raw):
+                        detect = import_extra("chardet", "tables").detect
+                        page = detect(raw, include_encodings=_WINDOWS)["encoding"] or page
                     notes.append(f"read the text as {page}; if that is wrong, give the --encoding")
                 line = raw.decode(page)
             yield line.removeprefix("\ufeff")
@@ -119,7 +114,7 @@ def sampled(rows: Iterable[Item], options: ReadOptions) -> tuple[list[Item], int
     lots, places = iter(random.Random(options.seed).random, None), count()
     wanted = rows if options.sample else islice(rows, MOST_POINTS + 1)
     drawn = zip(wanted, lots, places, strict=False)
-    winners = heapq.nsmallest(options.sample or MOST_POINTS + 1, drawn, key=itemgetter(1))
+    winners = heapq.nsmallest(options.sample or MOST_POINTS + 1, drawn, key=lambda each: each[1])
     if len(winners) > MOST_POINTS:
         raise ValueError(f"the table has over {MOST_POINTS:,} rows, the limit; use a --sample")
-    return [row for row, _, _ in sorted(winners, key=itemgetter(2))], next(places)
+    return [row for row, _, _ in sorted(winners, key=lambda each: each[2])], next(places)

@@ -105,11 +105,12 @@ def test_other_ways_to_save_a_table_give_the_same_result(run, clean, content):
 @pytest.mark.parametrize(
     ("content", "cause", "options"),
     [
+        (CLEAN.encode("utf-32"), "--encoding", ["--encoding", "utf-32"]),
         (CLEAN.encode("utf-16-le"), "--encoding", ["--encoding", "utf-16-le"]),
         (saved(sep="~"), "--delimiter", ["--delimiter", "~"]),
         ("a,b,c\n" + CLEAN, "--skip", ["--skip", 1]),
     ],
-    ids=["encoding", "delimiter", "skip"],
+    ids=["utf-32", "utf-16", "delimiter", "skip"],
 )
 def test_a_message_names_the_option_that_gives_the_clean_result(
     run, clean, content, cause, options
@@ -136,10 +137,11 @@ def test_a_message_names_the_option_that_gives_the_clean_result(
         ),
         (saved(date_format="%Y年%m月%d日"), "--date-format", ["--date-format=%Y年%m月%d日"]),
         (saved(date_format="%y/%m/%d"), "%y/%m/%d", ["--date-format=%y/%m/%d"]),
+        (saved(date_format="%d %m %Y"), "--date-format", ["--date-format=%d %m %Y"]),
         (saved(date_format="%b-%y"), "--date-format", ["--date-format=%b-%y"]),
         (saved(date_format="%d janv. %Y"), "column 'date'", ["--text=date"]),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_ambiguity_is_refused_until_settled(run, content, cause, options):
     refused = run(content)
@@ -243,7 +245,17 @@ def test_a_code_page_is_found_and_named(run, name, encoding):
 
 def test_a_column_that_may_be_dates_or_numbers_is_not_scored_0_in_silence(run):
     result = run("when,n\n" + "".join(f"{1900 + n}Q1,{n}\n" for n in range(9)).replace("Q", " Q"))
-    assert "read 'when' as labels" in result.stdout
+    assert "read 'when' as rare labels" in result.stdout
+
+
+def test_spellings_that_are_alike_are_noted_whether_merged_or_not(run):
+    content = "word,n\n" + "a-b,1\n" * 20 + "a–b,2\nAa,3\nAa,4\naa,5\n"
+    assert "read 'a–b' as 'a-b', 'aa' apart from 'Aa'" in run(content).stdout
+
+
+def test_ditto_marks_side_by_side_stay_in_their_columns(run):
+    content = "a\tb\tn\n" + 'x\ty\t1\n"\t"\t2\n' * 10
+    assert against_n(run(content, "--json", "--target=n"))["b"][:2] == ("text", 20)
 
 
 def test_text_needs_no_extra(run, clean, monkeypatch):
