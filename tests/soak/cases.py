@@ -106,9 +106,10 @@ def _interrupt_within(seconds):
     """A real signal, which comes wherever it happens to."""
 
     def interrupt(_number, frame):
-        if frame.f_globals["__name__"].startswith("entcoder"):
+        if armed and frame.f_globals["__name__"].startswith("entcoder"):
             raise KeyboardInterrupt
 
+    armed = True
     signal.signal(signal.SIGALRM, interrupt)
     signal.setitimer(signal.ITIMER_REAL, seconds)
     try:
@@ -116,6 +117,7 @@ def _interrupt_within(seconds):
     except KeyboardInterrupt:
         pass
     finally:
+        armed = False  # the signal may already be on its way
         signal.setitimer(signal.ITIMER_REAL, 0)
 
 
