@@ -56,16 +56,23 @@ class Append:
         return count
 
     def commit(self) -> None:
-        """If this fails the file is as it was, and the error says where the stream is kept."""
+        """If this fails the file is as it was, and the stream is kept."""
         try:
             self._under_lock(self._add)
-        except Exception as error:
-            with suppress(OSError):
+        except BaseException as error:
+            self.keep(error)
+            raise
+        self.discard()
+
+    def keep(self, error: BaseException | None) -> None:
+        """Leave the stream in its own file, and say so in the error."""
+        with suppress(OSError):
+            if not self._spool.closed and self._spool.seek(0, os.SEEK_END):
                 if not self._spool_path:
                     self._spill()
-                error.add_note(f"what was to be appended is kept in {self._spool_path}")
+                if error is not None:
+                    error.add_note(f"what was to be appended is kept in {self._spool_path}")
                 self._spool_path = None
-            raise
         self.discard()
 
     def discard(self) -> None:

@@ -43,11 +43,13 @@ def decode_each(
 class Reader(io.RawIOBase):
     """The content of a source as a raw file, which holds one block and those read ahead."""
 
+    # Not set in `__init__`, since an object whose making is interrupted is still closed.
+    _later: Generator[memoryview, None, None] | None = None
+
     def __init__(self, source: Source, threads: int | None, model: "Model | None") -> None:
         self._source, self._threads, self._model = source, threads, model
         self._position = 0
         self._block, self._block_start = _NOTHING, 0
-        self._later: Generator[memoryview, None, None] | None = None
         self._failure: BaseException | None = None
 
     def readable(self) -> bool:

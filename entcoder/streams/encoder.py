@@ -10,9 +10,8 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable
 from functools import partial
-from io import BufferedIOBase
 from operator import call
-from typing import BinaryIO, NamedTuple, cast
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
@@ -86,7 +85,7 @@ class Emitter:
         self._last_record, self.output_bytes = (), self.output_bytes + len(ending)
 
 
-class Encoder(Emitter):
+class StreamEncoder(Emitter):
     """Writes one stream to `sink`, which must take all that it is given.
 
     Data may change while it is being taken. Without `finish` there is no end record, and after
@@ -132,9 +131,9 @@ class Encoder(Emitter):
         self._end(data, array_header, may_change=not is_stable(data))
 
     def finish_with(self, file: BinaryIO) -> None:
-        """Take the rest of a buffered file. Whole blocks pass through without being copied."""
-        # Unlike `read`, this never holds data that an interrupt would make it drop.
-        read_some, size = cast(BufferedIOBase, file).readinto1, self._settings.block_size
+        """Take the rest of a file, which must have nothing in its buffer. No block is copied."""
+        raw: Any = getattr(file, "raw", file)  # a buffer would hold input that `abort` cannot see
+        read_some, size = raw.readinto, self._settings.block_size
         while True:
             start, filled, block = self.taken_bytes, 0, np.empty(size, np.uint8).data
             self._keep(block, 0)
@@ -207,7 +206,7 @@ class Encoder(Emitter):
         self.emit_ending(array_header)
 
 
-class EagerEncoder(Encoder):
+class EagerEncoder(StreamEncoder):
     """Writes each block as soon as it is coded, even while the caller is away.
 
     The sink must bear being called from other threads, though never from two at once.

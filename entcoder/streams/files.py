@@ -6,6 +6,7 @@ import os
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from typing import IO, Any, Literal, TypeAlias, Unpack, overload
 
 from entcoder.buffers import Buffer
@@ -90,7 +91,7 @@ class EntcFile(Leavable, io.BufferedIOBase):
         if error is not None and self._output and self._output.writer.size == self._size_at_fork:
             self._close(Output.disown)
         else:
-            self._close(Output.abort if is_failure(error) else Output.finish)
+            self._close(partial(Output.abort, error=error) if is_failure(error) else Output.finish)
 
     @property
     def _is_writing(self) -> bool:
@@ -120,9 +121,9 @@ class EntcFile(Leavable, io.BufferedIOBase):
             try:
                 if output:
                     end(output)
-            except BaseException:
+            except BaseException as error:
                 if output and end is Output.finish:
-                    output.abort()
+                    output.abort(error)
                 raise
             finally:
                 self._unwatch()

@@ -14,7 +14,7 @@ from entcoder.container.records import Record
 from entcoder.errors import EntcoderError
 from entcoder.planning.settings import Options, settings_for
 from entcoder.streams.decoder import contents
-from entcoder.streams.encoder import Encoder
+from entcoder.streams.encoder import StreamEncoder
 from entcoder.streams.pool import thread_count
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ class Writer:
     If it `waits`, each write returns only when the blocks that it completes have gone out.
     """
 
-    def __init__(self, encoder: Encoder, block_size: int, *, waits: bool = False) -> None:
+    def __init__(self, encoder: StreamEncoder, block_size: int, *, waits: bool = False) -> None:
         self._encoder, self._block_size, self._waits = encoder, block_size, waits
         #: Writes are gathered into whole blocks, which the encoder need not copy again.
         self._gathered, self._gathered_from = io.BytesIO(), 0
@@ -69,7 +69,7 @@ class Writer:
         self._encoder.finish(memoryview(self._gathered.getvalue()))
 
     def abort(self, received: int) -> None:
-        """As `Encoder.abort`."""
+        """As `StreamEncoder.abort`."""
         self.is_open = False
         taken = self._encoder.taken_bytes - self._gathered_from
         self._encoder.abort(received, memoryview(self._gathered.getvalue())[taken:])
@@ -113,7 +113,9 @@ class Compressor(_Unpicklable):
     ) -> None:
         settings = settings_for(method, **options)
         self._output: list[bytes | memoryview] = []
-        self._writer = Writer(Encoder(self._output.append, settings, threads), settings.block_size)
+        self._writer = Writer(
+            StreamEncoder(self._output.append, settings, threads), settings.block_size
+        )
         self._lock = threading.RLock()
 
     def compress(self, data: Buffer) -> bytes:

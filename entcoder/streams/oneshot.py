@@ -13,7 +13,7 @@ from entcoder.container.writer import most_framing
 from entcoder.errors import SizeLimitError
 from entcoder.planning.settings import Options, Settings, settings_for
 from entcoder.results import Report
-from entcoder.streams.encoder import Encoder
+from entcoder.streams.encoder import StreamEncoder
 from entcoder.streams.ledger import Ledger
 from entcoder.streams.pool import in_order, thread_count
 from entcoder.streams.tracebacks import clear_frames, releases_buffers
@@ -122,7 +122,7 @@ def encode_all(
         return encode_whole(data, settings, ledger, array_header)
     blocks = len(data) // settings.block_size + 2
     output = Reserved(len(data) + most_framing(blocks) + len(array_header) + _SLACK)
-    encoder = Encoder(
+    encoder = StreamEncoder(
         output.write, settings, threads, ledger, output.rest if threads == 1 else None
     )
     try:

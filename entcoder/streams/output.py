@@ -6,7 +6,7 @@ from typing import IO
 
 from entcoder.planning.settings import Settings
 from entcoder.streams.appending import Append, is_appendable
-from entcoder.streams.encoder import EagerEncoder, Encoder
+from entcoder.streams.encoder import EagerEncoder, StreamEncoder
 from entcoder.streams.incremental import Writer
 from entcoder.streams.sink import Sink, descriptor_of
 
@@ -24,7 +24,7 @@ class Output:
             or isinstance(file, io.BufferedWriter | io.BytesIO)
             or descriptor_of(file) is not None
         )
-        encoder = (EagerEncoder if eager else Encoder)(self._sink.write, settings, threads)
+        encoder = (EagerEncoder if eager else StreamEncoder)(self._sink.write, settings, threads)
         self.writer = Writer(encoder, settings.block_size, waits=not eager)
         #: Of the file that is appended to.
         self.earlier_size = self._append.earlier_size if self._append else 0
@@ -32,20 +32,26 @@ class Output:
     def finish(self) -> None:
         """End the stream, unless a write to it has failed."""
         if not self.writer.is_open:
-            self.abort()
+            self._leave_unfinished(None)
             return
         self.writer.finish()
         if self._append:
             self._append.commit()
 
-    def abort(self) -> None:
-        """Leave all that was written for `recover`. An append leaves the file as it was."""
-        if self._append:
+    def abort(self, error: BaseException | None = None) -> None:
+        """Write no end record. An append is dropped, unless it was only stopped from outside."""
+        if self._append and isinstance(error, Exception | None):
             self.writer.cancel()
             self._append.discard()
         else:
-            with suppress(OSError, ValueError):  # the first error is the one to report
-                self.writer.abort(self._sink.size)
+            self._leave_unfinished(error)
+
+    def _leave_unfinished(self, error: BaseException | None) -> None:
+        """Put all that was written where `recover` can find it."""
+        with suppress(OSError, ValueError):  # the first error is the one to report
+            self.writer.abort(self._sink.size)
+        if self._append:
+            self._append.keep(error)
 
     def disown(self) -> None:
         """Write nothing more, since the stream is another process's."""

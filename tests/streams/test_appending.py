@@ -71,6 +71,21 @@ def test_a_killed_appender_spoils_nothing_and_its_blocks_can_be_recovered(python
     assert recovered(part.read_bytes()) == LONG[: 2 << 20]
 
 
+@pytest.mark.parametrize("data", [TEXT, LONG], ids=len)
+def test_an_interrupted_append_is_kept_beside_the_file(path, data):
+    def interrupted():
+        with entcoder.open(path, "ab") as file:
+            file.write(data)
+            raise KeyboardInterrupt
+
+    append(path, b"one")
+    with pytest.raises(KeyboardInterrupt) as caught:
+        interrupted()
+    (part,) = path.parent.glob("log.entc.*.part")
+    assert str(part) in caught.value.__notes__[0]
+    assert (entcoder.decompress(path.read_bytes()), recovered(part.read_bytes())) == (b"one", data)
+
+
 SHORT_FRAME, RECORDS = entcoder.compress(b"line\n"), entcoder.compress(TEXT * 20)
 
 

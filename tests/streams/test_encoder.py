@@ -74,24 +74,27 @@ def test_a_failure_to_write_in_the_background_reaches_the_caller():
         write()
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_leaves_all_that_the_command_has_read(tmp_path, number):
+@pytest.mark.parametrize(
+    ("number", "method"), [(signal.SIGINT, "auto"), (signal.SIGTERM, "huffman")]
+)
+def test_a_signal_leaves_all_that_the_command_has_read(tmp_path, number, method):
     import fcntl
     import termios
 
-    data = random.Random(1).randbytes(1 << 16) * 20
+    data = random.Random(1).randbytes(1 << 16) * 16 + b"past the block"
     with (
         open(tmp_path / "out", "wb") as out,
         subprocess.Popen(
-            [sys.executable, "-m", "entcoder", "-m", "auto"],
+            [sys.executable, "-m", "entcoder", "-m", method],
             stdin=subprocess.PIPE,
             stdout=out,
             cwd=ROOT,
         ) as process,
     ):
-        process.stdin.write(data)
-        process.stdin.flush()
-        wait_until(lambda: not any(fcntl.ioctl(process.stdin, termios.FIONREAD, bytes(4))))
+        for part in data[:-99], data[-99:]:
+            process.stdin.write(part)
+            process.stdin.flush()
+            wait_until(lambda: not any(fcntl.ioctl(process.stdin, termios.FIONREAD, bytes(4))))
         process.send_signal(number)
         assert process.wait(60) == -number
     with pytest.raises(entcoder.TruncatedError):

@@ -20,7 +20,7 @@ from entcoder.integrations.dask.shared import Cuts, Input, Temporary, by_task, c
 from entcoder.planning.jobs import plan
 from entcoder.planning.settings import Settings
 from entcoder.results import Report
-from entcoder.streams.encoder import Emitter, Encoder, Packed, pack
+from entcoder.streams.encoder import Emitter, Packed, StreamEncoder, pack
 from entcoder.streams.ledger import Ledger
 
 _SPOOLED = memoryview(b"")  # stands for a payload, which never comes to the client
@@ -43,7 +43,7 @@ def compress_here(
 ) -> Report | None:
     ledger = Ledger(settings) if reported else None
     with source.open() as file, temporary.open() as out:
-        encoder = Encoder(out.write, settings, 1, ledger)
+        encoder = StreamEncoder(out.write, settings, 1, ledger)
         encoder.finish_with(file)
         out.truncate()  # of what an earlier attempt wrote
     return ledger.report(encoder.output_bytes) if ledger else None
