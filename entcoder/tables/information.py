@@ -13,6 +13,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from entcoder.measures.arguments import Integers, Reals
+from entcoder.measures.counts import total_information
 from entcoder.measures.joint import Contingency
 from entcoder.measures.maximal import Axis, equipartition
 from entcoder.measures.samples import Numbered
@@ -20,13 +21,15 @@ from entcoder.tables.columns import Column
 
 _Margin: TypeAlias = tuple[int, ...]  # how many rows each of a column's bins has
 
-_LUCK = 0.004  # the share of unrelated pairs that may pass, divided among a pair's tests
-_SHUFFLES = 40
+_LUCK = 0.003  # the share of unrelated pairs that may pass, divided among a pair's tests
+_SHUFFLES, _TURNS = 40, 10
 _STUDENT = 1.15  # widens a variance from so few shuffles, as Student's t does at our threshold
+_NOISE_PENALTY = 2.5  # standard deviations; with this, weak Gaussian pairs get their true MI
 _ROWS_A_CELL = 5  # on the finest grid
 _MOST_BINS = 32
 _DENSE = 10  # with this many rows expected in every cell, G follows the chi-squared law
 _ROUNDING = 1e-9
+_G_PER_BIT = 2 * math.log(2)
 
 
 class SharedInformation(NamedTuple):
@@ -39,7 +42,7 @@ class _Grid:
 
     def __init__(self, x: Numbered, y: Numbered) -> None:
         self.table = Contingency.of(x, y)
-        self.g_per_bit = _g_per_bit(len(x))
+        self.g_per_bit = _G_PER_BIT * len(x)
         self.g = self.table.mutual_information() * self.g_per_bit
         self.entropy = min(self.table.entropies())
         self.x_counts, self.y_counts = x.counts(), y.counts()
@@ -64,9 +67,9 @@ class _Grid:
         return (math.cbrt(1 + excess / freedom) - 1 + spread) / math.sqrt(spread)
 
     def merit(self) -> float:
-        """G less chance and two standard deviations, so that a finer grid must earn its noise."""
+        """G less chance and a penalty, so that a finer grid must earn its noise."""
         mean, variance = self.chance
-        return self.g - mean - 2 * math.sqrt(variance)
+        return self.g - mean - _NOISE_PENALTY * math.sqrt(variance)
 
     def shared(self, chance: float) -> SharedInformation:
         found, most = self.g - chance, self.entropy * self.g_per_bit - chance
@@ -137,16 +140,20 @@ def _chance(first: _Margin, second: _Margin) -> tuple[float, float]:
         x_term, y_term = (sum(rows / count for count in margin) - 1 for margin in (first, second))
         mean = freedom + x_term * y_term / (6 * rows)
         return mean, 2 * mean
-    x, y = (Numbered(np.repeat(np.arange(len(m)), m), len(m)) for m in (first, second))
     random, scores = np.random.default_rng(0), []
-    for _ in range(_SHUFFLES):
-        random.shuffle(y.ids)
-        scores.append(Contingency.of(x, y).mutual_information() * _g_per_bit(rows))
+    x, y = (
+        Numbered(random.permutation(np.repeat(np.arange(len(margin)), margin)), len(margin))
+        for margin in (first, second)
+    )
+    apart = total_information(np.array(first)) + total_information(np.array(second))
+    for _ in range(_SHUFFLES // _TURNS):
+        # Turning one shuffled column against another pairs them afresh, and costs no shuffle.
+        ring = np.tile(random.permutation(y.ids), 2)
+        for turn in range(_TURNS):
+            turned = Numbered(ring[turn % rows :][:rows], y.size)
+            together = total_information(Contingency.of(x, turned).counts)
+            scores.append((apart - together) * _G_PER_BIT)
     return float(np.mean(scores)), _STUDENT * float(np.var(scores, ddof=1))
-
-
-def _g_per_bit(rows: int) -> float:
-    return 2 * rows * math.log(2)
 
 
 def _trend(x: Reals, y: Reals) -> float:
