@@ -232,8 +232,26 @@ def _agreeing(label, ours, theirs):
     return label, ours, theirs
 
 
+def changing(data, random):
+    """compress of an array, whose blocks are copied since it may change, against that of bytes."""
+    text = np.resize(np.frombuffer(data, np.uint8), 32 << 20)
+    weights = random.standard_normal(8 << 20, np.float32)
+    for label, array, options in [
+        ("text", text, {}),
+        ("text, 100 kB", text[:100_000], {}),
+        ("text, ans", text, {"method": "ans"}),
+        ("float32", weights, {"dtype": "float32"}),
+        ("noise", random.integers(0, 256, 32 << 20, np.uint8), {}),
+    ]:
+        for threads in 1, 2:
+            compress = partial(entcoder.compress, threads=threads, **options)
+            jobs = partial(compress, array), partial(compress, array.tobytes())
+            yield f"{label}, threads={threads}", *jobs
+
+
 SUITES = {
-    suite.__name__: suite for suite in (codes, gaussian, steps, distributions, pairs, reals, mic)
+    suite.__name__: suite
+    for suite in (codes, gaussian, steps, distributions, pairs, reals, mic, changing)
 }
 
 
