@@ -4,7 +4,7 @@ import numpy as np
 import numpy.typing as npt
 
 from entcoder import native
-from entcoder.buffers import payload_room
+from entcoder.buffers import payload_room, workspace
 from entcoder.codings import Account, Coded, Coding, require
 from entcoder.results import Part
 from entcoder.transforms.matches import padded
@@ -17,7 +17,7 @@ def encode(block: memoryview, effort: int = 3, history: bytes = b"") -> Coded:
     """`effort` is from 2 to 6. Matches may also copy from the `history` before the block."""
     size = len(history) + len(block)
     payload = payload_room(len(block) + native.lz.OUT_SLACK)
-    scratch = np.empty(native.lz.scratch_size(size, effort), np.uint8)
+    scratch = workspace(native.lz.scratch_size(size, effort))
     totals = np.zeros((native.lz.FIELDS, 2), np.int64)
     data = padded(block, history)
     written = native.lz.encode(data, len(history), size, effort, scratch, payload, totals)
@@ -33,5 +33,5 @@ def account_of(totals: npt.NDArray[np.int64]) -> Account:
 
 def decode(payload: memoryview, out: memoryview, start: int = 0) -> None:
     """What `out` holds before `start` is the history."""
-    scratch = np.empty(native.lz.scratch_size(len(out), 0), np.uint8)
+    scratch = workspace(native.lz.scratch_size(len(out), 0))
     require(native.lz.decode(payload, out, start, scratch), "lz")

@@ -157,3 +157,11 @@ def test_the_advice_is_no_worse_than_the_default(english):
         advised = entcoder.compress(data, entcoder.analyze(data).suggested_method)
         assert len(advised) <= 1.02 * len(entcoder.compress(data))
     assert "parts differ" in entcoder.analyze(data).verdict
+
+
+def test_the_advice_is_among_the_best_methods(corpus_files):
+    for name, data, _ in corpus_files:
+        advice = entcoder.analyze(data).suggested_method
+        if advice not in (None, "auto"):
+            best = len(entcoder.compress(data, "auto"))
+            assert len(entcoder.compress(data, advice)) <= 1.03 * best, name

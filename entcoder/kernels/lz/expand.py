@@ -40,7 +40,7 @@ from entcoder.kernels.lz.layout import (
     TOKENS,
     field,
 )
-from entcoder.kernels.matches.copying import copy_forwards, copy_match, copy_run
+from entcoder.kernels.matches.copying import copy_forwards, copy_match, copy_overlapping, copy_run
 
 _LONG_RUN, _LONG_LENGTH = RUN_ESCAPE + 255, SHORTEST + LENGTH_ESCAPE + 255
 _BATCH_AND_HISTORY = 64 + HISTORY
@@ -98,16 +98,26 @@ def expand(fields: Span[u8], sizes: View[i64], history: Span[u32], out: Span[u8]
         store(sources, 0, load(_own_places(), 0, 64) - where(buckets < HISTORY, buckets + 1, 0))
 
         batch = min(64, count - first)
-        # Stores set the pace, so each match is copied in the narrowest piece that usually holds it.
-        numbers, cursor = (runs[:batch], lengths, sources, distances), (at, used)
-        if popcount(to_bits((tokens & 31) > 16 - SHORTEST)) < 6:
-            at, used = _carry_out(numbers, fields, taken, out, cursor, 16)
-        elif popcount(to_bits((tokens & 31) > 32 - SHORTEST)) < 12:
-            at, used = _carry_out(numbers, fields, taken, out, cursor, 32)
-        else:
-            at, used = _carry_out(numbers, fields, taken, out, cursor, 64)
-        if at < 0:
-            return -1
+        # A second vector costs less than a mispredicted branch only if many matches need it.
+        are_long = popcount(to_bits((tokens & 31) > 32 - SHORTEST)) >= 12
+        numbers, index = (runs[:batch], lengths, sources, distances), 0
+        while True:
+            if are_long:
+                index, at, used = _copy_usual(numbers, literals, out, (index, at, used), 64)
+            else:
+                index, at, used = _copy_usual(numbers, literals, out, (index, at, used), 32)
+            if index == batch:
+                break
+            run, length, distance = runs[index], lengths[index], distances[HISTORY + index]
+            if run == _LONG_RUN:
+                run += _long_part(fields, taken)
+            if length == _LONG_LENGTH:
+                length += _long_part(fields, taken)
+            if distance > at + run or at + run + length > len(out):
+                return -1
+            copy_run(out[at:], literals[used:], run)
+            copy_match(out, at + run, length, distance)
+            index, at, used = index + 1, at + run + length, used + run
         store(distances, 0, load(distances, batch, HISTORY))
     store(history, 0, load(distances, 0, HISTORY))
 
@@ -120,42 +130,44 @@ def expand(fields: Span[u8], sizes: View[i64], history: Span[u32], out: Span[u8]
 
 
 @inline
-def _carry_out(
+def _copy_usual(
     numbers: tuple[View[u16], View[u16], View[u8], Span[u32]],
-    fields: Span[u8],
-    taken: Span[i64],
+    literals: View[u8],
     out: Span[u8],
-    cursor: tuple[int, int],
+    cursor: tuple[int, int, int],
     piece: int,
-) -> tuple[int, int]:
-    """Copy a batch of sequences. The cursor is the bytes written, or -1, and the literals used."""
-    (runs, lengths, sources, distances), (at, used) = numbers, cursor
-    literals, roomy = field(fields, LITERALS), len(out) - _LONG_LENGTH - 128
-    for index in range(len(runs)):
+) -> tuple[int, int, int]:
+    """Copy sequences in whole vectors, up to one that is very long, near an end, or wrong.
+
+    The cursor is the next sequence, the bytes written and the literals used. The loop makes no
+    calls, so that all it needs stays in registers.
+    """
+    (runs, lengths, sources, distances), (index, at, used) = numbers, cursor
+    roomy = len(out) - _LONG_RUN - _LONG_LENGTH - 64
+    while index < len(runs):
         run, length = runs[index], lengths[index]
         distance = distances[HISTORY + index] = distances[sources[index]]
-        if run <= 16 and distance <= at <= roomy and length < _LONG_LENGTH:
-            store(out, at, load(literals, used, 16))
-            target = out[at + run :]
-            if piece == 16:
-                store(target, 0, load(target, -distance, 16))
-            else:
-                store(target, 0, load(target, -distance, 32))
-            if piece == 64:
-                store(target, 32, load(target, 32 - distance, 32))
-            if distance < 32:
-                if length > min(distance, piece):
-                    copy_match(out, at + run, length, distance)
-            elif length > piece:
-                copy_forwards(target, out[at + run - distance :], piece, length)
-        else:
+        if at > roomy:
+            break
+        store(out, at, load(literals, used, 16))
+        if run > 16:
             if run == _LONG_RUN:
-                run += _long_part(fields, taken)
+                break
+            copy_forwards(out[at:], literals[used:], 16, run)
+        if distance > at + run:
+            break
+        target, source = out[at + run :], out[at + run - distance :]
+        store(target, 0, load(source, 0, 32))
+        if piece == 64:
+            store(target, 32, load(source, 32, 32))
+        if distance < 32:
+            if length > distance:
+                if length == _LONG_LENGTH:
+                    break
+                copy_overlapping(out, at + run, length, distance)
+        elif length > piece:
             if length == _LONG_LENGTH:
-                length += _long_part(fields, taken)
-            if distance > at + run or at + run + length > len(out):
-                return -1, used
-            copy_run(out[at:], literals[used:], run)
-            copy_match(out, at + run, length, distance)
-        at, used = at + run + length, used + run
-    return at, used
+                break
+            copy_forwards(target, source, piece, length)
+        index, at, used = index + 1, at + run + length, used + run
+    return index, at, used

@@ -34,9 +34,10 @@ from entcoder.kernels.matches.search import PADDING, RECORD_EFFORT, SPARE_SEQUEN
 LONGEST_RECORD: Final = 1 << 14
 LONGEST_CODEWORD: Final = 12  # so that four fit one word
 _LIST_CELLS = HISTORY + LONGEST_RECORD // SHORTEST + SPARE_SEQUENCES + 64
-_CONTENT_ROOM = LONGEST_RECORD + 2 * PADDING
+_SPARE = 1024  # bytes after the content, for the padding and for copies in whole vectors
+_CONTENT_ROOM = LONGEST_RECORD + _SPARE
 #: Scratch space has the dictionary, then this much, then a copy of the search's memory.
-RECORD_ROOM: Final = _CONTENT_ROOM + FIELD_BYTES + LONGEST_RECORD + 12 * _LIST_CELLS
+RECORD_ROOM: Final = _CONTENT_ROOM + FIELD_BYTES + _CONTENT_ROOM + 12 * _LIST_CELLS
 
 
 @entry
@@ -58,7 +59,7 @@ def encode_record(
     copy(scratch[start:], record)
     fill(scratch[size:][:PADDING], 0)
     fields = scratch[start + _CONTENT_ROOM :]
-    cells = recast(fields[FIELD_BYTES + LONGEST_RECORD :], u32)
+    cells = recast(fields[FIELD_BYTES + _CONTENT_ROOM :], u32)
     runs, lengths, distances = cells[:_LIST_CELLS], cells[_LIST_CELLS:], cells[2 * _LIST_CELLS :]
     memory = cells[3 * _LIST_CELLS :][: len(begun)]
     copy(memory, begun)
@@ -112,11 +113,11 @@ def decode_record(
     table = tables[LITERALS << LONGEST_CODEWORD :]
     position, sizes[LITERALS] = _read(data, position, end, table, literals)
 
-    history, content = stack(u32, HISTORY), scratch[: start + len(out)]
+    history, content = stack(u32, HISTORY), scratch[: start + len(out) + _SPARE]
     fill(history, 1)
-    if position != end or expand(fields, sizes, history, content, start) != len(content):
+    if position != end or expand(fields, sizes, history, content, start) != start + len(out):
         return 0
-    copy(out, content[start:])
+    copy(out, content[start:][: len(out)])
     return int(data[len(data) - 1] != 0)
 
 

@@ -17,12 +17,19 @@ def copy_run(target: Span[u8], source: View[u8], size: int) -> None:
 def copy_match(out: Span[u8], at: int, length: int, distance: int) -> None:
     """A match may overlap its source. Each step then doubles the stretch that it can copy from."""
     source, end = at - distance, at + length
-    if end + 64 > len(out):
-        while at < end:
-            step = min(at - source, end - at)
-            copy(out[at:], out[source : source + step])
-            at += step
+    if end + 64 <= len(out):
+        copy_overlapping(out, at, length, distance)
         return
+    while at < end:
+        step = min(at - source, end - at)
+        copy(out[at:], out[source : source + step])
+        at += step
+
+
+@inline
+def copy_overlapping(out: Span[u8], at: int, length: int, distance: int) -> None:
+    """The same, where 63 bytes too many may be written."""
+    source, end = at - distance, at + length
     while at - source < 32 and at < end:
         store(out, at, load(out, source, 32))
         at += at - source
