@@ -9,9 +9,10 @@ import numpy as np
 
 from entcoder.compiler.decorators import inline, routine
 from entcoder.compiler.integers import shift_right, trailing_zeros
-from entcoder.compiler.spans import Span, View, constant, i64, recast, stack, u8, u32
+from entcoder.compiler.spans import Span, View, constant, i64, recast, stack, u8, u16, u32
 from entcoder.compiler.vectors import (
     Vector,
+    join,
     load,
     permutation,
     reinterpret,
@@ -23,9 +24,9 @@ from entcoder.compiler.vectors import (
 )
 from entcoder.kernels.lz.layout import WINDOW
 
-BATCH = 512
+BATCH = 256
 #: Candidates are kept for so many places, in a ring.
-RING = 1024
+RING = 512
 #: A place that has a candidate gets a flag. The first word of flags is repeated after the last.
 FLAG_BYTES = RING // 8 + 8
 
@@ -41,11 +42,13 @@ def hash_batch(
     width: int,
     table: Span[u32],
     ring: Span[u32],
-    flags: Span[u8],
+    flags: Span[u16],
+    kept: int,
 ) -> None:
     """Enter `count` places from `first`, both multiples of 16, by a hash of `width` bytes.
 
-    A place that has no candidate gets the distance 1, which is always safe to try.
+    A place that has no candidate gets the distance 1, which is always safe to try. The flags
+    that were set before stay set where `kept` has bits.
     """
     slots, entries = stack(u32, BATCH), stack(u32, BATCH)
     slot_bits, places = trailing_zeros(len(table)), load(_lanes(), 0, 8) + first
@@ -54,13 +57,13 @@ def hash_batch(
         store(slots, index, key >> (32 - slot_bits))
         store(entries, index, ((key << slot_bits) & 0xFF000000) | places)
         places += 8
-    for group in range(0, count, 16):
-        place = (first + group) & (RING - 1)
-        for index in 0, 8:
-            distance = _exchange(table, slots[group + index :], entries[group + index :])
-            valid = distance - 1 < WINDOW
-            store(ring, place + index, where(valid, distance, 1))
-            flags[(place + index) >> 3] |= to_bits(valid)
+    for index in range(0, count, 16):
+        place = (first + index) & (RING - 1)
+        low = _exchange(table, slots[index:], entries[index:])
+        distance = join(low, _exchange(table, slots[index + 8 :], entries[index + 8 :]))
+        valid = distance - 1 < WINDOW
+        store(ring, place, where(valid, distance, 1))
+        flags[place >> 4] = (flags[place >> 4] & kept) | to_bits(valid)
 
 
 @inline

@@ -2,6 +2,7 @@
 
 from entcoder.compiler.decorators import entry
 from entcoder.compiler.spans import Span, View, copy, u8, u32
+from entcoder.compiler.vectors import load, store
 from entcoder.kernels.matches.copying import copy_run
 
 
@@ -10,7 +11,11 @@ def gather_literals(data: View[u8], runs: View[u32], lengths: View[u32], out: Sp
     """Returns how many there are."""
     at = size = 0
     for index in range(len(runs)):
-        copy_run(out[size:], data[at:], runs[index])
-        at, size = at + runs[index] + lengths[index], size + runs[index]
+        run = runs[index]
+        if run <= 16 and size + 16 <= len(out) and at + 16 <= len(data):
+            store(out, size, load(data, at, 16))
+        else:
+            copy_run(out[size:], data[at:], run)
+        at, size = at + run + lengths[index], size + run
     copy(out[size:], data[at:])
     return size + len(data) - at

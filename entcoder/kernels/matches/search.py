@@ -31,12 +31,12 @@ RECORD_EFFORT: Final = 1
 # Each effort has: the most bits in a table's size, how many `looks` the lazy walk takes (none for
 # the greedy one), and the width of each table's hash. Long hashes find the long matches.
 _EFFORTS = {
-    RECORD_EFFORT: (14, 0, 6),
-    2: (14, 0, 7),
+    RECORD_EFFORT: (13, 0, 6),
+    2: (14, 0, 8),
     3: (16, 0, 6),
     4: (17, 1, 5, 10),
     5: (18, 1, 5, 10, 24),
-    6: (20, 2, 5, 9, 22),
+    6: (19, 3, 5, 9, 22),
 }
 _ROWS = [(len(row) - 2, *row, 0, 0, 0, 0)[:8] for row in _EFFORTS.values()]
 _efforts = constant(np.array(_ROWS, np.uint8))
@@ -131,11 +131,10 @@ def covered(size: int, memory: View[u32]) -> int:
 def _hash_more(data: View[u8], stop: int, search: _Search) -> None:
     first, flags = search.state[HASHED], search.flags
     count, size = max(min(BATCH, stop - first), 0), len(search.tables) // len(search.widths)
-    for place in range(first, first + count, 16):
-        recast(flags, u16)[(place & (RING - 1)) >> 4] = 0
     for number in range(len(search.widths)):
         table, ring = search.tables[number * size :][:size], search.rings[number * RING :]
-        hash_batch(data, first, count, search.widths[number], table, ring, flags)
+        width, kept = search.widths[number], -1 if number else 0
+        hash_batch(data, first, count, width, table, ring, recast(flags, u16), kept)
     recast(flags, i64)[RING >> 6] = recast(flags, i64)[0]
     search.state[HASHED] = first + count
 
