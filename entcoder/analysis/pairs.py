@@ -38,8 +38,8 @@ class BytePairs:
         if self._recent_size + len(block) > _COUNTER_LIMIT:
             self._earlier = self._earlier + self._recent.astype(np.int64)
             self._recent[:], self._recent_size = 0, 0
-        native.analysis.count_pairs(self._last + block[:1], self._recent)
-        native.analysis.count_pairs(block, self._recent)
+        native.pair_counts.count_neighbours(self._last + block[:1], self._recent)
+        native.pair_counts.count_neighbours(block, self._recent)
         self._recent_size += len(block)
         self._first, self._last = self._first or bytes(block[:1]), bytes(block[-1:])
         return np.frombuffer(block, np.uint8)
@@ -54,8 +54,7 @@ class BytePairs:
         return number
 
     def counts(self) -> Counts:
-        # The kernel reads a pair as a little-endian number, so the second byte picks the row.
-        table = (self._earlier + self._recent.astype(np.int64)).reshape(256, 256).T
+        table = (self._earlier + self._recent.astype(np.int64)).reshape(256, 256)
         singles = table.sum(axis=1)
         singles[list(self._last)] += 1
         first, second = np.nonzero(table)

@@ -9,10 +9,8 @@ from entcoder.measures.counts import total_information
 
 def encode(block: memoryview) -> Coded:
     space = ans.Workspace(block, 256)
-    size = native.rans.encode_by_context(
-        block, *space.arrays, np.empty(len(block) + native.rans.ROW_SLACK, np.uint8)
-    )
-
+    rows = np.empty(len(block) + native.rans.MAX_LANES, np.uint8)
+    size = native.rans.encode_by_context(block, *space.arrays, rows)
     first = block[0]
 
     def account() -> Account:
@@ -34,9 +32,6 @@ def encode(block: memoryview) -> Coded:
 
 
 def decode(payload: memoryview, out: memoryview) -> None:
-    # Room for the finest tables, of which only the pages of the contexts in use are touched.
-    tables, rows = (
-        np.empty(native.rans.CONTEXT_SLOTS, np.uint32),
-        np.empty(len(out) + native.rans.ROW_SLACK, np.uint8),
-    )
-    require(native.rans.decode_by_context(payload, out, tables, rows), "rANS")
+    # Room for the largest tables, of which only the pages of the contexts in use are touched.
+    scratch = np.empty(native.rans.CONTEXT_SCRATCH, np.uint32)
+    require(native.rans.decode_by_context(payload, out, scratch), "rANS")

@@ -1,27 +1,11 @@
-"""The analyzer's passes over bytes."""
+"""The analyzer's search for long repeats."""
 
 from entcoder.compiler.decorators import entry, inline
 from entcoder.compiler.integers import bit_length, shift_right
-from entcoder.compiler.spans import Span, View, f64, i64, recast, u8, u16, u32
-from entcoder.compiler.vectors import load, to_bits
+from entcoder.compiler.spans import Span, View, f64, i64, recast, u8, u32
 
-_STRIDE = 32
 _WORD = 8
 _LONG_BITS = 256  # chance makes no repeat this long, and common words make few
-
-
-@entry
-def count_pairs(data: View[u8], counts: Span[u32]) -> None:
-    """Add each pair of neighbours to `counts`, at the pair read as a 16-bit number."""
-    done = max(len(data) - 1, 0) // _STRIDE * _STRIDE
-    for start in range(0, done, _STRIDE):
-        if to_bits(load(data, start, 32) != load(data, start + 1, 32)):
-            for index in range(_STRIDE):
-                counts[recast(data[start + index :], u16)[0]] += 1
-        else:  # a run would wait on its one counter at every step
-            counts[data[start] * 0x101] += _STRIDE
-    for index in range(done, len(data) - 1):
-        counts[recast(data[index:], u16)[0]] += 1
 
 
 @entry

@@ -5,13 +5,18 @@ at once, it is faster to turn the bytes into bit sets and count their intersecti
 bytes that span few values are compared with each.
 """
 
+import numpy as np
+
 from entcoder.compiler.decorators import entry, inline, routine
-from entcoder.compiler.lanes import INSTRUCTION_SET
+from entcoder.compiler.integers import popcount
+from entcoder.compiler.lanes import INSTRUCTION_SET, split
 from entcoder.compiler.spans import (
     Span,
     View,
+    constant,
     copy,
     fill,
+    i32,
     i64,
     misalignment,
     recast,
@@ -42,6 +47,7 @@ _SET_WORDS = _TILE_BYTES // 64
 _NARROW = 40  # a pass for each of so many values is as quick as the tables
 _PAIRS = 1 << 16
 _LEAST_FOR_PAIRS = 1 << 16  # bytes; fewer do not repay clearing the table and summing it
+_BYTE_VALUES = constant(np.arange(256, dtype=np.uint8))
 _TABLES = 8
 _TABLE_STRIDE = 256 + 16  # padded, or the same counter of two tables would alias in the CPU
 
@@ -50,6 +56,17 @@ _TABLE_STRIDE = 256 + 16  # padded, or the same counter of two tables would alia
 def count_bytes(data: View[u8], counts: Span[i64]) -> None:
     """Add each byte value's count to `counts`. `data` is shorter than 4 GiB."""
     count_with_scratch(data, counts, recast(counts[:0], u8))
+
+
+@entry
+def list_present(counts: View[i64], symbols: Span[u8]) -> int:
+    """List the byte values whose counts, each below 2**31, are not 0. Returns how many."""
+    absent, distinct = stack(u8, 128), 0
+    for first in range(0, 256, 64):
+        present = to_bits(astype(load(counts, first, 64), i32) > 0)
+        split(present, _BYTE_VALUES()[first:], absent, symbols[distinct:])
+        distinct += popcount(present)
+    return distinct
 
 
 @inline

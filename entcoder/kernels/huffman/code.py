@@ -1,27 +1,22 @@
 """The optimal code for a segment's counts. Short segments spend much of their time here."""
 
-import numpy as np
-
 from entcoder.compiler.decorators import entry, inline, routine
-from entcoder.compiler.integers import bit_length, popcount
-from entcoder.compiler.lanes import split
-from entcoder.compiler.spans import Span, View, constant, i32, i64, stack, u8
+from entcoder.compiler.integers import bit_length
+from entcoder.compiler.spans import Span, View, i32, i64, stack, u8
 from entcoder.compiler.vectors import (
     Vector,
-    astype,
     load,
     maximum,
     minimum,
     permutation,
     splat,
     store,
-    to_bits,
     to_mask,
     where,
 )
 from entcoder.kernels.code_lengths import huffman_lengths
+from entcoder.kernels.counting import list_present
 
-_BYTE_VALUES = constant(np.arange(256, dtype=np.uint8))
 # Each of these gives lane i the value of lane i ^ distance.
 _across_1, _across_2, _across_3, _across_4, _across_7 = (
     permutation(lane ^ distance for lane in range(8)) for distance in (1, 2, 3, 4, 7)
@@ -35,12 +30,7 @@ def build_code(counts: View[i64], symbols: Span[u8], lengths: Span[u8]) -> int:
     Returns how many there are. Counts are below 2**23, and of two bytes with equal counts the
     lower never has the longer code.
     """
-    keys, cells, absent = stack(i32, 256), stack(i64, 256), stack(u8, 128)
-    distinct = 0
-    for first in range(0, 256, 64):
-        present = to_bits(astype(load(counts, first, 64), i32) > 0)
-        split(present, _BYTE_VALUES()[first:], absent, symbols[distinct:])
-        distinct += popcount(present)
+    keys, cells, distinct = stack(i32, 256), stack(i64, 256), list_present(counts, symbols)
     padded = 1 << bit_length((distinct - 1) | 7)
     for first in range(0, padded, 64):
         store(keys, first, splat(0x7FFFFFFF, i32, 64))

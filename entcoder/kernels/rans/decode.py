@@ -5,7 +5,7 @@ from typing import Final
 from entcoder.compiler.decorators import entry, routine
 from entcoder.compiler.spans import Span, View, copy, fill, i64, recast, stack, u8, u16, u32
 from entcoder.kernels.bit_fields import get_gamma, peek
-from entcoder.kernels.rans.rows import MAX_LANES, SEGMENT, pop_rows
+from entcoder.kernels.rans.rows import MAX_LANES, SEGMENT, Decoding, pop_rows
 from entcoder.kernels.rans.slots import Slots, list_owners, list_words
 from entcoder.kernels.rans.stripes import rows_to_stripes
 from entcoder.kernels.rans.table import (
@@ -17,10 +17,11 @@ from entcoder.kernels.rans.table import (
     scale_table,
 )
 
-#: The sizes of scratch space. Each has room for what whole vectors write past its end.
-SLOT_BYTES: Final = (1 << MAX_PRECISION) + 32
-CONTEXT_SLOTS: Final = (256 << QUICK_PRECISION) + 16
-ROW_SLACK: Final = 192
+_BATCH = 1 << 14  # bytes of rows that are decoded and then moved, while they are in the cache
+_OVERRUN = 32  # words that listing a table may write past its end
+#: The sizes of scratch space, in words: each lane's place, then the tables.
+SEGMENT_SCRATCH: Final = MAX_LANES + (1 << MAX_PRECISION) // 4 + _OVERRUN
+CONTEXT_SCRATCH: Final = MAX_LANES + (256 << QUICK_PRECISION) + _OVERRUN
 
 
 @routine
@@ -52,59 +53,70 @@ def _read_segment_table(data: View[u8], position: int, roots: Span[i64]) -> tupl
 
 
 @entry
-def decode_by_segment(data: View[u8], out: Span[u8], scratch: Span[u8]) -> int:
-    states, roots, entries = stack(u32, MAX_LANES), stack(i64, 256), stack(u32, 256)
+def decode_by_segment(data: View[u8], out: Span[u8], scratch: Span[u32]) -> int:
+    states, roots = stack(u32, MAX_LANES), stack(i64, 256)
+    symbols, entries = stack(u8, 256), stack(u32, 256)
     states = states[: _read_states(data, states)]
-    if len(states) == 0 or len(scratch) < SLOT_BYTES:
+    if len(states) == 0 or len(scratch) < SEGMENT_SCRATCH:
         return 0
-    data, done, position = data[1 + 4 * len(states) :], 0, 0
+    data, done = data[1 + 4 * len(states) :], 0
+    span = precision = position = 0
     while done < len(out):  # the words start where the tables end
-        span, _, position = _read_segment_table(data, position, roots)
+        span, precision, position = _read_segment_table(data, position, roots)
         if position < 0:
             return 0
         done += span
-    rest = data[(position + 7) >> 3 :]
+    rest, has_several = data[(position + 7) >> 3 :], done > span
 
-    size, done, position = len(rest) >> 1, 0, 0
+    words, table = recast(rest, u16), scratch[MAX_LANES:]
+    height, done, position = len(words), 0, 0
     while done < len(out):
-        span, precision, position = _read_segment_table(data, position, roots)
-        if size < 0 or position < 0 or not scale_table(roots, precision, entries):
+        if has_several:  # or else the only table is still at hand
+            span, precision, position = _read_segment_table(data, position, roots)
+        if height < 0 or position < 0:
             return 0
-        part, words = out[done:][:span], recast(rest, u16)[:size]
+        present, part = (
+            symbols[: scale_table(roots, precision, symbols, entries)],
+            out[done:][:span],
+        )
+        if len(present) == 0:
+            return 0
         if precision <= QUICK_PRECISION:
-            list_words(entries, recast(scratch, u32))
-            slots = Slots(precision, recast(scratch, u32), scratch[:0])
-            size = pop_rows(part, part, False, slots, states, words)
+            list_words(present, entries, precision, table)
+            slots = Slots(precision, False, table, recast(table, u8))
+            height = pop_rows(Decoding(part, part, False, slots, words, scratch), states, height)
         else:
-            list_owners(entries, scratch)
-            slots = Slots(precision, entries, scratch)
-            size = pop_rows(part, part, False, slots, states, words)
+            list_owners(present, entries, recast(table, u8))
+            slots = Slots(precision, True, entries, recast(table, u8))
+            height = pop_rows(Decoding(part, part, False, slots, words, scratch), states, height)
         done += span
-    return _is_restored(states, 2 * size + (len(rest) & 1))
+    return _is_restored(states, 2 * height + (len(rest) & 1))
 
 
 @routine
 def _read_context_tables(data: View[u8], firsts: View[u8], precision: int, words: Span[u32]) -> int:
     """Returns the size of the tables in bytes, or -1."""
-    used, reached = stack(i64, 256), stack(i64, 256)
-    roots, entries = stack(i64, 256), stack(u32, 256)
+    used, reached = stack(i64, 256), stack(u8, 256)
+    roots, symbols, entries = stack(i64, 256), stack(u8, 256), stack(u32, 256)
     position = read_table(data, 0, used)
     fill(reached, 0)
+    reached[0] = 1
     for lane in range(len(firsts)):
         reached[firsts[lane]] = 1
     for context in range(256):
         if position >= 0 and used[context]:
             position = read_table(data, position, roots)
-            if position < 0 or not scale_table(roots, precision, entries):
+            present = symbols[: scale_table(roots, precision, symbols, entries)]
+            if len(present) == 0:
                 return -1
-            list_words(entries, words[context << precision :])
-            for symbol in range(256):
-                reached[symbol] |= roots[symbol]
+            list_words(present, entries, precision, words[context << precision :])
+            for index in range(len(present)):
+                reached[present[index]] = 1
     # Only the last byte of the content can be a context without a table. It gets zeros, so that
     # bad data never finds stale memory.
     missing = 0
     for context in range(256):
-        if (reached[context] or not context) and not used[context]:
+        if reached[context] and not used[context]:
             if missing:
                 return -1
             missing += 1
@@ -113,29 +125,29 @@ def _read_context_tables(data: View[u8], firsts: View[u8], precision: int, words
 
 
 @entry
-def decode_by_context(data: View[u8], out: Span[u8], tables: Span[u32], rows: Span[u8]) -> int:
-    """The last two are scratch."""
+def decode_by_context(data: View[u8], out: Span[u8], scratch: Span[u32]) -> int:
     states = stack(u32, MAX_LANES)
     lanes = _read_states(data, states)
-    if lanes == 0 or len(data) < 2 + 5 * lanes:
+    if lanes == 0 or len(data) < 2 + 5 * lanes or len(scratch) < CONTEXT_SCRATCH:
         return 0
-    precision, firsts = data[1 + 4 * lanes], data[2 + 4 * lanes :][:lanes]
-    if (
-        not MIN_PRECISION <= precision <= QUICK_PRECISION
-        or len(tables) < CONTEXT_SLOTS
-        or len(rows) < len(out) + ROW_SLACK
-    ):
+    rows = stack(u8, 16576)  # the row before a batch, the batch, and room for vectors to overrun
+    fill(rows, 0)
+    copy(rows, data[2 + 4 * lanes :][:lanes])
+    precision, data, table = data[1 + 4 * lanes], data[2 + 5 * lanes :], scratch[MAX_LANES:]
+    if not MIN_PRECISION <= precision <= QUICK_PRECISION:
         return 0
-    data = data[2 + 5 * lanes :]
-    tables_size = _read_context_tables(data, firsts, precision, tables)
+    tables_size = _read_context_tables(data, rows[:lanes], precision, table)
     if tables_size < 0:
         return 0
-    fill(rows[len(out) :][:ROW_SLACK], 0)
-    copy(rows, firsts)
-    symbols, rest = rows[lanes:][: len(out)], data[tables_size:]
-    slots = Slots(precision, tables, rows[:0])
-    size = pop_rows(symbols, rows, True, slots, states[:lanes], recast(rest, u16))
-    if not _is_restored(states[:lanes], 2 * size + (len(rest) & 1)):
-        return 0
-    rows_to_stripes(symbols, out, lanes)
-    return 1
+    slots, words = Slots(precision, False, table, rows), recast(data[tables_size:], u16)
+    height = len(words)
+    for done in range(0, len(out), _BATCH):
+        batch = rows[lanes:][: min(_BATCH, len(out) - done)]
+        height = pop_rows(
+            Decoding(batch, rows, True, slots, words, scratch), states[:lanes], height
+        )
+        if height < 0:
+            return 0
+        rows_to_stripes(batch, done // lanes, out, lanes)
+        copy(rows, rows[_BATCH:][:lanes])
+    return _is_restored(states[:lanes], 2 * height + ((len(data) - tables_size) & 1))

@@ -6,6 +6,7 @@ from entcoder.compiler.spans import Span, View, copy, fill, i64, recast, stack, 
 from entcoder.kernels.bit_fields import put, put_gamma
 from entcoder.kernels.counting import count_with_scratch
 from entcoder.kernels.information import BIT, information
+from entcoder.kernels.pair_counts import count_neighbours
 from entcoder.kernels.rans.rows import MAX_LANES, SEGMENT, lanes_for, push_rows
 from entcoder.kernels.rans.stripes import stripe_start, stripes_to_rows
 from entcoder.kernels.rans.table import (
@@ -44,7 +45,7 @@ def encode_by_segment(
         position = put(out, position, precisions[table], 4)
         take_roots(counts[256 * table :], roots)
         position = write_table(roots, out, position)
-        scale_table(roots, precisions[table], entries[256 * table :])
+        scale_table(roots, precisions[table], stack(u8, 256), entries[256 * table :])
 
     states, size = stack(u32, MAX_LANES)[:lanes], (position + 7) >> 3
     overhead[0] = size - 2 * lanes
@@ -131,8 +132,8 @@ def encode_by_context(
     overhead: Span[i64],
     rows: Span[u8],
 ) -> int:
-    """Like `encode_by_segment`, with 256 tables. `rows` is scratch, 64 bytes longer than `data`."""
-    _count_pairs(data, entries, counts)
+    """Like `encode_by_segment`, with 256 tables. `rows` is scratch, one row longer than `data`."""
+    _count_by_context(data, entries, counts)
     precision, bits = _choose_precision(counts, QUICK_PRECISION)
     lanes = lanes_for(bits // 3)  # here a lane also costs its first context
     out[1 + 4 * lanes] = precision
@@ -151,7 +152,7 @@ def encode_by_context(
         if used[context]:
             take_roots(counts[256 * context :], roots)
             position = write_table(roots, out, position)
-            scale_table(roots, precision, entries[256 * context :])
+            scale_table(roots, precision, stack(u8, 256), entries[256 * context :])
 
     states, size = stack(u32, MAX_LANES)[:lanes], (position + 7) >> 3
     overhead[0] = size - 2 * lanes
@@ -163,12 +164,10 @@ def encode_by_context(
 
 
 @routine
-def _count_pairs(data: View[u8], narrow: Span[u32], counts: Span[i64]) -> None:
+def _count_by_context(data: View[u8], narrow: Span[u32], counts: Span[i64]) -> None:
     """Count each byte in the row of the one before it. A zero comes before the first."""
     fill(narrow, 0)
-    pair = 0
-    for index in range(len(data)):
-        pair = ((pair << 8) | data[index]) & 0xFFFF
-        narrow[pair] += 1
+    narrow[data[0]] = 1
+    count_neighbours(data, narrow)
     for pair in range(1 << 16):
         counts[pair] = narrow[pair]

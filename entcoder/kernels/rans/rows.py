@@ -3,7 +3,7 @@
 With `by_context`, a byte's table is named by the byte in the row above it.
 """
 
-from typing import Final
+from typing import Final, NamedTuple
 
 from entcoder.compiler.decorators import inline
 from entcoder.compiler.integers import popcount
@@ -33,9 +33,8 @@ from entcoder.compiler.vectors import (
     with_lane,
 )
 from entcoder.kernels.rans.slots import Slots, look_up
-from entcoder.kernels.rans.table import LOWEST_STATE
 
-MAX_LANES = 64
+MAX_LANES: Final = 64
 SEGMENT: Final = 1 << 17  # bytes; tables by position change only between these
 
 
@@ -99,68 +98,114 @@ def push_rows(
     return size
 
 
+class Decoding(NamedTuple):
+    """What the steps of decoding share."""
+
+    symbols: Span[u8]
+    contexts: View[u8]
+    by_context: bool
+    slots: Slots
+    #: The stack. A group of words below its bottom is safe to read, since the states lie there.
+    words: View[u16]
+    #: For each lane, where its next symbol is in `slots`. This is memory of the caller's, since
+    #: the compiler would keep a local in vectors, from which single lanes are slow to fetch.
+    places: Span[u32]
+
+
 @inline
-def _pop(symbols: Span[u8], slots: Slots, states: View[u32], places: View[u32]) -> Vector:
-    """Decode a group's symbols. Returns its states, which may be too low."""
+def _pop(job: Decoding, state: Vector, lane: int, symbols: Span[u8]) -> Vector:
+    """Decode the group that starts at `lane`. Returns its states, which may be too low."""
+    start, other_slots = look_up(job.slots, job.places[lane:], symbols)
+    return state - start - other_slots * (state >> job.slots.precision)
+
+
+@inline
+def _refill(job: Decoding, states: Span[u32], height: int) -> int:
+    """Give each low state of a group a word. Returns the new height of the stack."""
     state = load(states, 0, GROUP)
-    frequency, rank = look_up(slots, state, places, symbols)
-    return frequency * (state >> slots.precision) + rank
+    low = (state >> 16) == 0
+    shifts = where(low, splat(16, u32, GROUP), 0)
+    store(states, 0, (state << shifts) | pop_words(low, job.words[height - GROUP :]))
+    return height - popcount(to_bits(low))
 
 
 @inline
-def _locate(
-    state: Vector, contexts: View[u8], by_context: bool, precision: int, places: Span[u32]
-) -> None:
-    """Note which slots a group's next symbols own."""
-    slot = state & ((1 << precision) - 1)
-    if by_context:
-        slot |= astype(load(contexts, 0, GROUP), u32) << precision
-    store(places, 0, slot)
+def _locate(job: Decoding, states: View[u32], lane: int, at: int) -> None:
+    """Note the places of the group that starts at `lane`, which decodes symbol `at` next."""
+    slot = load(states, lane, GROUP) & ((1 << job.slots.precision) - 1)
+    if job.by_context:
+        slot |= astype(load(job.contexts, at, GROUP), u32) << job.slots.precision
+    store(job.places, lane, slot)
 
 
 @inline
-def _refill(states: Span[u32], words: View[u16], size: int) -> tuple[Vector, int]:
-    state = load(states, 0, GROUP)
-    low = state < LOWEST_STATE
-    if size >= 0:
-        shifts = where(low, splat(16, u32, GROUP), 0)
-        state = (state << shifts) | pop_words(low, words[size - GROUP :])
-        store(states, 0, state)
-    return state, size - popcount(to_bits(low))
+def _lag(lanes: int) -> int:
+    """A group is refilled a quarter of a row late, so that the CPU has short chains to overlap."""
+    return (lanes // 4) & -GROUP
 
 
 @inline
-def pop_rows(
-    symbols: Span[u8],
-    contexts: View[u8],
-    by_context: bool,
-    slots: Slots,
-    states: Span[u32],
-    words: View[u16],
-) -> int:
-    """Fill `symbols` from the end of `words`, before whose start 32 bytes must be readable.
+def _step(job: Decoding, states: Span[u32], lane: int, at: int, height: int) -> int:
+    """Decode a group of symbols from `at` on, and refill an earlier group."""
+    lanes = len(states)
+    store(states, lane, _pop(job, load(states, lane, GROUP), lane, job.symbols[at:]))
+    earlier = (lane - _lag(lanes)) & (lanes - 1)
+    height = _refill(job, states[earlier:], height)
+    _locate(job, states, earlier, at - _lag(lanes) + lanes)
+    return height
 
-    Returns how many words remain, which is negative if there were too few.
+
+@inline
+def _pop_16(job: Decoding, states: Span[u32], offset: int, start: int, height: int) -> int:
+    """`start` is a multiple of 64 and `offset` a constant, so the lanes are constants too."""
+    lane, at = offset & (len(states) - 1), start + offset
+    height = _step(job, states, lane, at, height)
+    return height if GROUP == 16 else _step(job, states, lane + 8, at + 8, height)
+
+
+@inline
+def _pop_unrolled(job: Decoding, states: Span[u32], lanes: int, height: int) -> tuple[int, int]:
+    """The bulk of the work. With constant `lanes`, the states stay in registers.
+
+    Returns how many symbols it has decoded, and the height of the stack.
     """
-    lanes, precision, places = len(states), slots.precision, stack(u32, MAX_LANES)
-    # A group is refilled a quarter of a row late, so that the CPU has short chains to overlap.
-    whole, lag, size = len(symbols) & -GROUP, (lanes // 4) & -GROUP, len(words)
-    for first in range(0, lanes, GROUP):
-        _locate(load(states, first, GROUP), contexts[first:], by_context, precision, places[first:])
-    for at in range(0, whole, GROUP):
-        own, other = at & (lanes - 1), (at - lag) & (lanes - 1)
-        store(states, own, _pop(symbols[at:], slots, states[own:], places[own:]))
-        state, size = _refill(states[other:], words, size)
-        _locate(state, contexts[at - lag + lanes :], by_context, precision, places[other:])
+    held, done = stack(u32, MAX_LANES)[:lanes], 0
+    store(held, 0, load(states, 0, MAX_LANES))
+    while done + 64 <= len(job.symbols) and height >= 64:
+        height = _pop_16(job, held, 0, done, height)
+        height = _pop_16(job, held, 16, done, height)
+        height = _pop_16(job, held, 32, done, height)
+        height = _pop_16(job, held, 48, done, height)
+        done += 64
+    copy(states, held)
+    return done, height
 
-    last, active, own = stack(u8, GROUP), len(symbols) - whole, whole & (lanes - 1)
-    popped = _pop(last, slots, states[own:], places[own:])
+
+@inline
+def pop_rows(job: Decoding, states: Span[u32], height: int) -> int:
+    """Fill `job.symbols`. Returns the new height of the stack, which is negative if it ran out."""
+    lanes, whole, done = len(states), len(job.symbols) & -GROUP, 0
+    for lane in range(0, lanes, GROUP):
+        _locate(job, states, lane, lane)
+    if not job.slots.is_fine:
+        if lanes == 16:
+            done, height = _pop_unrolled(job, states, 16, height)
+        elif lanes == 32:
+            done, height = _pop_unrolled(job, states, 32, height)
+        else:
+            done, height = _pop_unrolled(job, states, 64, height)
+    for at in range(done, whole, GROUP):
+        if height < 0:
+            return -1
+        height = _step(job, states, at & (lanes - 1), at, height)
+
+    last, active, lane = stack(u8, GROUP), len(job.symbols) - whole, whole & (lanes - 1)
+    state = load(states, lane, GROUP)
     store(
-        states,
-        own,
-        where(to_mask((1 << active) - 1, GROUP), popped, load(states, own, GROUP)),
+        states, lane, where(to_mask((1 << active) - 1, GROUP), _pop(job, state, lane, last), state)
     )
-    copy(symbols[whole:], last[:active])
-    for at in range(whole - lag, whole + GROUP, GROUP):
-        _, size = _refill(states[at & (lanes - 1) :], words, size)
-    return size
+    copy(job.symbols[whole:], last[:active])
+    for at in range(whole - _lag(lanes), whole + GROUP, GROUP):
+        if height >= 0:
+            height = _refill(job, states[at & (lanes - 1) :], height)
+    return height

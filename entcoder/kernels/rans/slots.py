@@ -1,59 +1,57 @@
 """The decoder's tables, which say what owns each slot.
 
-Up to a precision of 12, one word has all that a slot means: its symbol, its rank among that
-symbol's slots, and their number less one. Finer tables list only the symbols, and take a second
-load for each.
+Up to a precision of 12, each slot has one word with all that the decoder needs: its symbol, that
+symbol's first slot, and how many slots the other symbols have. A *fine* table, of higher
+precision, lists only each slot's symbol, and so takes a second load to find the rest.
 """
 
 from typing import NamedTuple
 
-import numpy as np
-
 from entcoder.compiler.decorators import inline, routine
 from entcoder.compiler.lanes import GROUP
-from entcoder.compiler.spans import Span, View, constant, u8, u32
-from entcoder.compiler.vectors import Vector, astype, load, splat, store, with_lane
-
-_RANKS = constant(np.arange(16, dtype=np.uint32) << 12)
+from entcoder.compiler.spans import Span, View, u8, u32
+from entcoder.compiler.vectors import Vector, astype, splat, store, with_lane
 
 
 class Slots(NamedTuple):
     precision: int
-    words: View[u32]  # by slot; or, if there are owners, the entries by symbol
-    owners: View[u8]
+    is_fine: bool
+    words: View[u32]  # by slot; in a fine table, the entries by symbol
+    owners: View[u8]  # in a fine table, the symbols by slot
 
 
 @routine
-def list_words(entries: View[u32], words: Span[u32]) -> None:
-    """May write 16 words too many."""
-    for symbol in range(256):
-        start, frequency = entries[symbol] >> 16, entries[symbol] & 0xFFFF
-        for rank in range(0, frequency, 16):
-            first = (symbol << 24) | (rank << 12) | (frequency - 1)
-            store(words, start + rank, load(_RANKS(), 0, 16) + first)
+def list_words(symbols: View[u8], entries: View[u32], precision: int, words: Span[u32]) -> None:
+    """May write 32 words too many."""
+    for index in range(len(symbols)):
+        start, frequency = entries[symbols[index]] >> 16, entries[symbols[index]] & 0xFFFF
+        other_slots = (1 << precision) - frequency
+        word = splat((symbols[index] << 24) | (other_slots << 12) | start, u32, 32)
+        end = start + frequency
+        while start < end:
+            store(words, start, word)
+            start += 32
 
 
 @routine
-def list_owners(entries: View[u32], owners: Span[u8]) -> None:
+def list_owners(symbols: View[u8], entries: View[u32], owners: Span[u8]) -> None:
     """May write 32 bytes too many."""
-    for symbol in range(256):
-        start = entries[symbol] >> 16
-        for slot in range(start, start + (entries[symbol] & 0xFFFF), 32):
-            store(owners, slot, splat(symbol, u8, 32))
+    for index in range(len(symbols)):
+        start, frequency = entries[symbols[index]] >> 16, entries[symbols[index]] & 0xFFFF
+        for slot in range(start, start + frequency, 32):
+            store(owners, slot, splat(symbols[index], u8, 32))
 
 
 @inline
-def look_up(
-    slots: Slots, state: Vector, places: View[u32], symbols: Span[u8]
-) -> tuple[Vector, Vector]:
-    """Write the symbols at these places. Returns their frequencies, and the ranks of the slots."""
+def look_up(slots: Slots, places: View[u32], symbols: Span[u8]) -> tuple[Vector, Vector]:
+    """Write the symbols at these places. Returns their first slots, and the slots of all others."""
     found = splat(0, u32, GROUP)
-    if len(slots.owners):
+    if slots.is_fine:
         for lane in range(GROUP):
             symbol = symbols[lane] = slots.owners[places[lane]]
             found = with_lane(found, lane, slots.words[symbol])
-        return found & 0xFFFF, (state & ((1 << slots.precision) - 1)) - (found >> 16)
+        return found >> 16, splat(1 << slots.precision, u32, GROUP) - (found & 0xFFFF)
     for lane in range(GROUP):  # plain loads beat the gather instructions
         found = with_lane(found, lane, slots.words[places[lane]])
     store(symbols, 0, astype(found >> 24, u8))
-    return (found & 0xFFF) + 1, (found >> 12) & 0xFFF
+    return found & 0xFFF, (found >> 12) & 0xFFF

@@ -34,30 +34,32 @@ def _transpose(tile: Span[u8]) -> None:
 
 
 @inline
-def _restripe(block: Span[u8], rows: Span[u8], lanes: int, to_rows: bool) -> None:
-    tile, starts = stack(u8, 1024), stack(i64, 65)
-    for lane in range(lanes + 1):
-        starts[lane] = stripe_start(lane, len(block), lanes)
+def _restripe(block: Span[u8], rows: Span[u8], first_row: int, lanes: int, to_rows: bool) -> None:
+    """`rows` holds some of the block's rows, from `first_row` on."""
+    tile, starts = stack(u8, 1024), stack(i64, 64)
+    for lane in range(lanes):
+        starts[lane] = stripe_start(lane, len(block), lanes) + first_row
     # Whole cache lines of each stripe, since stripes a power of two apart evict one another.
-    tiled = (len(block) // lanes) & -64
+    tiled = (len(rows) // lanes) & -64
     for top in range(0, tiled, 64):
         for group in range(0, lanes, 16):
             if to_rows:
                 for line in range(16):
                     store(tile, 64 * line, load(block, starts[group + line] + top, 64))
                 _transpose(tile)
-            for row in range(64):
-                there, here = (top + row) * lanes + group, (row & 15) * 64 + (row & 48)
-                if to_rows:
-                    store(rows, there, load(tile, here, 16))
-                else:
-                    store(tile, here, load(rows, there, 16))
+            for square in range(0, 64, 16):
+                there = rows[(top + square) * lanes + group :]
+                for line in range(16):
+                    if to_rows:
+                        store(there, line * lanes, load(tile, 64 * line + square, 16))
+                    else:
+                        store(tile, 64 * line + square, load(there, line * lanes, 16))
             if not to_rows:
                 _transpose(tile)
                 for line in range(16):
                     store(block, starts[group + line] + top, load(tile, 64 * line, 64))
     for lane in range(lanes):
-        for row in range(tiled, starts[lane + 1] - starts[lane]):
+        for row in range(tiled, (len(rows) - lane + lanes - 1) // lanes):
             if to_rows:
                 rows[row * lanes + lane] = block[starts[lane] + row]
             else:
@@ -66,9 +68,9 @@ def _restripe(block: Span[u8], rows: Span[u8], lanes: int, to_rows: bool) -> Non
 
 @routine
 def stripes_to_rows(block: View[u8], rows: Span[u8], lanes: int) -> None:
-    _restripe(recast(block, u8), rows, lanes, True)
+    _restripe(recast(block, u8), rows[: len(block)], 0, lanes, True)
 
 
 @routine
-def rows_to_stripes(rows: View[u8], block: Span[u8], lanes: int) -> None:
-    _restripe(block, recast(rows, u8), lanes, False)
+def rows_to_stripes(rows: View[u8], first_row: int, block: Span[u8], lanes: int) -> None:
+    _restripe(block, recast(rows, u8), first_row, lanes, False)

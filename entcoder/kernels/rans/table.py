@@ -8,9 +8,10 @@ import math
 from typing import Final
 
 from entcoder.compiler.decorators import inline, routine
-from entcoder.compiler.integers import bit_length
-from entcoder.compiler.spans import Span, View, fill, i64, u8, u32
-from entcoder.kernels.bit_fields import get_gamma, peek, put, put_gamma
+from entcoder.compiler.integers import bit_length, divide
+from entcoder.compiler.spans import Span, View, fill, i64, stack, u8, u32
+from entcoder.kernels.bit_fields import from_gamma, get_gamma, peek, put, put_gamma
+from entcoder.kernels.counting import list_present
 
 LOWEST_STATE = 1 << 16
 MIN_PRECISION = 10  # below it, a quotient is too large for the encoder's float division
@@ -68,46 +69,44 @@ def read_table(data: View[u8], position: int, roots: Span[i64]) -> int:
         if symbol + run > 256:
             return -1
         for _ in range(run):
-            plain = _plain_bits(previous)
-            high, position = get_gamma(data, position)
-            previous = (((high - 1) << plain) | (peek(data, position) & ((1 << plain) - 1))) + 1
+            plain, bits = _plain_bits(previous), peek(data, position)
+            high, width = from_gamma(bits)
+            previous = (((high - 1) << plain) | ((bits >> width) & ((1 << plain) - 1))) + 1
             if previous > _MAX_ROOT:
                 return -1
-            roots[symbol], symbol, position = previous, symbol + 1, position + plain
+            roots[symbol], symbol, position = previous, symbol + 1, position + width + plain
     return position if symbol == 256 and position <= 8 * len(data) else -1
 
 
 @routine
-def scale_table(roots: View[i64], precision: int, entries: Span[u32]) -> bool:
-    """Share 2**precision slots out. An entry is a frequency, with its first slot in the high half.
+def scale_table(roots: View[i64], precision: int, symbols: Span[u8], entries: Span[u32]) -> int:
+    """Share 2**precision slots out among the symbols that are present. Returns how many they are.
 
-    Returns False, and writes nothing, if the table is empty.
+    They are listed in `symbols`. Each gets an entry: its frequency, with its first slot above that.
     """
-    weight = commonest = 0
-    for symbol in range(256):
-        weight += roots[symbol] * roots[symbol]
-        commonest = symbol if roots[symbol] > roots[commonest] else commonest
-    if not weight:
-        return False
+    distinct = list_present(roots, symbols)
+    weight = largest = 0
+    for index in range(distinct):
+        root = roots[symbols[index]]
+        weight, largest = weight + root * root, max(largest, (root << 8) | (255 - symbols[index]))
     # Symbols too rare for one slot get one anyway. The others share the rest, in turn, so that
     # rounding errors do not add up, and the commonest takes what is left.
-    rare, slots, waiting = weight >> precision, 1 << precision, 0
-    for symbol in range(256):
+    commonest, rare, slots, waiting = 255 - (largest & 255), weight >> precision, 1 << precision, 0
+    ordinary = stack(u8, 256)
+    for index in range(distinct):
+        symbol = symbols[index]
         square = roots[symbol] * roots[symbol]
-        entries[symbol] = square != 0
-        if square > rare:
-            waiting += 1
-        else:
-            slots, weight = slots - (square != 0), weight - square
-    for symbol in range(256):
-        square = roots[symbol] * roots[symbol]
-        if square > rare and symbol != commonest:
-            waiting -= 1
-            share = max(1, min((square * slots + (weight >> 1)) // weight, slots - waiting))
+        entries[symbol], ordinary[waiting], is_rare = 1, symbol, int(square <= rare)
+        slots, weight, waiting = slots - is_rare, weight - square * is_rare, waiting + 1 - is_rare
+    for index in range(waiting):
+        symbol = ordinary[index]
+        if symbol != commonest:
+            square, waiting = roots[symbol] * roots[symbol], waiting - 1
+            share = max(1, min(divide(square * slots + (weight >> 1), weight), slots - waiting))
             entries[symbol], slots, weight = share, slots - share, weight - square
     entries[commonest] = slots
     start = 0
-    for symbol in range(256):
-        frequency = entries[symbol]
-        entries[symbol], start = (start << 16) | frequency, start + frequency
-    return True
+    for index in range(distinct):
+        frequency = entries[symbols[index]]
+        entries[symbols[index]], start = (start << 16) | frequency, start + frequency
+    return distinct
