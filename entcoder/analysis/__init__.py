@@ -7,7 +7,7 @@ import numpy.typing as npt
 
 from entcoder.analysis.orders import orders_of
 from entcoder.analysis.pairs import Census
-from entcoder.analysis.sample import Sample, Sampler
+from entcoder.analysis.sample import Sampler, StreamSample
 from entcoder.analysis.structure import structure_of
 from entcoder.analysis.verdict import verdict_on
 from entcoder.buffers import Buffer, byte_view
@@ -37,7 +37,9 @@ def analyze_stream(pieces: Iterable[memoryview], kind: Kind) -> Analysis:
     return conclude(kind, census, of_bytes.sample(), of_symbols.sample())
 
 
-def conclude(kind: Kind, census: Census, byte_sample: Sample, symbol_sample: Sample) -> Analysis:
+def conclude(
+    kind: Kind, census: Census, byte_sample: StreamSample, symbol_sample: StreamSample
+) -> Analysis:
     """`symbol_sample` is not used if the symbols are bytes."""
     # Whether a file compresses is a fact about its bytes, however the caller reads them.
     counts, sample = census.bytes.counts(), byte_sample

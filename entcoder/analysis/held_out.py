@@ -1,8 +1,8 @@
 """Leave-one-out prediction, which gives no credit for having seen the answer.
 
 Each symbol is predicted from the other symbols in its context, blended with a simpler model. The
-blend that predicts best is used, and one blend ignores the context: so a context that says nothing
-changes nothing, however sparse its counts.
+blend that predicts best is used. One candidate is the simpler model alone, so a useless context
+never makes the estimate worse, however sparse its counts.
 """
 
 from typing import Any
@@ -13,7 +13,7 @@ import numpy.typing as npt
 Numbers = npt.NDArray[Any]
 Probabilities = npt.NDArray[np.float64]
 
-# How many observations the simpler model is worth.
+# The blends to try: in each, the simpler model counts as this many observations.
 _STRENGTHS = 4.0 ** np.arange(-3, 10)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from entcoder.analysis import held_out
 from entcoder.analysis.held_out import Numbers, Probabilities
-from entcoder.analysis.pairs import Counts
+from entcoder.analysis.pairs import PairCounts
 from entcoder.analysis.sample import Symbols
 from entcoder.measures.counts import total_information
 
@@ -21,12 +21,13 @@ class Orders(NamedTuple):
     held_out: list[float]
 
 
-def orders_of(counts: Counts, rows: Symbols) -> Orders:
+def orders_of(counts: PairCounts, rows: Symbols) -> Orders:
     """Orders 0 and 1 come from `counts`, and order 2 from the runs of symbols in `rows`."""
     found, size = Orders([], []), int(counts.singles.sum())
     if size > 0:
         found.counted.append(total_information(counts.singles) / size)
-        # A symbol that is seen once must be spelled. Bits beyond the cap are added afterwards.
+        # Held out, a symbol that occurs once is unseen, and costs the bits of its spelling. Those
+        # beyond `_RAREST_BITS` are left out of its probability and added to the result.
         spelling = min(counts.spelling_bits, _RAREST_BITS)
         alone = held_out.predict(counts.singles, size, 2.0**-spelling, counts.singles)
         unspelled = (counts.spelling_bits - spelling) * np.count_nonzero(counts.singles == 1) / size
@@ -44,16 +45,16 @@ def orders_of(counts: Counts, rows: Symbols) -> Orders:
     return found
 
 
-def _order_2(counts: Counts, after_one: Probabilities, rows: Symbols) -> tuple[float, float]:
+def _order_2(counts: PairCounts, after_one: Probabilities, rows: Symbols) -> tuple[float, float]:
     """The entropy as counted, and the held-out gain over order 1."""
     alphabet = len(counts.singles)
     pair_keys = counts.first * alphabet + counts.second
-    # A triple's key is its context's number, then its last symbol.
+    # Each triple becomes one number, so that sorting brings equal triples and contexts together.
     numbered = alphabet**3 >= 1 << 63
     triples: Numbers = rows[:, :-2].astype(np.uint32 if alphabet**3 < 1 << 32 else np.int64)
     triples *= alphabet
     triples += rows[:, 1:-1]
-    if numbered:  # three symbols do not fit in a key, but a pair's place in the table does
+    if numbered:  # three symbols do not fit in 63 bits, so a context is its index among the pairs
         triples = np.searchsorted(pair_keys, triples)
     triples *= alphabet
     triples += rows[:, 2:]
@@ -62,16 +63,16 @@ def _order_2(counts: Counts, after_one: Probabilities, rows: Symbols) -> tuple[f
     contexts = triples // alphabet
     counted = (_sum_n_log_n(contexts) - _sum_n_log_n(triples)) / len(triples)
 
-    # Equal steps through sorted triples meet each kind of triple in its true proportion.
+    # The gain is measured on evenly spaced triples. As they are sorted, that is a fair sample.
     step = -(-len(triples) // _MOST_PROBES)
-    probes, probe_contexts = triples[::step], contexts[::step]
+    probes, weights = np.unique(triples[::step], return_counts=True)
+    probe_contexts = probes // alphabet
     middle = counts.second[probe_contexts] if numbered else probe_contexts % alphabet
     simpler = after_one[np.searchsorted(pair_keys, middle * alphabet + probes % alphabet)]
-    once = np.ones(len(probes))
     after_two = held_out.predict(
-        _occurrences(probes, triples), _occurrences(probe_contexts, contexts), simpler, once
+        _occurrences(probes, triples), _occurrences(probe_contexts, contexts), simpler, weights
     )
-    return max(counted, 0.0), float(held_out.bits(simpler / after_two, once))
+    return max(counted, 0.0), float(held_out.bits(simpler / after_two, weights))
 
 
 def _occurrences(values: Numbers, ordered: Numbers) -> Numbers:
@@ -79,7 +80,7 @@ def _occurrences(values: Numbers, ordered: Numbers) -> Numbers:
 
 
 def _sum_n_log_n(ordered: Numbers) -> float:
-    """Over the counts of the values. Those that occur once add nothing, and take no memory."""
+    """The sum of n log2 n over the runs of equal values. Runs of one add 0, and are not listed."""
     edges = np.flatnonzero(np.diff(ordered[1:] == ordered[:-1], prepend=False, append=False))
     counts = edges[1::2] - edges[::2] + 1
     del edges

@@ -15,7 +15,7 @@ _COUNTER_LIMIT = (1 << 32) - 1  # narrow counters keep the table in the CPU's ca
 MOST_PAIRS = 1 << 24  # about 1.5 GB while they are measured
 
 
-class Counts(NamedTuple):
+class PairCounts(NamedTuple):
     """Symbols are numbered from 0. Only the pairs that occur are listed, in ascending order."""
 
     singles: Integers
@@ -27,6 +27,8 @@ class Counts(NamedTuple):
 
 
 class BytePairs:
+    """Counts go into 32-bit counters, which are emptied into wider ones before they overflow."""
+
     def __init__(self) -> None:
         self._recent = np.zeros(1 << 16, np.uint32)
         self._recent_size = 0
@@ -53,16 +55,16 @@ class BytePairs:
     def symbol(self, number: int) -> int:
         return number
 
-    def counts(self) -> Counts:
+    def counts(self) -> PairCounts:
         table = (self._earlier + self._recent.astype(np.int64)).reshape(256, 256)
         singles = table.sum(axis=1)
         singles[list(self._last)] += 1
         first, second = np.nonzero(table)
-        return Counts(singles, first, second, table[first, second], 8)
+        return PairCounts(singles, first, second, table[first, second], 8)
 
 
 class SymbolPairs:
-    """For an open alphabet, where memory has to follow the pairs that occur."""
+    """For characters, words or elements: too many for a table, so pairs are kept as sorted keys."""
 
     def __init__(self, kind: Spelled) -> None:
         self._kind, self._tally = kind, kind.count(memoryview(b""))
@@ -106,13 +108,13 @@ class SymbolPairs:
     def symbol(self, number: int) -> Any:
         return self._kind.symbol(self._tally.lexicon[number])
 
-    def counts(self) -> Counts:
+    def counts(self) -> PairCounts:
         self._merge()
         singles, (keys,), (pairs,) = self._tally.counts(), self._keys, self._counts
         # The symbols that occur once are the ones that have to be written out.
         sizes = self._tally.lexicon.sizes[singles == 1]
         spelling_bits = 8 * float(sizes.mean() if len(sizes) else self._kind.longest)
-        return Counts(singles, keys >> 32, keys & 0xFFFFFFFF, pairs, spelling_bits)
+        return PairCounts(singles, keys >> 32, keys & 0xFFFFFFFF, pairs, spelling_bits)
 
     def _merge(self) -> None:
         keys = np.concatenate(self._keys)

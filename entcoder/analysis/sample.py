@@ -12,7 +12,7 @@ WINDOW = 1 << 14
 MOST_WINDOWS = 512
 
 
-class Sample(NamedTuple):
+class StreamSample(NamedTuple):
     #: Runs of consecutive symbols, in order: the whole stream as one row, if it fitted.
     rows: Symbols
     #: How many symbols the stream has.
@@ -33,11 +33,14 @@ def sampled_rows(size: int) -> list[range]:
 
 
 class Sampler:
-    """Keeps one window from each stretch of the stream, and doubles the stretches when full."""
+    """Keeps one window from each of up to `MOST_WINDOWS` equal stretches of the stream.
+
+    When the stream outgrows them, stretches are joined in pairs and half of the windows dropped.
+    """
 
     def __init__(self, dtype: npt.DTypeLike) -> None:
         self._windows: list[Symbols] = []
-        self._open: Symbols = np.empty(0, dtype)  # the start of the next window
+        self._unfinished: Symbols = np.empty(0, dtype)  # the start of the next window
         self._doublings = 0
         self.size = 0
 
@@ -45,19 +48,21 @@ class Sampler:
         start, self.size = self.size, self.size + len(symbols)
         while (wanted := self._next_start()) < self.size:
             if len(self._windows) == MOST_WINDOWS:
-                self._thin()
+                self._drop_half()
                 continue
             part = symbols[max(wanted - start, 0) : wanted + WINDOW - start]
-            self._open = np.concatenate([self._open, part])
-            if len(self._open) < WINDOW:
+            self._unfinished = np.concatenate([self._unfinished, part])
+            if len(self._unfinished) < WINDOW:
                 return
-            self._windows.append(self._open)
-            self._open = self._open[:0]
+            self._windows.append(self._unfinished)
+            self._unfinished = self._unfinished[:0]
 
-    def sample(self) -> Sample:
+    def sample(self) -> StreamSample:
         if self._doublings:
-            return Sample(np.stack(self._windows), self.size)
-        return Sample(np.concatenate([*self._windows, self._open])[np.newaxis], self.size)
+            return StreamSample(np.stack(self._windows), self.size)
+        return StreamSample(
+            np.concatenate([*self._windows, self._unfinished])[np.newaxis], self.size
+        )
 
     def _next_start(self) -> int:
         stretch = len(self._windows)
@@ -65,7 +70,7 @@ class Sampler:
             return (WINDOW * stretch) << self._doublings
         return _window_start(stretch, self._doublings)
 
-    def _thin(self) -> None:
+    def _drop_half(self) -> None:
         self._doublings += 1
         kept = (_kept_half(stretch, self._doublings) for stretch in range(MOST_WINDOWS // 2))
         self._windows = [self._windows[half] for half in kept]
@@ -78,5 +83,5 @@ def _window_start(stretch: int, doublings: int) -> int:
 
 
 def _kept_half(stretch: int, doubling: int) -> int:
-    """Which half stands for a stretch. A fixed choice would fall in step with periodic input."""
+    """The half whose window a joined stretch keeps. Always the first would miss periodic parts."""
     return 2 * stretch + (xxhash.xxh3_64_intdigest(b"%d" % stretch, doubling) & 1)

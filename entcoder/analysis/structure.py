@@ -16,7 +16,7 @@ _NUMBER_WIDTHS = (2, 4, 8)
 _CLEAR_BITS = 0.1  # a weaker sign of a width is common in data that has none
 _LEAST_FOR_WIDTH = 1024
 _MOST_PARTS, _LEAST_PART_BYTES = 128, 512
-_CONTROLS = [*range(9), *range(14, 27), *range(28, 32)]  # not white space, nor a colour's escape
+_CONTROLS = [*range(9), *range(14, 27), *range(28, 32)]  # control characters that text lacks
 
 
 class Structure(NamedTuple):
@@ -51,7 +51,7 @@ def structure_of(sample: Bytes, counts: Integers) -> Structure:
 
 
 def _lag_windows(sample: Bytes) -> Bytes:
-    """Each starts at a multiple of its size, so that numbers stay aligned across the joins."""
+    """Windows from all over the sample, joined. They are aligned, so numbers stay aligned too."""
     whole = len(sample) // _LAG_WINDOW_BYTES
     if whole <= _LAG_WINDOWS:
         return sample
@@ -61,21 +61,23 @@ def _lag_windows(sample: Bytes) -> Bytes:
 
 def _width(sample: Bytes, lags: list[float]) -> tuple[int | None, float]:
     """The width, if any, and the bits per byte that knowing it saves."""
-    places = np.arange(len(sample)).astype(np.uint8)
-    by_place = {width: information_from([places % width], sample)[0] for width in _NUMBER_WIDTHS}
+    # Two signs point to a width: a byte's offset within a number tells about its value, and the
+    # information between bytes peaks at the multiples of the width.
+    offsets = np.arange(len(sample)).astype(np.uint8)
+    by_offset = {w: information_from([offsets & (w - 1)], sample)[0] for w in _NUMBER_WIDTHS}
     rise = {lag: lags[lag - 1] - max(lags[lag - 2], lags[lag]) for lag in range(2, _LAGS)}
-    most = max(by_place.values())
-    narrowest = next(width for width, bits in by_place.items() if bits >= 0.75 * most)
+    most = max(by_offset.values())
+    narrowest = next(width for width, bits in by_offset.items() if bits >= 0.75 * most)
     for width in range(2, _LAGS):
         if min(rise[lag] for lag in range(width, _LAGS, width)[:3]) > _CLEAR_BITS:
-            # The halves of a number can make peaks too, and its own bytes can hide the first one.
-            if width in by_place and most > 2 * _CLEAR_BITS:
+            # Among numbers, the first peak can be at half or twice their width, so offsets decide.
+            if width in by_offset and most > 2 * _CLEAR_BITS:
                 width = narrowest
-            return width, max(lags[width - 1], by_place.get(width, 0.0))
-    # Unrelated numbers make no peaks. A byte then tells only which part of a number it is, which
-    # lifts every lag alike, by no more than the place itself tells.
+            return width, max(lags[width - 1], by_offset.get(width, 0.0))
+    # Independent numbers make no peaks, so offsets are the only sign. They must then explain most
+    # of the information that is left at the longest lag.
     enough = max(0.9 * most, 0.8 * lags[-1], 2 * _CLEAR_BITS)
-    return next((found for found in by_place.items() if found[1] >= enough), (None, 0.0))
+    return next((found for found in by_offset.items() if found[1] >= enough), (None, 0.0))
 
 
 def _repeat_saving(sample: Bytes, counts: Integers) -> float:
@@ -85,7 +87,9 @@ def _repeat_saving(sample: Bytes, counts: Integers) -> float:
 
 
 def _profile(sample: Bytes) -> list[float]:
+    """The held-out bits per byte of each successive part."""
     parts = np.array_split(sample, min(max(len(sample) // _LEAST_PART_BYTES, 1), _MOST_PARTS))
     counts = np.array([count_bytes(part.data) for part in parts])
+    counts = counts[:, counts.any(axis=0)]  # a byte value that never occurs costs nothing
     chances = held_out.predict(counts, counts.sum(axis=1, keepdims=True), 1 / 256, counts)
     return [float(bits) for bits in held_out.bits(chances, counts)]

@@ -50,16 +50,16 @@ class _Tables(EntropyModel):
         self._sums, self._edges, self._index = _running_sums(weights), _NONE, index
 
     def find_intervals(self, symbols: Array, intervals: Array) -> None:
-        native.intervals.find_in_tables(symbols, *self._tables_for(symbols), intervals)
+        native.ans.find_in_tables(symbols, *self._tables_for(symbols), intervals)
 
     def find_symbols(self, symbols: Array, cursor: memoryview, words: memoryview) -> None:
-        native.intervals.decode_with_tables(symbols, *self._tables_for(symbols), cursor, words)
+        native.ans.decode_with_tables(symbols, *self._tables_for(symbols), cursor, words)
 
     def _tables_for(self, symbols: Array) -> tuple[Array, Array, int, Array, int]:
         """Edges are tabulated only for a batch that is large enough to repay that."""
         if self._edges is _NONE and _EDGES_PER_SEARCH * symbols.size > self._sums.size:
             edges = np.empty(self._sums.size, np.int32)
-            native.intervals.tabulate_edges(self._sums, self._size, edges)
+            native.ans.tabulate_edges(self._sums, self._size, edges)
             self._edges = edges
         return self._sums, self._edges, self._size, self._index, self.low
 
@@ -113,12 +113,12 @@ class _Curve(EntropyModel):
         self._means, self._scales = means, scales
 
     def find_intervals(self, symbols: Array, intervals: Array) -> None:
-        native.intervals.find_in_curves(
+        native.ans.find_in_curves(
             symbols, self._curve, self._means, self._scales, self.low, self.high, intervals
         )
 
     def find_symbols(self, symbols: Array, cursor: memoryview, words: memoryview) -> None:
-        native.intervals.decode_with_curves(
+        native.ans.decode_with_curves(
             symbols, self._curve, self._means, self._scales, self.low, self.high, cursor, words
         )
 
@@ -126,7 +126,7 @@ class _Curve(EntropyModel):
 class Gaussian(_Curve):
     """A normal distribution rounded to integers. `low` and `high` also take its tails."""
 
-    _curve, _scale_name = native.intervals.GAUSSIAN, "std"
+    _curve, _scale_name = native.ans.GAUSSIAN, "std"
 
     def __init__(
         self, mean: npt.ArrayLike, std: npt.ArrayLike, low: int = -128, high: int = 127
@@ -137,7 +137,7 @@ class Gaussian(_Curve):
 class Laplace(_Curve):
     """Like `Gaussian`, for a density that falls as exp(-|x - mean| / scale)."""
 
-    _curve, _scale_name = native.intervals.LAPLACE, "scale"
+    _curve, _scale_name = native.ans.LAPLACE, "scale"
 
 
 def integers(name: str, values: npt.ArrayLike, low: int, high: int) -> Array:
@@ -185,10 +185,10 @@ def _running_sums(weights: Array) -> Array:
     size = weights.shape[-1]
     sums = np.empty((*weights.shape[:-1], size + 1))
     if weights.dtype == np.float32:
-        valid = native.intervals.accumulate_float32(np.ascontiguousarray(weights), size, sums)
+        valid = native.ans.accumulate_float32(np.ascontiguousarray(weights), size, sums)
     else:
         weights = np.ascontiguousarray(weights, np.float64)
-        valid = native.intervals.accumulate_float64(weights, size, sums)
+        valid = native.ans.accumulate_float64(weights, size, sums)
     if not valid:
         _require_within("probabilities", weights, 0, _LARGEST)
         _refuse_any(

@@ -17,7 +17,7 @@ from entcoder.symbols.lexicon import with_room
 _MAGIC, _VERSION = 0xA5, 1
 _CHECKED = 0x80  # in the byte that holds the number of dimensions
 _MOST_DIMENSIONS = 32
-_LOWEST_STATE = native.intervals.LOWEST_STATE
+_LOWEST_STATE = native.ans.LOWEST_STATE
 _EMPTY = (_LOWEST_STATE, _LOWEST_STATE, 0)  # a coder: two states, and the height of its stack
 _STATES = struct.Struct("<QQ")
 _CHECKS = struct.Struct("<II")  # of the symbols, and of all the bytes before
@@ -72,7 +72,7 @@ class Encoder:
         if len(shape) > _MOST_DIMENSIONS:
             raise ValueError(f"a stream has at most {_MOST_DIMENSIONS} dimensions")
         cursor, words = np.array(_EMPTY, np.int64), np.empty(count + 1, np.uint32)
-        native.intervals.push(self._intervals[:count], cursor, words)
+        native.ans.push(self._intervals[:count], cursor, words)
         *states, size = cursor.tolist()
         header = bytes([_MAGIC, _VERSION, len(shape) | (_CHECKED * self._checked)])
         sizes = map(_varint, (*shape, size))

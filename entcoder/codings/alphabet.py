@@ -56,7 +56,7 @@ def _encode_symbols(ids: Ids, tally: SpelledTally, reverse: bool, coder: Encode)
     pieces.append(plain[: (plain_bits + 7) >> 3])
 
     def account() -> Account:
-        # The floor is that of the bundles, whose tables may be local, plus the entropy within them.
+        # The bound is that of the bundle numbers, plus the entropy of the symbols within bundles.
         of_bundles = parts[-1].account()
         between = total_information(np.add.reduceat(counts[ranked], firsts))
         bound = (of_bundles.bound_bits or 0) + max(total_information(counts) - between, 0)
@@ -73,7 +73,7 @@ def _front_code(lexicon: Lexicon, reverse: bool) -> tuple[Integers, list[Octets]
     heads, tails = np.empty((2, len(lexicon)), np.uint64)
     native.alphabet.sort_keys(text, starts, 0, heads.view(np.int64))
     order = np.argsort(heads)
-    if not np.diff(heads[order]).all():  # that sort is quick, but its ties depend on the CPU
+    if not np.diff(heads[order]).all():  # `argsort` is quick, but orders ties differently by CPU
         native.alphabet.sort_keys(text, starts, 8, tails.view(np.int64))
         order = np.lexsort((tails, heads))
     shared, steps = np.empty((2, len(order)), np.uint8)

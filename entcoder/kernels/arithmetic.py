@@ -65,7 +65,7 @@ def _next_word(coder: Coder) -> None:
     index = cells[_WORDS_USED]
     if decoding:
         word = words[index] if index < len(words) else 0
-        cells[_OFFSET] = ((cells[_OFFSET] % _LEAST_RANGE) << 32) | word  # only damage is cut off
+        cells[_OFFSET] = ((cells[_OFFSET] % _LEAST_RANGE) << 32) | word  # `%` only affects damage
     else:
         _settle(coder)
         if index < len(words):

@@ -17,7 +17,11 @@ MOST_STRETCHES: Final = 32  # a limit of the format
 def forward(
     text: View[u8], suffixes: View[i32], column: Span[u8], starts: Span[u32], stride_inverse: int
 ) -> None:
-    """Multiplying by the odd stride's inverse modulo 2^32 divides its multiples, and only them."""
+    """Write the last column, and the row of each suffix that starts a stretch.
+
+    `stride_inverse` is the odd stride's inverse modulo 2^32. Multiplying by it gives a multiple of
+    the stride its quotient, and any other suffix a large number, with no division.
+    """
     for row in range(len(text)):
         prefetch(text, suffixes[min(row + 32, len(text) - 1)] - 1)
         suffix = suffixes[row]
@@ -50,7 +54,7 @@ def inverse(text: Span[u8], links: Span[u32], starts: View[u32], stride: int) ->
 
 @inline
 def _link(column: View[u8], links: Span[u32], first_row: int) -> None:
-    """For each row: the row of the next suffix, above the byte that it starts with."""
+    """Give each row `next_row << 8 | first_byte`, where the next is its suffix less that byte."""
     free = stack(i64, 256)
     fill(free, 0)
     count_bytes(column, free)

@@ -50,6 +50,7 @@ def repeats_gained(code: View[u8]) -> int:
 
 @inline
 def _seen(recent: Span[i32], value: int) -> int:
+    """1 if the hash table has the value, else 0. It has it afterwards."""
     slot = ((value * 0x9E3779B1) >> 22) & 1023
     before, recent[slot] = recent[slot], value
     return int(before == value)
@@ -57,7 +58,7 @@ def _seen(recent: Span[i32], value: int) -> int:
 
 @inline
 def _move_target(code: Span[u8], at: int, distance: int) -> None:
-    """A near call stays one, so each step can be undone even where steps overlap."""
+    """The operand wraps within `_REACH`, so the call stays near and the change can be undone."""
     if _is_near_call(code, at):
         moved = (_operand(code, at) + distance + _REACH) % (2 * _REACH) - _REACH
         recast(code[at + 1 :], i32)[0] = moved

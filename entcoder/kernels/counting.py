@@ -44,7 +44,7 @@ from entcoder.compiler.vectors import (
 _HAS_VECTOR_POPCOUNT = INSTRUCTION_SET == "avx512"
 _TILE_BYTES = 4096  # its 32 bit sets and the running totals fit the first-level cache
 _SET_WORDS = _TILE_BYTES // 64
-_NARROW = 40  # a pass for each of so many values is as quick as the tables
+_NARROW = 40  # up to this many values, a pass for each is as quick as the tables
 _PAIRS = 1 << 16
 _LEAST_FOR_PAIRS = 1 << 16  # bytes; fewer do not repay clearing the table and summing it
 _BYTE_VALUES = constant(np.arange(256, dtype=np.uint8))
@@ -89,7 +89,7 @@ def count_with_scratch(data: View[u8], counts: Span[i64], scratch: Span[u8]) -> 
 
 @routine
 def count_in_pairs(pairs: View[u16], counts: Span[i64], table: Span[u32]) -> None:
-    """Half the stores. The sums of the table's rows and columns are the two bytes' counts."""
+    """One store for two bytes. The sums of the table's rows and columns are the bytes' counts."""
     fill(table, 0)
     for first in range(0, len(pairs), 8):
         for index in range(8):
@@ -112,7 +112,10 @@ def count_in_pairs(pairs: View[u16], counts: Span[i64], table: Span[u32]) -> Non
 
 @routine
 def count_by_comparing(data: View[u8], counts: Span[i64]) -> int:
-    """Take tiles for as long as each spans few values, as exponents do. Returns the bytes taken."""
+    """Count tile after tile, until one spans too many values. Returns the bytes counted.
+
+    The exponents of floats are bytes of this kind.
+    """
     room = stack(u8, _TILE_BYTES)
     for start in range(0, len(data) - 127, _TILE_BYTES):
         # The passes go over a copy, so each byte counts once even if another thread changes it.

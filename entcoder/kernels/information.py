@@ -12,7 +12,7 @@ _LOGARITHMS = constant(np.rint(np.log2(1 + np.arange(257) / 256) * BIT).astype(n
 
 @inline
 def log2(number: int) -> int:
-    """Of a number from 1 up, to within two units."""
+    """The logarithm of a number from 1 up, to within 2 / `BIT`."""
     whole = bit_length(number) - 1
     fraction = shift_right(number << (63 - whole), 47) & 0xFFFF
     table: View[i32] = _LOGARITHMS()

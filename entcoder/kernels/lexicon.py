@@ -62,7 +62,8 @@ def number_strings(
 ) -> int:
     """Write the number of each string of `data`, and return how many strings are then known.
 
-    The table must have room for them all to be new. If `known` is -1, new strings get that instead.
+    The table must have room for them all to be new. If `known` is -1, nothing is added, and a new
+    string's number is -1.
     """
     secret, mask, start = Secret(secrets[0], secrets[1]), len(slots) - 1, 0
     singles = stack(i32, 256)  # the numbers of single bytes met so far, which need no hashing

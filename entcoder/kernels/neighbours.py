@@ -1,7 +1,8 @@
 """Scores that grow as the same bytes, or the same pairs of bytes, keep coming back.
 
-Each occurrence adds `rewards[how often it came before]`, so no table is ever scanned. `rewards` is
-at least as long as the data.
+A score is a sum of f(count) over a table of counts. `rewards[n]` is f(n + 1) - f(n), so the sum
+builds up during counting, and a small sample need not scan a large table. `rewards` is at least as
+long as the data.
 """
 
 from entcoder.compiler.decorators import entry

@@ -14,7 +14,7 @@ _SCRAMBLE = 0x2545F4914F6CDD1D
 
 @entry
 def ideal_bits(sample: View[u8], streams: int) -> int:
-    """What an ideal order-0 coder would spend, with a table for each of so many equal parts."""
+    """What an ideal order-0 coder would spend, with a table for each of `streams` equal parts."""
     counts, size, bits = stack(i64, 256), len(sample) // streams, 0
     for stream in range(streams):
         fill(counts, 0)
@@ -43,7 +43,7 @@ def huffman_loss(sample: View[u8]) -> int:
 
 @entry
 def plain_bytes(data: View[u8]) -> int:
-    """The bytes in groups of 16 whose top bits agree: headers have them, noise does not."""
+    """How many bytes lie in groups of 16 with equal top bits: common in headers, rare in noise."""
     groups = 0
     for first in range(0, len(data) - 63, 64):
         tops = to_bits(reinterpret(load(data, first, 64), i8) < 0)
@@ -65,7 +65,8 @@ def repeated_share(
 ) -> float:
     """The share of `data[start:]` that repeats, for 8 * `words` bytes, something earlier.
 
-    It tests only the places that their own bytes mark, so both ends of a repeat are tested.
+    Only a sample of places is tested. Their content selects them, so a repeat is sampled at the
+    same places as its original.
     `seen` is a hash table of a power of two of cells, which carries over from call to call.
     """
     tested = repeated = 0

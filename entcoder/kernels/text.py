@@ -57,7 +57,7 @@ def _word_bits(data: View[u8], first: int) -> int:
 
 @inline
 def _run_starts(data: View[u8], first: int) -> int:
-    """A bit for each of the next 64 bytes, after the very first, whose class is new."""
+    """A bit for each of the next 64 bytes at which a word starts or ends, except byte 0."""
     bits = _word_bits(data, first)
     before = _word_bits(data, first - 1) if first else (bits << 1) | (bits & 1)
     return (bits ^ before) & shift_right(-1, max(first + 64 - len(data), 0))
@@ -73,7 +73,7 @@ def _add_run(size: int, longest: int, sizes: Span[i32], count: int) -> int:
 
 @entry
 def split_words(data: View[u8], longest: int, sizes: Span[i32]) -> int:
-    """Likewise for runs of one class of bytes, cut after every `longest` bytes."""
+    """Like `split_characters`, for words and the runs between them, of `longest` bytes at most."""
     start = count = 0
     for first in range(0, len(data), 64):
         starts = _run_starts(data, first)

@@ -8,7 +8,7 @@ import numpy as np
 
 from entcoder.analysis import analyze_stream, conclude
 from entcoder.analysis.pairs import Census
-from entcoder.analysis.sample import Sample, sampled_rows
+from entcoder.analysis.sample import StreamSample, sampled_rows
 from entcoder.integrations.dask.cluster import Cluster
 from entcoder.integrations.dask.shared import Cuts, Input, by_task, cut
 from entcoder.results import Analysis
@@ -39,7 +39,7 @@ def analyze_on(cluster: Cluster, source: Input, kind: Kind) -> Analysis:
         lengths += later_lengths
 
     byte_rows = cluster.run(partial(_read_bytes, source, sampled_rows(source.size)))
-    sample = byte_sample = Sample(
+    sample = byte_sample = StreamSample(
         np.stack([np.frombuffer(row, np.uint8) for row in byte_rows]), source.size
     )
     if census.symbols:
@@ -51,7 +51,7 @@ def analyze_on(cluster: Cluster, source: Input, kind: Kind) -> Analysis:
             for texts in cluster.map(partial(_read_symbols, source, kind), batches)
             for text in texts
         ]
-        sample = Sample(np.stack(numbers), int(firsts[-1]))
+        sample = StreamSample(np.stack(numbers), int(firsts[-1]))
     return conclude(kind, census, byte_sample, sample)
 
 

@@ -110,10 +110,12 @@ def _store_last(out: Span[u8], first: int, vector: Vector) -> None:
 def _read_branch(data: View[u8], size: int, zeros: View[u8], ones: View[u8], out: Span[u8]) -> None:
     words, whole = recast(data, i64), size & -64
     for word in range(size >> 6):
+        if len(ones) < 64:  # another thread has changed the bits since they were counted
+            return
         bits = words[word]
         store(out, 64 * word, merge(bits, zeros, ones))
         zeros, ones = zeros[64 - popcount(bits) :], ones[popcount(bits) :]
-    if whole < size:
+    if whole < size and len(ones) >= 64:
         _store_last(out, whole, merge(word_at(data, whole >> 3), zeros, ones))
 
 

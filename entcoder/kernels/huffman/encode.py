@@ -92,7 +92,7 @@ def _find_sizes(tree: Tree, nodes: int, ranked: View[u8], counts: View[i64]) -> 
 
 @inline
 def _write_nodes(tree: Tree, nodes: int, scratch: Span[u8], out: Span[u8]) -> None:
-    """Bits go out in whole words, and each node writes over what the last one spilled."""
+    """Bits are stored in whole words. What a node writes past its end, the next overwrites."""
     for node in range(nodes):
         ranks, child = scratch[tree.home[node] :][: tree.size[node]], tree.child[node]
         if child:
@@ -133,7 +133,11 @@ def _write_branch(
     out: Span[i64],
     needs_zeros: bool,
 ) -> None:
-    """A lone symbol needs no list. Its bytes go to dead memory, so the compiler drops that work."""
+    """Write a bit for each byte, and pass the bytes on to the lists of the two children.
+
+    A child that is one symbol needs no list. It gets one that is never read, so that the compiler
+    drops the work of making it.
+    """
     words, nowhere = (len(ranks) + 63) >> 6, stack(u8, 128)
     following = to_bits(load(ranks, 0, 64) >= first_of_ones)
     for word in range(words):

@@ -92,7 +92,7 @@ def _sort_by_length(
 
 @routine
 def place_lists(tree: Tree, nodes: int, scratch: View[u8]) -> None:
-    """Give each node's list a home. Levels take turns in the two halves of `scratch`."""
+    """Place each node's list. Successive depths take turns in the two halves of `scratch`."""
     home = 0
     for node in range(nodes):
         if node == 0 or tree.depth[node] != tree.depth[node - 1]:
@@ -120,7 +120,7 @@ def low_bits(count: int) -> int:
 
 @inline
 def look_up(table: View[u8], indices: Vector, width: int) -> Vector:
-    """The narrower the indices, the fewer the shuffles."""
+    """`table[index]` in each lane, for indices of `width` bits. Narrow ones take fewer shuffles."""
     if width <= 4:
         return lookup(table, indices, 16)
     if width == 5:

@@ -47,7 +47,7 @@ def _back(content: View[u8], at: int, distance: int) -> int:
 
 @inline
 def forecast(history: View[i64], content: View[u8]) -> tuple[int, int]:
-    """The match's next byte, below a 1 bit, and how far to trust it. Zeros if there is none."""
+    """256 plus the match's next byte, and how far to trust it. Zeros if there is no match."""
     if not history[_MATCH]:
         return 0, 0
     length = history[_MATCH_LENGTH]
@@ -57,7 +57,7 @@ def forecast(history: View[i64], content: View[u8]) -> tuple[int, int]:
 
 @inline
 def record_of(history: View[i64], expected: int, trust: int) -> int:
-    """Which record says how often a match like this one has been right."""
+    """The index of the rate at which matches like this one have been right."""
     kind = ((trust >> 2) << 16) | ((history[_LAST_EIGHT] & 255) << 8) | (expected & 255)
     return ((kind * 0x9E3779B1) >> 16) & (RECORDS - 1)
 
@@ -136,7 +136,10 @@ def _follow_fields(history: Span[i64], byte: int, at: int) -> None:
 
 @inline
 def _follow_match(history: Span[i64], places: Span[u32], content: View[u8], at: int) -> None:
-    """A match outlives a few misses. Slots are read a byte late, so that they are in the cache."""
+    """Extend the match, which survives a few misses, and look for a better one.
+
+    A hash slot is read one byte after it is prefetched, when it has reached the cache.
+    """
     if history[_MATCH]:
         if content[history[_MATCH]] == content[at - 1]:
             history[_MATCH_LENGTH] += 1

@@ -2,6 +2,9 @@
 
 A logit is in 256ths of a bit. The gradient of the coding cost at the output's logit is the
 predicted chance minus the bit, and everything here learns by stepping against it.
+
+An *opinion* is the logit learnt for all of a context's nodes that have the same count, the same
+last two bits and about the same chance.
 """
 
 import numpy as np
@@ -39,7 +42,7 @@ PARAMETERS = _OPINIONS + _WEIGHTS + _CURVES
 
 @inline
 def initialise(parameters: Span[i32]) -> None:
-    """They are zeros, but each lane's first opinion of a node is the node's own chance."""
+    """`parameters` are zeros. Opinions start at the chance that their kind of node holds."""
     for kind in range(1024 + 128, _OPINIONS, 32):
         if kind & 0x380:
             store(parameters, kind, load(_first_opinions(), 0, 32))
@@ -55,7 +58,7 @@ def _clamp(logit: int) -> int:
 
 @inline
 def _opinion(nodes: View[u16], lane: int, match: int) -> int:
-    """Order 0 needs no second opinion, so its lane holds the match's."""
+    """The index of a lane's opinion. Lane 0 has one about the match, and not about its node."""
     return 1024 * lane + (nodes[lane] >> 6 if lane else match)
 
 

@@ -28,13 +28,16 @@ from entcoder.kernels.mix.mixer import PARAMETERS, code_mixed, initialise
 
 _MOST_LINES_LOG = 20
 _MOST_PLACES_LOG = 22
-_RELIABLE = 64000  # of 2^16
-_BELIED = 44  # the trust in a match that is known to be wrong
+_RELIABLE = 64000  # a rate of success, out of 2^16
+_WRONG = 44  # the trust in a match that is known to be wrong
 
 
 @inline
 def _ends(size: int) -> tuple[int, int, int, int]:
-    """Where the nodes, the match's places, the parameters and the history end; then records."""
+    """Where four parts of the memory end: the nodes, match positions, parameters and history.
+
+    The matches' records of success come after them.
+    """
     table = 64 << min(bit_length(size) + 1, _MOST_LINES_LOG)
     places = table + (4 << min(bit_length(size) + 1, _MOST_PLACES_LOG))
     parameters = places + 4 * PARAMETERS
@@ -63,8 +66,8 @@ def _code_byte(
         node = 1
         for place in range(top, top - 4, -1):
             if coder[2] and place == 4:  # a decoder can at least look one bit ahead
-                nodes.foresee(table, contexts, 2 * partial)
-                nodes.foresee(table, contexts, 2 * partial + 1)
+                nodes.prefetch_slots(table, contexts, 2 * partial)
+                nodes.prefetch_slots(table, contexts, 2 * partial + 1)
             agrees = (expected >> (place + 1)) == partial
             state = 2 * trust + ((expected >> place) & 1) if agrees else 0
             seen, situation = sheet[16 * node :], (partial, contexts[1], state, place)
@@ -96,7 +99,8 @@ def _code(
     for at in range(start, stop):
         expected, trust = forecast(history, content)
         byte, record = content[at], records[record_of(history, expected, trust) :]
-        # A match with a good enough record is simply taken at its word, which is far quicker.
+        # After a match that is nearly always right, one coded bit says whether it is right again.
+        # That is far quicker than mixing.
         reliable = expected != 0 and record[0] >= _RELIABLE
         taken = reliable and code_bit(coder, int(byte == (expected & 255)), record[0]) == 1
         if not taken:
@@ -104,14 +108,14 @@ def _code(
         if not decoding:  # an encoder can look ahead, and so need not wait for memory
             observe(history, places, content, at + 1)
             if not taken:
-                nodes.foresee(table, contexts, 16 | (byte >> 4))
+                nodes.prefetch_slots(table, contexts, 16 | (byte >> 4))
                 list_contexts(history, content, at + 1, following)
-                nodes.foresee(table, following, 1)
+                nodes.prefetch_slots(table, following, 1)
         if taken:
             byte = expected & 255
         else:
-            match = expected, _BELIED if reliable else trust
-            rate = 4 + (40 << 12) // (at + 4096)  # quick at first
+            match = expected, _WRONG if reliable else trust
+            rate = 4 + (40 << 12) // (at + 4096)  # the learning rate, which starts high
             byte = _code_byte(coder, byte, table, parameters, contexts, match, rate)
         pace = 6 if reliable else 4
         if 256 | byte == expected:

@@ -1,7 +1,7 @@
 """The hash table of what has followed each context.
 
 A *slot* is a 16-bit check, then a node for each of the 15 ways to be part-way through a nibble. So
-a context costs one cache miss a nibble. A line holds two slots, and the less used one gives way.
+a context costs one cache miss a nibble. A line holds two slots; a new context evicts the less used.
 While a nibble is coded its 16 slots are held transposed, as a *sheet*, where a node is one vector.
 
 From its top, a node is a count (3 bits), its last two bits, and the chance of a 1 less a half (11
@@ -50,14 +50,14 @@ def _transpose(rows: Span[u16], columns: Span[u16]) -> None:
 
 @inline
 def _locate(table: View[u16], contexts: View[u32], partial: int) -> tuple[Vector, Vector]:
-    """Checks and lines. `partial` is the byte's bits so far, below a 1 bit."""
+    """Checks and lines. `partial` is a 1 bit, followed by the byte's bits so far."""
     key = load(contexts, 0, 16) * 0x2545F491 + (load(_lanes(), 0, 16) + 16 * partial) * 0x9E3779B1
     key = (key ^ (key >> 15)) * 0x2C1B3C6D
     return key >> 16, (key ^ (key >> 12)) & (len(table) // 32 - 1)
 
 
 @inline
-def foresee(table: View[u16], contexts: View[u32], partial: int) -> None:
+def prefetch_slots(table: View[u16], contexts: View[u32], partial: int) -> None:
     """Start bringing into the cache what `fetch` will need."""
     starts = stack(u32, 16)
     store(starts, 0, _locate(table, contexts, partial)[1] * 32)

@@ -20,7 +20,7 @@ from entcoder.kernels.rans.table import (
 )
 
 _MAX_SEGMENTS = 128
-_WASTE = 600  # rounding may waste one bit in so many
+_WASTE = 600  # rounding may waste one bit in this many
 _TABLE_BITS_PER_SYMBOL = 8  # roughly
 
 
@@ -91,9 +91,9 @@ def _share_tables(data: View[u8], counts: Span[i64], ends: Span[i64], scratch: S
 
 @routine
 def _choose_precision(counts: View[i64], highest: int) -> tuple[int, int]:
-    """The least that wastes no more than is allowed, since small tables decode faster.
+    """The lowest precision whose rounding wastes little, since small tables decode faster.
 
-    Also returns the rows' information in bits.
+    `counts` has a row for each table. Also returns their information, in bits.
     """
     by_rarity = stack(i64, 32)  # row totals, summed over the symbols of each log2(total / count)
     fill(by_rarity, 0)
@@ -107,8 +107,8 @@ def _choose_precision(counts: View[i64], highest: int) -> tuple[int, int]:
             for symbol in range(256):
                 if row[symbol]:
                     by_rarity[bit_length(total) - bit_length(row[symbol])] += total
-    fits_the_cache_anyway = QUICK_PRECISION if used <= 4 else MIN_PRECISION
-    for precision in range(fits_the_cache_anyway, highest):
+    lowest = QUICK_PRECISION if used <= 4 else MIN_PRECISION  # a few tables fit the cache anyway
+    for precision in range(lowest, highest):
         waste = 0
         for rarity in range(32):
             waste += by_rarity[rarity] * _slot_waste(rarity - precision)
@@ -119,7 +119,11 @@ def _choose_precision(counts: View[i64], highest: int) -> tuple[int, int]:
 
 @inline
 def _slot_waste(excess: int) -> int:
-    """What a symbol that deserves 2**-excess slots loses by rounding, in 256ths of a bit-slot."""
+    """The loss from rounding a symbol that deserves 2**-excess slots to a whole number of them.
+
+    It is in 256ths of a bit, for each `2**precision` bytes coded. A symbol that takes one slot and
+    deserves none loses the most: 1 / ln 2 bits.
+    """
     return min(20 + 100 * excess, 369) if excess >= 0 else 16 >> min(-excess, 8)
 
 

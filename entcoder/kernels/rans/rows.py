@@ -84,7 +84,7 @@ def push_rows(
 ) -> int:
     """Encode from the last symbol to the first. Returns the number of words written."""
     whole, lane_mask, last = len(symbols) & -GROUP, len(states) - 1, stack(u32, GROUP)
-    fill(last, 1 << precision)  # a certain symbol leaves a state as it is
+    fill(last, 1 << precision)  # idle lanes code a symbol of probability 1, which is free
     for at in range(whole, len(symbols)):
         last[at - whole] = entries[((contexts[at] if by_context else 0) << 8) | symbols[at]]
     size = _push(load(last, 0, GROUP), precision, states[whole & lane_mask :], words)

@@ -1,4 +1,7 @@
-"""Gives each lane its own stretch of the block, so that it knows the byte before its next one."""
+"""Transposes a block for `context`, where each byte is decoded after the byte before it.
+
+Each lane codes its own *stripe*, a stretch of the block. A *row* has one byte of every stripe.
+"""
 
 from entcoder.compiler.decorators import inline, routine
 from entcoder.compiler.spans import Span, View, i64, recast, stack, u8
@@ -22,7 +25,7 @@ def stripe_start(lane: int, size: int, lanes: int) -> int:
 
 @inline
 def _transpose(tile: Span[u8]) -> None:
-    """Turn each of four squares that lie side by side in 16 lines of 64 bytes.
+    """Transpose each of four squares that lie side by side in 16 lines of 64 bytes.
 
     Each round of zipping rotates a byte's address within its square by one bit.
     """

@@ -29,7 +29,7 @@ def take_roots(counts: View[i64], roots: Span[i64]) -> None:
 
 @inline
 def _plain_bits(previous_root: int) -> int:
-    """Neighbours have roots of a similar size, whose low bits are noise."""
+    """How many low bits of a root to store as they are. Neighbours have roots of a similar size."""
     return max(bit_length(previous_root) - 2, 0)
 
 

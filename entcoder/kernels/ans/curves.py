@@ -14,7 +14,7 @@ import numpy as np
 
 from entcoder.compiler.decorators import entry, inline
 from entcoder.compiler.spans import Span, View, constant, f64, i32, i64, stack, u32
-from entcoder.kernels.intervals.coder import PRECISION, SLOTS, interval, pop
+from entcoder.kernels.ans.coder import PRECISION, SLOTS, interval, pop
 
 GAUSSIAN: Final = 0
 LAPLACE: Final = 1
@@ -27,7 +27,7 @@ _CHUNK = 1024
 
 
 def _tabulate(reach: int, log_density: Callable[[Decimal], Decimal]) -> list[int]:
-    """The distribution function at each cell's edge, times 2**32, and the last once more."""
+    """The distribution function at each cell's edge, times 2**32. The last value comes twice."""
     middles = (Decimal(reach * (2 * cell + 1 - _CELLS)) / _CELLS for cell in range(_CELLS))
     sums = [Decimal(0), *accumulate(log_density(middle).exp() for middle in middles)]
     return [int(part / sums[-1] * 2**32) for part in sums] + [2**32]
@@ -51,8 +51,8 @@ _QUANTILES = constant(
 
 
 @inline
-def _within(number: float, highest: float) -> int:
-    """Safe even for NaN, since a caller can change a model's arrays after they were checked."""
+def _clamped(number: float, highest: float) -> int:
+    """From 0 to `highest`, even for NaN: a caller can change arrays after they were checked."""
     number = number if number > 0.0 else 0.0
     return int(i32(number if number < highest else highest))
 
@@ -70,7 +70,7 @@ def _steps_per_unit(curve: int, scale: float) -> float:
 @inline
 def _position(symbol: float, mean: float, steps: float) -> int:
     """Where in the table the symbol's lower boundary falls, in fine steps."""
-    return _within((symbol - 0.5 - mean) * steps + _CELLS * _FINE // 2, _CELLS * _FINE)
+    return _clamped((symbol - 0.5 - mean) * steps + _CELLS * _FINE // 2, _CELLS * _FINE)
 
 
 @inline
@@ -95,7 +95,7 @@ def find_in_curves(
     starts, ends = stack(i32, _CHUNK), stack(i32, _CHUNK)
     for first in range(0, len(symbols), _CHUNK):
         chunk = range(first, min(first + _CHUNK, len(symbols)))
-        for place in chunk:  # apart from the table's loads, so that it runs on vectors
+        for place in chunk:  # a loop with no table lookups, which the compiler can vectorise
             mean, steps = (
                 _parameter(means, place),
                 _steps_per_unit(curve, _parameter(scales, place)),
@@ -112,10 +112,11 @@ def find_in_curves(
 
 @inline
 def _guess(slot: int, curve: int, mean: float, scale: float, low: int, high: int) -> int:
+    """The symbol that probably owns the slot, from the inverse distribution function."""
     spare = PRECISION - _QUANTILE_BITS
     quantiles: View[f64] = _QUANTILES()[curve * (2**_QUANTILE_BITS + 1) + (slot >> spare) :]
     z = quantiles[0] + (quantiles[1] - quantiles[0]) * (1 / 2**spare) * (slot & (2**spare - 1))
-    return low + _within(z * scale + (mean + 0.5 - low), high - low)
+    return low + _clamped(z * scale + (mean + 0.5 - low), high - low)
 
 
 @entry

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from entcoder.compiler.decorators import entry, inline
 from entcoder.compiler.spans import Span, View, f32, f64, i32, i64, u32
-from entcoder.kernels.intervals.coder import SLOTS, interval, pop
+from entcoder.kernels.ans.coder import SLOTS, interval, pop
 
 
 @inline
