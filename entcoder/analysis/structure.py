@@ -64,7 +64,9 @@ def _width(sample: Bytes, lags: list[float]) -> tuple[int | None, float]:
     # Two signs point to a width: a byte's offset within a number tells about its value, and the
     # information between bytes peaks at the multiples of the width.
     offsets = np.arange(len(sample)).astype(np.uint8)
-    by_offset = {w: information_from([offsets & (w - 1)], sample)[0] for w in _NUMBER_WIDTHS}
+    by_offset = {
+        w: information_from([offsets & np.uint8(w - 1)], sample)[0] for w in _NUMBER_WIDTHS
+    }
     rise = {lag: lags[lag - 1] - max(lags[lag - 2], lags[lag]) for lag in range(2, _LAGS)}
     most = max(by_offset.values())
     narrowest = next(width for width, bits in by_offset.items() if bits >= 0.75 * most)

@@ -36,5 +36,5 @@ def encode(block: memoryview) -> Coded:
 
 
 def decode(payload: memoryview, out: memoryview) -> None:
-    scratch = np.empty(native.rans.SEGMENT_SCRATCH, np.uint32)
+    scratch = np.empty(native.rans.SLOT_BYTES, np.uint8)
     require(native.rans.decode_by_segment(payload, out, scratch), "rANS")

@@ -33,5 +33,5 @@ def encode(block: memoryview) -> Coded:
 
 def decode(payload: memoryview, out: memoryview) -> None:
     # Room for the largest tables, of which only the pages of the contexts in use are touched.
-    scratch = np.empty(native.rans.CONTEXT_SCRATCH, np.uint32)
+    scratch = np.empty(native.rans.CONTEXT_WORDS, np.uint32)
     require(native.rans.decode_by_context(payload, out, scratch), "rANS")

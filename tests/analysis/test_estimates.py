@@ -73,7 +73,7 @@ def test_text_is_called_text(english):
     prose = b" ".join(np.random.default_rng(0).choice(english.split(), 5000))
     verdict = entcoder.analyze(prose).verdict
     assert "it is text" in verdict
-    assert "-m auto, or --best" in verdict
+    assert "-m auto, -3 for speed, or --best" in verdict
 
 
 @pytest.mark.parametrize(

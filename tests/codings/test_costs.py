@@ -29,13 +29,13 @@ STATED = {
 }
 
 
-def cost(coding, payload, size):
+def cost(coding, payload, size, model=None):
     """The peak of memory, and the content unless the payload is refused."""
     out, content = memoryview(bytearray(size)), None
     tracemalloc.start()
     try:
         with suppress(entcoder.DamagedError):
-            DECODERS[coding](memoryview(payload), out, None)
+            DECODERS[coding](memoryview(payload), out, model)
             content = out
         return tracemalloc.get_traced_memory()[1], content
     finally:
@@ -99,11 +99,12 @@ def test_other_long_blocks_keep_to_their_memory(coding, options, english):
     assert peak <= allowed(coding, len(content))
 
 
-@pytest.mark.parametrize("name", [name for name in SMALL | LONG if "trained" not in name])
+@pytest.mark.parametrize("name", SMALL | LONG)
 def test_a_payload_that_claims_the_largest_size_keeps_to_its_memory(name):
-    for record in records_in(memoryview((SMALL | LONG)[name].blob())):
+    recipe = (SMALL | LONG)[name]
+    for record in records_in(memoryview(recipe.blob())):
         if record.header.type in STATED:
-            peak, _ = cost(record.header.type, record.payload, LARGEST)
+            peak, _ = cost(record.header.type, record.payload, LARGEST, recipe.model())
             assert peak <= allowed(record.header.type, LARGEST)
 
 

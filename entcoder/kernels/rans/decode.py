@@ -19,9 +19,9 @@ from entcoder.kernels.rans.table import (
 
 _BATCH = 1 << 14  # bytes of rows that are decoded and then moved, while they are in the cache
 _OVERRUN = 32  # words that listing a table may write past its end
-#: The sizes of scratch space, in words: each lane's place, then the tables.
-SEGMENT_SCRATCH: Final = MAX_LANES + (1 << MAX_PRECISION) // 4 + _OVERRUN
-CONTEXT_SCRATCH: Final = MAX_LANES + (256 << QUICK_PRECISION) + _OVERRUN
+#: The sizes of scratch space, which holds each lane's place and then the tables.
+SLOT_BYTES: Final = (1 << MAX_PRECISION) + 4 * (MAX_LANES + _OVERRUN)
+CONTEXT_WORDS: Final = (256 << QUICK_PRECISION) + MAX_LANES + _OVERRUN
 
 
 @routine
@@ -53,11 +53,11 @@ def _read_segment_table(data: View[u8], position: int, roots: Span[i64]) -> tupl
 
 
 @entry
-def decode_by_segment(data: View[u8], out: Span[u8], scratch: Span[u32]) -> int:
-    states, roots = stack(u32, MAX_LANES), stack(i64, 256)
+def decode_by_segment(data: View[u8], out: Span[u8], room: Span[u8]) -> int:
+    states, roots, scratch = stack(u32, MAX_LANES), stack(i64, 256), recast(room, u32)
     symbols, entries = stack(u8, 256), stack(u32, 256)
     states = states[: _read_states(data, states)]
-    if len(states) == 0 or len(scratch) < SEGMENT_SCRATCH:
+    if len(states) == 0 or len(room) < SLOT_BYTES:
         return 0
     data, done = data[1 + 4 * len(states) :], 0
     span = precision = position = 0
@@ -128,7 +128,7 @@ def _read_context_tables(data: View[u8], firsts: View[u8], precision: int, words
 def decode_by_context(data: View[u8], out: Span[u8], scratch: Span[u32]) -> int:
     states = stack(u32, MAX_LANES)
     lanes = _read_states(data, states)
-    if lanes == 0 or len(data) < 2 + 5 * lanes or len(scratch) < CONTEXT_SCRATCH:
+    if lanes == 0 or len(data) < 2 + 5 * lanes or len(scratch) < CONTEXT_WORDS:
         return 0
     rows = stack(u8, 16576)  # the row before a batch, the batch, and room for vectors to overrun
     fill(rows, 0)
