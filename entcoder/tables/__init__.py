@@ -104,4 +104,4 @@ def _fitted(line: int, row: Row, names: Row) -> Row:
                     f"line {line} has {cell[:60]!r} in column {place}, which has no name; quote "
                     "cells that hold the delimiter, or give --skip, --delimiter or --no-header"
                 )
-    return (row + [""] * len(names))[: len(names)]
+    return row if len(row) == len(names) else (row + [""] * len(names))[: len(names)]

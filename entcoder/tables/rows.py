@@ -52,12 +52,13 @@ def text_rows(source: Any, options: ReadOptions, notes: list[str]) -> Iterator[t
         done, row = reader.line_num, None
         with suppress(csv.Error):
             row = next(reader)
-        taken, line = [first, *islice(copies, reader.line_num - done - 1)], options.skip + done + 1
+        line, more = options.skip + done + 1, reader.line_num - done - 1
+        if row and len(row) >= width and not more:
+            yield line, row
+            continue
         # A quote that fails, or swallows cells or rows, is plain text in a TSV or as a ditto mark.
-        is_sound = row and len(row) >= width and len(taken) == 1
-        plain = [] if is_sound else [each.rstrip("\n").split(delimiter) for each in taken]
-        whole = [len(cells) for cells in plain].count(width)
-        if whole >= min(2, len(taken)) and (delimiter == "\t" or '"' in plain[0]):
+        plain = [each.rstrip("\n").split(delimiter) for each in (first, *islice(copies, more))]
+        if [*map(len, plain)].count(width) > bool(more) and (delimiter == "\t" or '"' in plain[0]):
             yield from enumerate(plain, line)
         elif row is None:
             raise ValueError(f"line {line} has a quote unclosed or backslashed, or too long a cell")
