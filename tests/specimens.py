@@ -16,6 +16,7 @@ from corpora.sources import SOURCES
 from entcoder.planning.settings import METHODS, settings_for
 from entcoder.streams.oneshot import encode_all
 from entcoder.symbols import KINDS
+from tests.codings.arrays import ARRAYS
 
 _WORDS = [*"the tide 바다 rises, and 등대 é falls.\n".encode().split(b" "), b"\xff"]
 
@@ -106,6 +107,8 @@ class Recipe(NamedTuple):
         return f"{self.model().to_json()}\n".encode() if self.model() else None
 
     def blob(self):
+        if self.source in ARRAYS:
+            return entcoder.compress_array(self._array(), self.method, 1)
         if self.array:
             array = np.frombuffer(self._piece(), self.dtype).reshape(-1 if self.flat else (1, -1))
             return entcoder.compress_array(array, threads=1)
@@ -114,7 +117,12 @@ class Recipe(NamedTuple):
         settings = settings._replace(block_size=self.block_size or settings.block_size)
         return encode_all(memoryview(self._piece()), settings, 1) * self.streams
 
+    def _array(self):
+        return ARRAYS[self.source](np.random.RandomState(self.seed), self.size)
+
     def _piece(self):
+        if self.source in ARRAYS:
+            return self._array().tobytes()
         data = CONTENTS[self.source](self.size, self.seed)
         if self.tuned:
             numbers = _base_numbers(self.dtype)
@@ -193,6 +201,8 @@ SMALL = {
     **{f"trained-{name}": Recipe(symbols=name, trained=True) for name in KINDS},
     "trained-lz": Recipe(method="lz", trained=True),
     "short-trained": Recipe(size=100, trained=True),
+    "numeric-prices": Recipe("prices", 150),
+    "numeric-records": Recipe("records", 60),
     "tuned": Recipe("dyadic", 100, dtype="<u2", tuned=True),
 }
 # The reference decoder takes about a second for these sizes.
@@ -217,6 +227,10 @@ LONG = {
             "uniform", 2000, dtype=f"<f{bits // 8}", noisy=True, array=True
         )
         for bits in (16, 32, 64)
+    },
+    **{
+        f"numeric-{name}-long": Recipe(name, 5000, method="ans" if name == "bursts" else "huffman")
+        for name in ARRAYS
     },
     "short-extended": Recipe("zipf", 16_000),
     "word-long": Recipe("text", 60_000, symbols="word"),

@@ -27,8 +27,8 @@ def test_every_recipe_has_a_golden_file():
 def test_the_specimens_and_the_golden_files_each_use_every_coding():
     specimens = [recipe.blob() for recipe in SMALL.values()]
     files = [golden.stream_path(name).read_bytes() for name in MANIFEST]
-    for blobs in (specimens, files):
-        assert set().union(*map(codings_in, blobs)) == set(Coding)
+    assert set().union(*map(codings_in, files)) == set(Coding)
+    assert set().union(*map(codings_in, specimens)) == set(Coding) - {Coding.NUMBERS}  # only read
 
 
 @pytest.mark.parametrize("name", [name for name in RECIPES if name != "stored"])

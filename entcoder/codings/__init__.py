@@ -31,6 +31,7 @@ class Coding(IntEnum):
     SORT = 8
     MIX = 9
     LZ = 10
+    NUMERIC = 11
     DICTIONARY = 12
     DELTA = 13
 

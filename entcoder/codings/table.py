@@ -3,7 +3,18 @@
 from collections.abc import Callable
 from functools import partial
 
-from entcoder.codings import Coding, Decode, alphabet, inner, lz, mix, modelled, numbers, sort
+from entcoder.codings import (
+    Coding,
+    Decode,
+    alphabet,
+    inner,
+    lz,
+    mix,
+    modelled,
+    numbers,
+    numeric,
+    sort,
+)
 
 DecodeWithModel = Callable[[memoryview, memoryview, modelled.Decoding | None], None]
 
@@ -17,6 +28,7 @@ DECODERS: dict[int, DecodeWithModel] = {
     **{coding: partial(modelled.decode, coding) for coding in modelled.NEEDS},
     Coding.ALPHABET: _needs_no_model(alphabet.decode),
     Coding.NUMBERS: _needs_no_model(numbers.decode),
+    Coding.NUMERIC: _needs_no_model(numeric.decode),
     Coding.SORT: _needs_no_model(sort.decode),
     Coding.MIX: _needs_no_model(mix.decode),
     Coding.LZ: _needs_no_model(lz.decode),

@@ -140,8 +140,8 @@ def _why_bound_differs(report: Report) -> tuple[str, str]:
         return "base", "as differences from the base, the numbers' entropy is"
     if codings & {"lz", "dictionary"}:
         return "matches", "repeats are copied; the entropy of what is left to code is"
-    if "numbers" in codings:
-        return "planes", "as planes or differences, the numbers' entropy is"
+    if "numeric" in codings:
+        return "transforms", "once they are transformed, the numbers' entropy is"
     if "context" in codings:
         return "context", "given the byte before, conditional entropy is"
     if report.symbol_kind != "byte" and codings & {"huffman", "ans"}:

@@ -32,10 +32,16 @@ def information_bits(counts: View[i64]) -> int:
 @entry
 def huffman_loss(sample: View[u8]) -> int:
     """How many bits more than the ideal coder a Huffman code would spend."""
-    counts, symbols, lengths = stack(i64, 256), stack(u8, 256), stack(u8, 256)
+    counts = stack(i64, 256)
     fill(counts, 0)
     count_bytes(sample, counts)
-    bits = 0
+    return huffman_excess(counts)
+
+
+@entry
+def huffman_excess(counts: View[i64]) -> int:
+    """The same, for bytes that have been counted."""
+    symbols, lengths, bits = stack(u8, 256), stack(u8, 256), 0
     for index in range(build_code(counts, symbols, lengths)):
         bits += lengths[index] * counts[symbols[index]]
     return bits - information(counts)[0] // BIT

@@ -29,6 +29,7 @@ _SHORTEST_CELL = 1 << 18  # a shorter end stays with the cell before it
 _SPARSE_BITS = 0.5  # below this a byte, a block's tables matter, so cells are joined
 _TELLING_BITS = 64  # a repeat of so much information is no accident
 _NOISE_BITS = 7.8
+_RIVAL = 1.25  # numbers stay as they are unless matches come within this factor on a sample
 _TOO_SHORT_TO_JUDGE, _LONGEST_PART = 3 << 10, 4 << 10
 
 
@@ -46,10 +47,13 @@ def plan(piece: memoryview, settings: Settings) -> Iterator[tuple[memoryview, En
             yield piece[first:start], _encoder(*waiting, settings)
             first = start
         waiting = verdict, quick
-        joins = verdict.numbers.joins if verdict.numbers else quick.cost < _SPARSE_BITS
-        if end == len(piece) or not (joins or verdict.is_structured):
+        if end == len(piece) or not (verdict.is_structured or _joins(verdict, quick)):
             yield piece[first:end], _encoder(*waiting, settings)
             first, waiting = end, None
+
+
+def _joins(verdict: _Verdict, quick: Quick) -> bool:
+    return verdict.numbers.joins if verdict.numbers else quick.cost < _SPARSE_BITS
 
 
 def _encoder(verdict: _Verdict, quick: Quick, settings: Settings) -> Encode:
@@ -69,11 +73,16 @@ def _judge_cells(
             end = start + settings.kind.boundary(piece[start : start + CELL])
         cell, previous = piece[start:end], numbers
         numbers = numeric.choose(cell, settings, previous)
+        if numbers and numbers.is_final:
+            yield start, end, _Verdict(numbers, False), Quick(numbers.encode, 0, 0)
+            start = end
+            continue
         if numbers is None or numbers is not previous:
             quick = _quick_choice(cell, numbers, settings)
             near = settings.method not in ORDER_0 and _has_near_structure(cell, quick, settings)
         far = not near and settings.method not in ORDER_0
         far = far and _has_far_repeats(piece[:end], start, quick, seen)
+        far = far and not (start == 0 and numbers and numbers.finds_repeats)
         yield start, end, _Verdict(numbers, near or far), quick
         start = end
 
@@ -98,7 +107,7 @@ def _has_near_structure(cell: memoryview, quick: Quick, settings: Settings) -> b
     sample = thirds[:, (thirds.shape[1] - length) // 2 :][:, :length].ravel().data
     matched_cost = quick.plain_cost - saved_bits(sample, quick.plain_cost) / len(sample)
     if quick.hope(max(matched_cost, 0)) < (1 - 5 * REAL_GAIN) * quick.cost:
-        return True
+        return matched_cost < _RIVAL * quick.cost
     is_bytes = quick.cost == quick.plain_cost < _NOISE_BITS
     return is_bytes and settings.method == "auto" and context_saving(cell) > 0.03
 

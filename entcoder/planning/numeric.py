@@ -1,67 +1,226 @@
-"""Finds the best way to code a cell as numbers."""
+"""Finds how to read a cell as numbers: from its dtype and shape, or else from its bytes.
+
+Layouts are compared by what the kernels measure on a sample. The chain of transforms for each field
+is left to the coding, which has the whole block.
+"""
 
 import math
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import accumulate, product
+from operator import mul
+from typing import Any
 
-from entcoder.codings import Coded, Encode, alphabet, ans, context, huffman, numbers
+import numpy as np
+
+from entcoder import native
+from entcoder.codings import Coded, Coding, numeric
+from entcoder.codings.numeric import MAX_FIELDS, PLANE_WIDTHS, Layout, field, width_of
+from entcoder.forks import cached_property
 from entcoder.planning.estimates import Sample
-from entcoder.planning.savings import context_saving
-from entcoder.planning.settings import ORDER_0, Settings
-from entcoder.symbols import kind_of
-from entcoder.transforms.layouts import PLANE_WIDTHS, Layout
+from entcoder.planning.settings import Settings
+from entcoder.symbols.elements import Elements, elements_of
 
-_SPARSE_BITS = 0.5  # below this a byte, a block's tables and states matter
-_WORTH_A_CONTEXT = 0.08  # of the block's size, for about half the speed
+_kernels = native.numeric
+_CODERS = {"huffman": Coding.HUFFMAN, "ans": Coding.ANS}
+#: A later candidate must be this much smaller: samples are noisy, and the earlier is the quicker.
+_CLEAR_GAIN = 0.985
+_LARGE_GAIN = 0.94  # likewise for a split into channels, of which only a few are sampled
+_GLANCE, _LOOK = 256, 1024  # the values in a quick sample, and in a careful one
+_TIE_BITS = 0.3  # for each number: what two such samples of the same cost can differ by
+_FEWEST_ROWS = 1024  # that are worth a chain for each channel
+_FEWEST_RECORDS = 16  # that are worth a chain for each field
+_FEW_CHANNELS = 4  # colours, sides or coordinates, of which one mostly predicts the next
+_MOST_CHANNELS = 128
+_SAMPLED_FIELDS = 8
+_SHORT = 1 << 16
+_NOISE_BITS = 7.8
+_WORDS = [Layout(field(width, signed=True, is_float=width > 2)) for width in (8, 4, 2)]
 
 
-class Choice(NamedTuple):
-    settings: Settings
-    layout: Layout
-    layout_cost: float
-    #: The estimated bits per byte.
-    cost: float
+class Choice:
+    """A layout, and the cell that it was chosen for. It is `given` if the dtype told it."""
 
-    @property
+    def __init__(self, cell: memoryview, layout: Layout, settings: Settings, given: bool) -> None:
+        self.layout, self._cell, self._coder = layout, cell, _CODERS.get(settings.method)
+        #: Whether the coding itself finds what repeats within a block.
+        self.finds_repeats = layout.rotation is None
+        #: Whether no other coding is worth the time that it takes to judge.
+        self.is_final = given and (self.finds_repeats or len(cell) <= _SHORT)
+
+    @cached_property
+    def cost(self) -> float:
+        """The estimated bits per byte."""
+        return _bits(self._cell, self.layout)
+
+    @cached_property
     def joins(self) -> bool:
-        """Whether like cells are better coded as one block, which shares their tables."""
-        return self.cost != self.layout_cost or self.cost < _SPARSE_BITS
+        """Whether like cells are better coded as one block, which can share a dictionary."""
+        fields, skip, _, rotation = self.layout
+        arguments = self._cell[skip:], fields[0], width_of(fields), _LOOK
+        if rotation is not None or len(fields) > 1:
+            return False
+        return 2 * _kernels.surveyed_bits(*arguments, True) < _kernels.surveyed_bits(
+            *arguments, False
+        )
 
     def encode(self, block: memoryview) -> Coded:
-        layout, settings = self.layout, self.settings
-        if not layout.is_valid(len(block)):
-            return huffman.encode(block)
-        if self.cost == self.layout_cost:
-            return numbers.encode(block, layout, partial(_stream_coder, settings, layout))
-        kind = kind_of(dtype=f"{'>' if layout.big_endian else '<'}u{layout.width}")
-        return alphabet.encode(block, kind, ORDER_0.get(settings.method, ans.encode))
+        return numeric.encode(block, self.layout, self._coder)
+
+    def suits(self, cell: memoryview) -> bool:
+        """Whether another cell looks the same."""
+        return math.isclose(self._glance(cell), self._own_glance, rel_tol=0.03)
+
+    @cached_property
+    def _own_glance(self) -> float:
+        return self._glance(self._cell)
+
+    def _glance(self, cell: memoryview) -> float:
+        fields, skip, _, rotation = self.layout
+        if rotation is not None:
+            return _kernels.plane_bits(cell[skip:], width_of(fields), rotation, _LOOK)
+        return _kernels.rough_bits(cell[skip:], fields[0], width_of(fields), 1, _LOOK)
 
 
 def choose(cell: memoryview, settings: Settings, previous: Choice | None) -> Choice | None:
     """None if the cell is best left as bytes, and `previous` itself if that still suits."""
-    sample = Sample(cell)
-    if previous and math.isclose(
-        sample.cost(previous.layout), previous.layout_cost, rel_tol=0.03, abs_tol=0.03
-    ):
+    if previous and previous.suits(cell):
         return previous
-    layout, cost = sample.best_layout(settings.kind)
-    if layout is None:
+    fields = _fields_of(settings.kind) if isinstance(settings.kind, Elements) else b""
+    size = width_of(fields)
+    is_given = size > 1 or (size and len(settings.shape) > 1)  # a row of bytes may hold anything
+    if is_given and (len(set(fields)) == 1 or len(cell) >= _FEWEST_RECORDS * size):
+        return Choice(cell, _arrange(cell, Layout(fields), settings.shape), settings, given=True)
+    best, least = None, Sample(cell).plain_cost
+    for number in _likely_numbers(cell, least):
+        choice = Choice(cell, _arrange(cell, number, ()), settings, given=False)
+        is_split = best and len(choice.layout.fields) > 1
+        if choice.cost < (_LARGE_GAIN if is_split else _CLEAR_GAIN) * least:
+            best, least = choice, choice.cost
+    return best
+
+
+def _fields_of(kind: Elements) -> bytes:
+    """Empty if the elements are not numbers, or records of a manageable number of them."""
+    if kind.record is not None:
+        return _record_fields(kind.record)
+    parts = 2 if kind.number == "complex" else 1
+    return b"" if kind.number == "other" else parts * _pieces(kind.itemsize // parts, kind)
+
+
+def _pieces(size: int, kind: Elements | None = None) -> bytes:
+    """One number, or the pieces of 8 bytes that anything else is cut into."""
+    if kind is None or size > 8:
+        return field(8, signed=False) * (size // 8) + (size % 8 > 0) * field(size % 8, signed=False)
+    is_float, signed = kind.number in ("float", "complex"), kind.number == "signed"
+    return field(size, signed=signed, is_float=is_float, big_endian=kind.big_endian)
+
+
+@lru_cache
+def _record_fields(record: np.dtype[Any]) -> bytes:
+    if record.itemsize > 8 * MAX_FIELDS:
+        return b""
+    fields, end = b"", 0
+    members = [member[:2] for member in (record.fields or {}).values() if member[0].itemsize]
+    for dtype, offset in sorted(members, key=lambda member: member[1]):
+        if offset >= end:  # fields may overlap
+            own = _fields_of(elements_of(dtype.base)) or _pieces(dtype.base.itemsize)
+            fields += _pieces(offset - end) + own * math.prod(dtype.shape)
+            end = offset + dtype.itemsize
+    fields += _pieces(record.itemsize - end)
+    return fields if len(fields) <= MAX_FIELDS else b""
+
+
+def _likely_numbers(cell: memoryview, plain_cost: float) -> list[Layout]:
+    """The widths, phases and byte orders that are worth a careful look, the likeliest first."""
+    period = _kernels.byte_period(cell)
+    costs = {number: _rough_cost(cell, number, period) for number in _numbers_in(period)}
+    best = min(costs, key=costs.__getitem__)
+    if period == 1 and plain_cost > _NOISE_BITS:  # numbers that recur look like noise as bytes
+        may_recur = _bits(cell, _WORDS[1]) < _CLEAR_GAIN * plain_cost
+        return _WORDS[:2] * may_recur + [best] * (costs[best] < _CLEAR_GAIN * plain_cost)
+    if costs[best] > plain_cost and period % 4:
+        return []
+    # Decimals and dictionaries gain more than a rough cost shows, but only from whole numbers.
+    words = [word for word in _WORDS if word in costs and word != best]
+    return (
+        [best, *words]
+        if width_of(best.fields) == period
+        else sorted([*words, best], key=lambda number: -width_of(number.fields))
+    )
+
+
+def _rough_cost(cell: memoryview, number: Layout, period: int) -> float:
+    data, width = cell[number.skip :], width_of(number.fields)
+    return _kernels.rough_bits(data, number.fields[0], width, period // width, _GLANCE) / width
+
+
+@lru_cache
+def _numbers_in(period: int) -> list[Layout]:
+    return [
+        Layout(field(width, signed=signed, is_float=width in (4, 8), big_endian=big_endian), skip)
+        for width in (1, 2, 3, 4, 8)
+        for skip, big_endian, signed in product(range(width), (False, True), (True, False))
+        if period % width == 0 and (signed or width <= 2) and not (big_endian and width == 1)
+    ]
+
+
+def _arrange(cell: memoryview, element: Layout, shape: tuple[int, ...]) -> Layout:
+    """Choose among planes, one chain, and a chain for each channel."""
+    axes = [length for length in reversed(shape) if length > 1][:-1]
+    if len(set(element.fields)) > 1:
+        return element._replace(lags=tuple(accumulate(axes, mul)))
+    number, data = element.fields[:1], cell[element.skip :]
+    width = width_of(number)
+    unarranged = Layout(number, element.skip)
+    if len(element.fields) > 1:
+        axes.insert(0, len(element.fields))
+    elif not axes and len(data) >= 8 * _FEWEST_ROWS * width:
+        period, rest = divmod(_kernels.byte_period(data), width)
+        channels = Layout(number * period, element.skip)
+        if period > 1 and not rest and _is_much_smaller(cell, channels, unarranged):
+            return _as_planes(cell, channels) or channels
+    joint = unarranged._replace(lags=tuple(accumulate(axes, mul)))
+    if planes := _as_planes(cell, joint):
+        return planes
+    if not axes or axes[0] > _MOST_CHANNELS or len(data) < _FEWEST_ROWS * axes[0] * width:
+        return joint
+    split = Layout(number * axes[0], element.skip, tuple(accumulate(axes[1:], mul)))
+    return split if axes[0] <= _FEW_CHANNELS or _is_much_smaller(cell, split, joint) else joint
+
+
+def _is_much_smaller(cell: memoryview, split: Layout, joint: Layout) -> bool:
+    return _bits(cell, split, _GLANCE) < _LARGE_GAIN * _bits(cell, joint)
+
+
+def _as_planes(cell: memoryview, chain: Layout) -> Layout | None:
+    """Planes are several times as quick, so floats with noise in them take planes at a tie."""
+    data, number, width = cell[chain.skip :], chain.fields[0], width_of(chain.fields[:1])
+    if width not in PLANE_WIDTHS or len(data) < _GLANCE * width:
         return None
-    whole = layout.width in PLANE_WIDTHS and not layout.skip
-    if whole and not (layout.width == 2 and sample.has_noise_plane(layout)):
-        alphabet_cost = sample.alphabet_cost(layout.width)
-        if alphabet_cost < 0.95 * cost:
-            return Choice(settings, layout, cost, alphabet_cost)
-    return Choice(settings, layout, cost, cost)
+    wanted = min(len(data) // (8 * width), _LOOK)
+    bits = _kernels.plane_bits(data, width, 1, wanted)
+    if bits > _kernels.rough_bits(data, number, width, 1, wanted) + 1:
+        return None
+    unrotated = _kernels.plane_bits(data, width, 0, wanted)
+    rotation, bits = (0, unrotated) if unrotated < _CLEAR_GAIN * bits else (1, bits)
+    needed = bits - _TIE_BITS if number & _kernels.FLOAT and bits > 9 else bits + _TIE_BITS
+    planes = Layout(chain.fields[:1], chain.skip, rotation=rotation)
+    return planes if needed < width * _bits(cell, chain) else None
 
 
-def _stream_coder(
-    settings: Settings, layout: Layout, stream: memoryview, other_bits: float
-) -> Encode:
-    sample = Sample(stream)
-    if settings.method not in ORDER_0 and layout.channels:
-        # In a signal, a large difference is mostly followed by another.
-        bits = sample.plain_cost
-        if context_saving(stream) * bits > _WORTH_A_CONTEXT * (bits + other_bits):
-            return context.encode
-    return sample.byte_coding(settings.method, other_bits)
+def _bits(cell: memoryview, layout: Layout, most: int = _LOOK) -> float:
+    """For each byte."""
+    data, stride = cell[layout.skip :], width_of(layout.fields)
+    if layout.rotation is not None:
+        return _kernels.plane_bits(data, stride, layout.rotation, _LOOK) / stride
+    costs = [*_field_bits(data, layout, min(max(len(data) // (32 * stride), _GLANCE), most))]
+    return sum(costs) * len(layout.fields) / len(costs) / stride
+
+
+def _field_bits(data: memoryview, layout: Layout, wanted: int) -> Iterator[float]:
+    stride = width_of(layout.fields)
+    for index in range(0, len(layout.fields), math.ceil(len(layout.fields) / _SAMPLED_FIELDS)):
+        own, number = data[width_of(layout.fields[:index]) :], layout.fields[index]
+        lagged = [_kernels.rough_bits(own, number, stride, lag, wanted) for lag in layout.lags]
+        yield min([_kernels.surveyed_bits(own, number, stride, wanted, True), *lagged])

@@ -67,6 +67,8 @@ class Settings(NamedTuple):
     #: With a model that plans: how to code the parts that it does not help with.
     rest: "Settings | None" = None
     level: int | None = None
+    #: Of the array that the input is, in the order of its memory.
+    shape: tuple[int, ...] = ()
 
 
 def settings_for(

@@ -33,8 +33,10 @@ def compress_array(array: npt.ArrayLike, method: str = "auto", threads: int | No
     order = "F" if array.flags.f_contiguous and not array.flags.c_contiguous else "C"
     header = _header(array, order)
     settings = settings_for(method, dtype=array.dtype if array.nbytes else None)
-    memory = byte_view(array.T if order == "F" else array)
-    return encode_all(memory, settings, threads, array_header=header)
+    array = array.T if order == "F" else array
+    if array.ndim > 1:
+        settings = settings._replace(shape=array.shape)
+    return encode_all(byte_view(array), settings, threads, array_header=header)
 
 
 @releases_buffers

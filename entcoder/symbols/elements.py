@@ -39,6 +39,8 @@ class Elements(Spelled):
     itemsize: int
     number: Number
     big_endian: bool
+    #: The dtype, if its elements have fields.
+    record: np.dtype[Any] | None = field(default=None, compare=False, repr=False)
     longest: int = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -88,4 +90,4 @@ def _elements(dtype: np.dtype[Any]) -> Elements:
     big_endian = dtype.str[0] == ">"
     number = "float" if dtype.name in _EXTRA_FLOATS else _NUMBERS.get(dtype.kind, "other")
     name = dtype.str if big_endian or number == "other" else dtype.name
-    return Elements(name, dtype.itemsize, number, big_endian)
+    return Elements(name, dtype.itemsize, number, big_endian, dtype if dtype.names else None)

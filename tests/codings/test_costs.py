@@ -82,7 +82,7 @@ def test_a_long_block_of_bytes_keeps_to_its_memory(encode):
     ("coding", "options"),
     [
         (Coding.SORT, {"method": "sort"}),
-        (Coding.NUMBERS, {"method": "ans", "dtype": ">f4"}),
+        (Coding.NUMERIC, {"method": "ans", "dtype": ">f4"}),
         (Coding.ALPHABET, {"method": "ans", "symbols": "word"}),
     ],
 )

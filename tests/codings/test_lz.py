@@ -129,7 +129,7 @@ def test_a_wrong_level_is_refused(options):
 @pytest.mark.parametrize("level", EFFORTS)
 def test_the_quick_levels_find_numbers_and_noise_and_never_sort(level, source_code):
     weights = np.random.default_rng(0).normal(size=3 << 17).astype(np.float32).tobytes()
-    parts = (weights, "numbers"), (noise(1 << 20), "stored"), (source_code[:300_000], "lz")
+    parts = (weights, "numeric"), (noise(1 << 20), "stored"), (source_code[:300_000], "lz")
     for data, coding in parts:
         (found,) = entcoder.compress_with_report(data, level=level)[1].blocks
         assert found[:3] == coding[:3]

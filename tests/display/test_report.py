@@ -16,7 +16,11 @@ NOISE = rng.bytes(3000)
 def explained(report):
     """The report's text, once its terms are seen to add up."""
     text = in_full(report, "in", "out")
-    rows = [line for line in text.splitlines()[1:] if not line.startswith(("  It could", "   "))]
+    rows = [
+        line
+        for line in text.partition("\n  in detail:")[0].splitlines()[1:]
+        if not line.startswith(("  It could", "   "))
+    ]
     *terms, total = (Decimal(re.search(r"[-+]?\d+\.\d{4}", row)[0]) for row in rows)
     assert sum(terms) == total == Decimal(f"{report.bits_per_symbol:.4f}")
     assert max(map(len, text.splitlines())) <= 80
@@ -62,7 +66,7 @@ def test_a_model_splits_the_rate_into_entropy_divergence_and_framing(english):
         ({"bound": None, "entropy": 1.0}, "cost more than it saved"),
         ({"entropy": None}, "too many"),
         ({"entropy": None, "bound": None}, "too many"),
-        ({"entropy": 9.0, "blocks": {"numbers": 1}}, "planes"),
+        ({"entropy": 9.0, "blocks": {"numeric": 1}}, "transforms"),
     ],
 )
 def test_other_bounds_are_explained(change, reason, english):

@@ -1,1 +1,1 @@
-"""Reversible transforms that turn little-endian numbers into bytes that an order-0 coder suits."""
+"""Restores the blocks of numbers that release 0.1.0 wrote. `numeric` shares its planes."""

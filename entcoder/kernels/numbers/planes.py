@@ -1,8 +1,4 @@
-"""Splits numbers of 2, 4 or 8 bytes into planes: all first bytes, all second bytes, and so on.
-
-Rotating a float left by one bit first puts its exponent in the top plane, and its sign among the
-noise bits. Both directions need at least 32 numbers.
-"""
+"""Joins planes of bytes into at least 32 numbers of 2, 4 or 8 bytes, and rotates those back."""
 
 from typing import Any
 
@@ -11,29 +7,6 @@ from entcoder.compiler.spans import Span, View, i64, recast, stack, u8, u16, u32
 from entcoder.compiler.vectors import astype, load, splat, store
 
 _LANES = 32
-
-
-@inline
-def _split(data: View[u8], dtype: Any, width: int, rotation: int, planes: Span[u8]) -> None:
-    numbers = recast(data, dtype)
-    count = len(numbers)
-    for start in range(0, count, _LANES):
-        first = min(start, count - _LANES)  # the last step overlaps the one before
-        values = load(numbers, first, _LANES)
-        if rotation:
-            values = (values + values) | (values >> (8 * width - 1))
-        for plane in range(width):
-            store(planes, plane * count + first, astype(values >> (8 * plane), u8))
-
-
-@entry
-def split(data: View[u8], width: int, rotation: int, planes: Span[u8]) -> None:
-    if width == 2:
-        _split(data, u16, 2, rotation, planes)
-    elif width == 4:
-        _split(data, u32, 4, rotation, planes)
-    else:
-        _split(data, u64, 8, rotation, planes)
 
 
 @inline

@@ -1,0 +1,96 @@
+"""Takes from each value a share of an earlier one: its neighbour, or the one a row or plane back.
+
+Several such steps in a row predict from every corner of a square or a cube.
+"""
+
+from entcoder.compiler.decorators import entry
+from entcoder.compiler.integers import bit_length
+from entcoder.compiler.spans import Span, View, fill, i32, i64, stack
+from entcoder.kernels.numeric.costs import (
+    MAX_PAIRS,
+    MAX_SAMPLE,
+    middle,
+    pays,
+    predicted,
+    quick_cost,
+    residual_cost,
+    sampled_place,
+    take_pairs,
+)
+
+LONGEST_PERIOD = 8192
+_FEWEST_PROBES = 16
+_CANDIDATES = 3
+
+
+@entry
+def subtract(values: Span[i64], references: View[i64], weight: int) -> None:
+    """From the last to the first, so that `references` may be earlier in the same column."""
+    for index in range(len(values) - 1, -1, -1):
+        values[index] -= predicted(references[index], weight)
+
+
+@entry
+def add(values: Span[i64], references: View[i64], weight: int) -> None:
+    for index in range(len(values)):
+        values[index] += predicted(references[index], weight)
+
+
+@entry
+def accumulate(values: Span[i64], lag: int, weight: int) -> None:
+    """Undo the differences at this lag."""
+    if lag > 1:
+        add(values[lag:], values, weight)
+        return
+    last = 0  # in a register, since each value waits for the one before
+    for index in range(len(values)):
+        last = values[index] + predicted(last, weight)
+        values[index] = last
+
+
+@entry
+def fitted_weight(pairs: View[i64]) -> int:
+    """The sixteenths of each pair's second that best predict its first.
+
+    This is least squares with each pair scaled to the same length, so that outliers count little.
+    """
+    firsts = stack(i64, MAX_SAMPLE)[: len(pairs) >> 1]
+    for index in range(len(firsts)):
+        firsts[index] = pairs[2 * index]
+    centre, products, squares = middle(firsts), 0.0, 1.0
+    for index in range(len(firsts)):
+        first, second = float(firsts[index] - centre), float(pairs[2 * index + 1] - centre)
+        scaled = second / (first * first + second * second + 4)
+        products, squares = products + scaled * first, squares + scaled * second
+    return min(max(int(16 * products / squares + 64.5) - 64, -15), 15)
+
+
+@entry
+def find_period(values: View[i64], longest: int) -> int:
+    """A distance at which values are more alike than at shorter ones, such as a row's; or 0.
+
+    The shorter the distances to try, the more places they are tried at.
+    """
+    scores = stack(i32, LONGEST_PERIOD)[:longest]
+    fill(scores, 0)
+    probes = min(max(len(values) // (4 * longest), _FEWEST_PROBES), 256)
+    for probe in range(probes):
+        later = values[sampled_place(probe, (len(values) - longest) // probes) :]
+        for lag in range(longest):
+            scores[lag] += bit_length(abs(later[lag] - later[0]))
+    # A period is a dip in the scores. Measure the deepest few, and the lags beside them.
+    for lag in range(longest - 1, -1, -1):
+        scores[lag] -= min(scores[lag >> 1], scores[(3 * lag) >> 2]) if lag > 1 else scores[lag]
+    pairs, period, least = stack(i64, MAX_PAIRS), 0, 0
+    for _ in range(_CANDIDATES):
+        dip = 0
+        for lag in range(2, longest):
+            dip = lag if scores[lag] < scores[dip] else dip
+        if scores[dip] > -probes // 4:
+            break
+        halfway = quick_cost(pairs[: take_pairs(values, dip >> 1, pairs)])
+        for lag in range(max(dip - 1, 2), min(dip + 2, longest)):
+            cost, scores[lag] = residual_cost(pairs[: take_pairs(values, lag, pairs)], 16), 0
+            if (cost < least or not period) and pays(cost, halfway):
+                period, least = lag, cost
+    return period

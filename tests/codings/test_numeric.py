@@ -1,0 +1,177 @@
+import ctypes
+import ctypes.util
+import platform
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import entcoder
+from entcoder.codings import Coding, numeric
+from entcoder.codings.numeric import Layout
+from entcoder.container.reader import records_in
+from tests import reference
+from tests.codings.arrays import ARRAYS
+
+
+def random(seed=1):
+    return np.random.default_rng(seed)
+
+
+def size_of(array):
+    blob = entcoder.compress_array(array)
+    assert entcoder.decompress_array(blob).tobytes() == array.tobytes()
+    return len(blob)
+
+
+def chains_in(blob):
+    blocks = [each for each in records_in(memoryview(blob)) if each.header.type == Coding.NUMERIC]
+    return [chain for each in blocks for chain in numeric.chains_of(each.payload, each.header.size)]
+
+
+def times(seed=1):
+    return random(seed).integers(0, 100, 100_000).cumsum() * 10**6
+
+
+fields = st.builds(
+    numeric.field,
+    st.sampled_from([1, 2, 3, 4, 4, 7, 8, 8]),
+    signed=st.booleans(),
+    is_float=st.booleans(),
+    big_endian=st.booleans(),
+)
+layouts = st.builds(
+    Layout,
+    st.lists(fields, min_size=1, max_size=3).map(b"".join),
+    st.sampled_from([0, 0, 3]),
+    st.lists(st.integers(2, 60), max_size=4).map(tuple),
+    st.none(),
+) | st.builds(
+    Layout,
+    st.builds(numeric.field, st.sampled_from([2, 4, 8]), signed=st.booleans()),
+    st.integers(0, 7),
+    st.just(()),
+    st.integers(0, 1),
+)
+
+
+@settings(max_examples=80)
+@given(
+    layouts,
+    st.sampled_from([*ARRAYS]),
+    st.integers(1, 4000),
+    st.lists(st.tuples(st.integers(0, 4000), st.binary(max_size=16)), max_size=3),
+    st.sampled_from([None, Coding.HUFFMAN, Coding.ANS]),
+)
+def test_any_layout_of_any_bytes_follows_the_specification(layout, name, size, changes, coder):
+    data = bytearray(ARRAYS[name](np.random.RandomState(size), 4000).tobytes())
+    for start, other in changes:
+        data[start : start + len(other)] = other
+    data, back = bytes(data[:size]), bytearray(size)
+    coded = numeric.encode(memoryview(data), layout, coder)
+    numeric.decode(coded.payload, memoryview(back))
+    assert back == reference.DECODERS[11](bytes(coded.payload), size, None) == data
+
+
+def test_the_specimens_take_every_step():
+    arrays = [make(np.random.RandomState(0), 5000) for make in ARRAYS.values()]
+    reports = [entcoder.compress_with_report(each, "auto", dtype=each.dtype)[1] for each in arrays]
+    assert {name for report in reports for name in report.parts} == {*numeric.STEP_NAMES.values()}
+
+
+@pytest.mark.parametrize("bits", range(0, 65, 4))
+def test_noise_of_any_width_costs_its_bits(bits):
+    values = random().integers(0, 2**bits, 20_000, np.uint64) + np.uint64(12345)
+    assert size_of(values) <= 20_000 * (bits + 0.08) / 8 + 200
+
+
+def test_a_block_of_several_pages():
+    values = random().integers(0, 3, 2**19 + 5).cumsum().astype("u2")
+    assert size_of(values) < 1.01 * len(values) * np.log2(3) / 8
+
+
+@pytest.mark.parametrize(
+    ("make", "most"),
+    [  # what pcodec 1.1 takes, except for the ids (xz -1) and the grid (differences down it)
+        (lambda r: r.uniform(-1, 1, 500_000).cumsum().round(3), 727_695),
+        (lambda r: r.uniform(0, 1e4, 500_000).round(2), 1_285_873),
+        (lambda r: r.lognormal(4, 1.2, 500_000).round(2), 959_000),
+        (lambda r: times() + (np.arange(100_000) == 500), 84_236),
+        (lambda r: np.where(np.arange(100_000) == 500, -(2**63), times()).view("M8[ns]"), 84_328),
+        (
+            lambda r: np.rec.fromarrays([times(), r.normal(0, 0.05, 100_000).cumsum().round(2)]),
+            146_257,
+        ),
+        (lambda r: r.choice(r.integers(0, 2**32, 30_000, "u4"), 2**20), 2_275_504),
+        (lambda r: waves(r), 1.05 * 106_811),
+    ],
+)
+def test_the_cases_that_release_0_1_0_missed(make, most):
+    array = make(random())
+    assert size_of(array) <= most
+    if not array.dtype.names:
+        assert len(entcoder.compress(array.tobytes(), "auto")) <= 1.01 * most
+
+
+def waves(r):
+    y, x = np.mgrid[:700, :700]
+    return (9000 * np.sin(x / 40) * np.cos(y / 55 + x / 90) + r.normal(0, 300, 700)).astype("i2")
+
+
+def test_interleaved_channels_cost_no_more_than_planar_ones():
+    tones = 8000 * np.sin(np.arange(30_000)[:, None] * np.linspace(0.01, 0.1, 8))
+    samples = (tones + random().normal(0, 20, tones.shape)).astype("i2")
+    planar = size_of(samples.T.ravel())
+    assert max(size_of(samples), size_of(samples.ravel())) < 1.01 * planar
+    assert len(entcoder.compress(b"RIFF" * 11 + samples.tobytes(), "auto")) < 1.01 * planar
+
+
+def test_widened_weights_cost_what_the_narrow_ones_do():
+    narrow = random().normal(0, 0.02, 200_000).astype("f4").view("u4") >> 16
+    blob = entcoder.compress((narrow << 16).tobytes(), "auto")
+    assert chains_in(blob) == ["32-bit: planes"]
+    assert len(blob) < 1.005 * size_of(narrow.astype("u2"))
+
+
+@pytest.mark.parametrize("odd", [np.nan, -0.0, np.inf, -9999.0, 1e20, np.pi])
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_exceptions_cost_only_their_own_bits(odd, dtype):
+    clean = (100 + random().normal(0, 0.1, 50_000).cumsum()).round(2).astype(dtype)
+    marred = clean.copy()
+    marred[random(2).integers(0, len(clean), 50)] = odd
+    assert size_of(marred) < size_of(clean) + 50 * 16
+
+
+@pytest.mark.parametrize("name", ARRAYS)
+def test_another_seed_gives_about_the_same_size(name):
+    sizes = [size_of(ARRAYS[name](np.random.RandomState(seed), 30_000)) for seed in range(6)]
+    assert max(sizes) < 1.25 * min(sizes)
+
+
+def test_the_savings_in_a_report_add_up():
+    prices = ARRAYS["prices"](np.random.RandomState(0), 50_000)
+    _, report = entcoder.compress_with_report(prices, "auto", dtype="f8")
+    saved = {name: -part["bits_per_symbol"] for name, part in report.parts.items()}
+    assert 64 - sum(saved.values()) == pytest.approx(report.bits_per_symbol, abs=0.01)
+    assert saved["decimals"] > 30 > saved["differences"] > 3
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the modes' numbers are x86's")
+@pytest.mark.parametrize("mode", [0x400, 0x800, 0xC00])
+def test_the_rounding_mode_changes_nothing_and_is_left_as_it_was(mode):
+    arrays = [
+        ARRAYS[name](np.random.RandomState(0), 3000) for name in ("prices", "knots", "widened")
+    ]
+    blobs, libm = (
+        [*map(entcoder.compress_array, arrays)],
+        ctypes.CDLL(ctypes.util.find_library("m")),
+    )
+    libm.fesetround(mode)
+    try:
+        again = [*map(entcoder.compress_array, arrays)]
+        back = [entcoder.decompress_array(blob).tobytes() for blob in blobs]
+        assert libm.fegetround() == mode
+    finally:
+        libm.fesetround(0)
+    assert (again, back) == (blobs, [array.tobytes() for array in arrays])
