@@ -52,6 +52,8 @@ class Report:
     level: int | None = None
     #: For codings of several steps, each step's "bits_per_symbol", and its "entropy" or None.
     parts: dict[str, dict[str, float | None]] = field(default_factory=dict)
+    #: For numbers, each field's chain of transforms in the first block that has any.
+    chains: list[str] = field(default_factory=list)
 
     def __repr__(self) -> str:
         sizes = f"{self.input_bytes:,} -> {self.output_bytes:,} bytes with {self.method}"

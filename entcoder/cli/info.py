@@ -21,7 +21,7 @@ def command(**flags: Any) -> None:
         with batch.open(path) as file:
             overview = overview_of(Source(file).records(payloads=False))
         batch.report(
-            lambda: {"file": path, **asdict(overview)},
+            lambda: {"file": path, **{k: v for k, v in asdict(overview).items() if v is not None}},
             lambda: describe_overview(overview, name_of(path)),
         )
 

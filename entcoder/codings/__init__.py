@@ -50,6 +50,8 @@ class Account(NamedTuple):
     context_bits: float = 0
     #: Where a payload is made of several parts, what each of them came to.
     parts: tuple[Part, ...] = ()
+    #: For numbers, each field's chain of transforms, in words.
+    chains: tuple[str, ...] = ()
 
 
 class Coded(NamedTuple):

@@ -24,9 +24,6 @@ _SLACK = 1 << 15  # for headers and tables
 MAX_FIELDS = 1024
 PLANE_WIDTHS = (2, 4, 8)
 STEP_NAMES = {
-    _kernels.BINS: "bins",
-    _kernels.GROUPS: "groups",
-    _kernels.PLANES: "planes",
     _kernels.EXCEPTIONS: "exceptions",
     _kernels.DECIMALS: "decimals",
     _kernels.FLOAT_MULTIPLES: "float multiples",
@@ -37,6 +34,9 @@ STEP_NAMES = {
     _kernels.DIFFERENCES: "differences",
     _kernels.MATCHES: "matches",
     _kernels.SPARSE: "sparse",
+    _kernels.GROUPS: "groups",
+    _kernels.BINS: "bins",
+    _kernels.PLANES: "planes",
 }
 
 
@@ -87,20 +87,24 @@ def encode(block: memoryview, layout: Layout, coder: Coding | None = None) -> Co
         return stored.encode(block)
     view = payload.data[: len(header) + size]
     view[: len(header)] = header
-    saved_bits, last = 8 * (len(block) - len(view)), "planes" if as_planes else "bins"
-    return Coded(Coding.NUMERIC, view, lambda: _account(state.tolist(), saved_bits, last))
+
+    def account() -> Account:
+        """The transforms' savings are estimates. The last step gets the rest, so all add up."""
+        cells, last = state.tolist(), "planes" if as_planes else "bins"
+        saved = {name: cells[_kernels.SAVED_BITS + tag] for tag, name in STEP_NAMES.items()}
+        saved[last] = saved.pop(last) + 8 * (len(block) - len(view)) - sum(saved.values())
+        return Account(
+            cells[_kernels.CODED_BITS],
+            cells[_kernels.ENTROPY_BITS],
+            parts=tuple(Part(name, -bits) for name, bits in saved.items() if bits),
+            chains=tuple(chains_of(view, len(block))),
+        )
+
+    return Coded(Coding.NUMERIC, view, account)
 
 
 def _work(count: int, *, planes: bool = False) -> npt.NDArray[np.int64]:
     return np.empty(_kernels.work_cells(count // 4 if planes else count), np.int64)
-
-
-def _account(state: list[int], saved_bits: int, last: str) -> Account:
-    """The transforms' savings are estimates. The last step gets the rest, so that all add up."""
-    saved = dict(zip(STEP_NAMES.values(), state[_kernels.SAVED_BITS :], strict=True))
-    saved[last] = saved.pop(last) + saved_bits - sum(saved.values())
-    parts = [Part(name, -bits) for name, bits in saved.items() if bits]
-    return Account(state[_kernels.CODED_BITS], state[_kernels.ENTROPY_BITS], parts=tuple(parts))
 
 
 def decode(payload: memoryview, out: memoryview) -> None:
@@ -151,7 +155,7 @@ def chains_of(payload: memoryview, size: int) -> list[str]:
 def _in_words(tag: int, a: int, b: int) -> str:
     match tag:
         case _kernels.DECIMALS:
-            return f"decimals to {a} places"
+            return f"decimals ({a})"
         case _kernels.FLOAT_MULTIPLES:
             return f"multiples of {np.int64(a).view(np.float64):g}"
         case _kernels.MULTIPLES:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from entcoder.display.text import columns, counted
+from entcoder.display.text import chain_rows, columns, counted, printable
 
 if TYPE_CHECKING:
     from entcoder.container.overview import Overview
@@ -21,6 +21,9 @@ def describe_overview(overview: "Overview", name: str) -> str:
         ("blocks", blocks or "none"),
         ("array header", "yes" if overview.array_header else "no"),
     ]
+    if overview.dtype:
+        rows += [("dtype", printable(overview.dtype)), ("shape", str(overview.shape))]
+    rows += chain_rows(overview.chains or ())
     return "\n  ".join([f"{name}: .entc version {overview.format_version}", *columns(rows, "<<")])
 
 

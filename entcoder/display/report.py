@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from entcoder.display.text import annotated, counted
+from entcoder.display.text import annotated, chain_rows, counted
 from entcoder.results import Report
 
 _DIVERGENCE = "KL divergence"
@@ -66,6 +66,8 @@ def in_full(report: Report, source: str, target: str) -> str:
     rows = annotated(terms(report), "<>") if report.symbols else []
     if details := parts(report):
         rows += ["in detail:", *annotated(details, "<>")]
+        chains = [(f"  {label}", chain) for label, chain in chain_rows(report.chains)]
+        rows += annotated(chains, "<") if chains else []
     advice = [*_base_saving(report), *_advice(report.context_saving or 0)]
     return "\n  ".join([headline(report, source, target), *rows, *advice])
 

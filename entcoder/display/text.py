@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 WIDTH = 78  # of a line that is then indented by two
+_SHOWN_FIELDS = 12
 
 
 def printable(text: str) -> str:
@@ -57,3 +58,11 @@ def _padded(cell: str, width: int, alignment: str) -> str:
 def _width(cell: str) -> int:
     """Korean and Chinese characters take two cells of a terminal."""
     return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in cell)
+
+
+def chain_rows(chains: Sequence[str]) -> list[tuple[str, str]]:
+    """A label and a chain for each of a record's first few fields."""
+    if len(chains) == 1:
+        return [("chain", chains[0])]
+    rows = [(f"field {number}", chain) for number, chain in enumerate(chains[:_SHOWN_FIELDS], 1)]
+    return rows + [("", f"and {len(chains) - len(rows):,} more")] * (len(chains) > len(rows))

@@ -4,7 +4,7 @@ import numpy as np
 
 from entcoder.buffers import Buffer, byte_view, writable_view
 from entcoder.extras import import_extra
-from entcoder.integrations.chunks import THREADS, check_options, compress_chunk
+from entcoder.integrations.chunks import THREADS, checked_method, compress_chunk
 from entcoder.streams.oneshot import DEFAULT_MAX_SIZE, decode_all, decompress, read_records
 
 import_extra("numcodecs", "zarr")
@@ -17,14 +17,18 @@ class Entcoder(Codec):  # type: ignore[misc]
 
     codec_id = "entcoder"
 
-    def __init__(self, method: str = "auto", dtype: str | None = None) -> None:
-        check_options(method, dtype)
-        self.method, self.dtype = method, dtype
+    def __init__(
+        self, method: str | None = None, dtype: str | None = None, level: int | None = None
+    ) -> None:
+        self.method, self.dtype, self.level = checked_method(method, level, dtype), dtype, level
 
     def encode(self, buf: Buffer) -> bytes:
-        array = buf if isinstance(buf, np.ndarray) else np.asarray(memoryview(buf))
-        data = byte_view(_in_memory_order(array))
-        return compress_chunk(data, self.method, self.dtype or array.dtype, DEFAULT_MAX_SIZE)
+        array = np.asarray(
+            _in_memory_order(buf if isinstance(buf, np.ndarray) else memoryview(buf))
+        )
+        dtype = self.dtype or (None if isinstance(buf, bytes | bytearray) else array.dtype)
+        data = byte_view(array)
+        return compress_chunk(data, self.method, self.level, dtype, array.shape, DEFAULT_MAX_SIZE)
 
     def decode(self, buf: Buffer, out: "Buffer | None" = None) -> Buffer:
         if out is None:

@@ -9,7 +9,8 @@ import numpy as np
 
 from entcoder.buffers import byte_view
 from entcoder.extras import import_extra
-from entcoder.integrations.chunks import THREADS, check_options, compress_chunk
+from entcoder.integrations.chunks import THREADS, checked_method, compress_chunk
+from entcoder.planning.numeric import in_likely_order
 from entcoder.streams.oneshot import DEFAULT_MAX_SIZE, decompress
 
 import_extra("zarr", "zarr")
@@ -27,11 +28,12 @@ class EntcoderCodec(BytesBytesCodec):
 
     is_fixed_size = False
 
-    method: str = "auto"
+    method: str | None = None
     dtype: str | None = None
+    level: int | None = None
 
     def __post_init__(self) -> None:
-        check_options(self.method, self.dtype)
+        object.__setattr__(self, "method", checked_method(self.method, self.level, self.dtype))
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
@@ -45,8 +47,10 @@ class EntcoderCodec(BytesBytesCodec):
         raise NotImplementedError("the size of a compressed chunk depends on its content")
 
     def _encode_sync(self, chunk: Buffer, spec: ArraySpec) -> Buffer:
-        data, dtype = byte_view(chunk.as_numpy_array()), self.dtype or _stored_dtype(spec)
-        blob = compress_chunk(data, self.method, dtype, _max_size(spec))
+        data, own = byte_view(chunk.as_numpy_array()), _dtype_of(spec)
+        # The serializer chooses the byte order, and a codec after it is not told which.
+        dtype = self.dtype or (None if own is None else in_likely_order(data, own))
+        blob = compress_chunk(data, self.method, self.level, dtype, spec.shape, _max_size(spec))
         return spec.prototype.buffer.from_bytes(blob)
 
     def _decode_sync(self, chunk: Buffer, spec: ArraySpec) -> Buffer:
@@ -60,15 +64,15 @@ class EntcoderCodec(BytesBytesCodec):
         return await asyncio.to_thread(self._decode_sync, chunk_data, chunk_spec)
 
 
-def _stored_dtype(spec: ArraySpec) -> np.dtype[Any] | None:
-    """As Zarr's default serializer lays it out. None if the elements vary in size."""
+def _dtype_of(spec: ArraySpec) -> np.dtype[Any] | None:
+    """None if the elements vary in size."""
     dtype: np.dtype[Any] = spec.dtype.to_native_dtype()
-    return None if dtype.hasobject else dtype.newbyteorder("=")
+    return None if dtype.hasobject else dtype
 
 
 def _max_size(spec: ArraySpec) -> int:
     """With room for what an earlier codec may have added, such as a checksum or a shard's index."""
-    dtype = _stored_dtype(spec)
+    dtype = _dtype_of(spec)
     if dtype is None:
         return DEFAULT_MAX_SIZE
     return 2 * math.prod(spec.shape) * dtype.itemsize + (1 << 20)

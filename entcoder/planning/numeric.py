@@ -100,6 +100,16 @@ def choose(cell: memoryview, settings: Settings, previous: Choice | None) -> Cho
     return best
 
 
+def in_likely_order(data: memoryview, dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """The dtype as little-endian, unless a sample is clearly cheaper as big-endian."""
+    if dtype.kind not in "iufcmM":
+        return dtype
+    orders = dtype.newbyteorder("<"), dtype.newbyteorder(">")
+    numbers = [_fields_of(elements_of(order)) for order in orders]
+    little, big = (_kernels.rough_bits(data, n[0], dtype.itemsize, 1, _GLANCE) for n in numbers)
+    return orders[big < _CLEAR_GAIN * little]
+
+
 def _fields_of(kind: Elements) -> bytes:
     """Empty if the elements are not numbers, or records of a manageable number of them."""
     if kind.record is not None:

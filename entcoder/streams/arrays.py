@@ -1,38 +1,39 @@
 """NumPy arrays, which come back with the same bits, dtype, shape and memory order."""
 
-import importlib
-import json
-import math
-import re
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
 from entcoder.buffers import Buffer, byte_view
-from entcoder.container import short
-from entcoder.container.records import ARRAY_HEADER, MAX_ARRAY_HEADER_SIZE
-from entcoder.errors import DamagedError, FormatError
-from entcoder.forks import importing
+from entcoder.container.array_header import header_of, parse_header
+from entcoder.container.records import ARRAY_HEADER
+from entcoder.errors import FormatError
 from entcoder.planning.settings import settings_for
 from entcoder.streams.oneshot import DEFAULT_MAX_SIZE, decode_all, encode_all, read_records
 from entcoder.streams.tracebacks import releases_buffers
 
-_ML_DTYPES = "ml_dtypes."
-_TYPE_STRING = re.compile(r"[<>|][biufcmMSUV]\d+(\[\w+\])?")
 
+def compress_array(
+    array: npt.ArrayLike,
+    method: str | None = None,
+    threads: int | None = None,
+    *,
+    level: int | None = None,
+) -> bytes:
+    """An .entc stream whose content is the array's memory, with a header that describes it.
 
-def compress_array(array: npt.ArrayLike, method: str = "auto", threads: int | None = None) -> bytes:
-    """An .entc stream whose content is the array's memory, with a header that describes it."""
-    if isinstance(array, np.ndarray) and hasattr(array, "mask") and hasattr(array, "filled"):
-        raise TypeError("a masked array would lose its mask; compress .data and .mask separately")
-    array = np.asarray(array)
+    With no `method` and no `level`, the method is "auto".
+    """
+    array = array if type(array) is np.ndarray else _exact_array(array)
     if array.dtype.hasobject:
-        raise TypeError(f"an array of dtype {array.dtype} holds pointers to objects, not data")
+        raise TypeError(
+            f"an array of dtype {array.dtype} holds pointers to objects or strings, not data; "
+            "convert it with astype to a dtype of a fixed size"
+        )
     order = "F" if array.flags.f_contiguous and not array.flags.c_contiguous else "C"
-    header = _header(array, order)
-    settings = settings_for(method, dtype=array.dtype if array.nbytes else None)
+    header, method = header_of(array, order), "auto" if method is None and level is None else method
+    settings = settings_for(method, level=level, dtype=array.dtype if array.nbytes else None)
     array = array.T if order == "F" else array
     if array.ndim > 1:
         settings = settings._replace(shape=array.shape)
@@ -50,78 +51,51 @@ def decompress_array(
         raise FormatError("the data is not an array; use decompress to get its bytes")
     if len(headers) > 1 or records[-1].header.type != ARRAY_HEADER:
         raise FormatError("the data is several streams joined, not one array")
-    array = _allocate(bytes(headers[0]), size)
+    dtype, shape, order = parse_header(bytes(headers[0]), size)
+    array: npt.NDArray[Any] = np.ndarray(shape, dtype, order=order)
     decode_all(records, byte_view(array if array.flags.c_contiguous else array.T), threads, None)
     return array
 
 
-def _header(array: npt.NDArray[Any], order: str) -> bytes:
-    description = _describe(array.dtype)
-    is_short_row = array.ndim == 1 and array.itemsize and array.nbytes <= short.MAX_SIZE
-    if is_short_row and isinstance(description, str):  # the content's size then gives the shape
-        return description.replace(_ML_DTYPES, "").encode()
-    header = json.dumps([description, array.shape, order], separators=(",", ":"))
-    if len(header) > MAX_ARRAY_HEADER_SIZE:
-        raise ValueError(f"the dtype takes over {MAX_ARRAY_HEADER_SIZE} bytes to describe")
-    if array.dtype.names and _dtype(json.loads(header)[0]) != array.dtype:
-        raise TypeError(f"the dtype {array.dtype} would not come back as it is")
-    return header.encode()
+def _exact_array(given: Any) -> npt.NDArray[Any]:
+    """`np.asarray`, which would silently change some things, and wrap others as one object."""
+    if loss := _loss_in(given):
+        raise TypeError(loss)
+    array, name = np.asarray(given), type(given).__name__
+    if array.dtype.hasobject and not array.ndim:
+        raise TypeError(f"a {name} is not an array; compress each array in it by itself")
+    if isinstance(given, list | tuple) and array.dtype.kind in "fcSU":
+        before, after = np.array(given, object), array.astype(object)
+        if not np.all((before == after) | (before != before)):  # the last is for NaNs
+            raise TypeError(f"the {name} has items that would change as {array.dtype}")
+    return array
 
 
-def _allocate(header: bytes, size: int) -> npt.NDArray[Any]:
-    try:
-        if header.startswith((b"<", b">", b"|")):
-            dtype = _plain_dtype(header.decode())
-            shape, order = [size // (dtype.itemsize or 1)], None
-        else:
-            description, shape, order = json.loads(header)
-            dtype = _dtype(description)
-        counts = all(isinstance(length, int) for length in shape)
-        if counts and not dtype.hasobject and math.prod(shape) * dtype.itemsize == size:
-            array: npt.NDArray[Any] = np.ndarray(shape, dtype, order=order)
-            return array
-    except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError):
-        pass
-    raise DamagedError("the array header is malformed, or does not match the content")
-
-
-def _describe(dtype: np.dtype[Any]) -> object:
-    if dtype.subdtype:
-        return [_describe(dtype.subdtype[0]), dtype.subdtype[1]]
-    if dtype.fields is not None and dtype.names is not None:
-        fields: list[Any] = [(*dtype.fields[name], None)[:3] for name in dtype.names]
-        return {
-            "names": dtype.names,
-            "formats": [_describe(field[0]) for field in fields],
-            "offsets": [field[1] for field in fields],
-            "titles": [field[2] for field in fields],
-            "itemsize": dtype.itemsize,
-            "aligned": dtype.isalignedstruct,
-        }
-    if f"{dtype.type.__module__}." == _ML_DTYPES:  # NumPy spells these as mere bytes
-        return dtype.str[0] + _ML_DTYPES + dtype.type.__name__
-    if dtype.isbuiltin == 2:
-        raise TypeError(f"the dtype {dtype} is neither NumPy's nor ml_dtypes'")
-    return dtype.str
-
-
-@lru_cache
-def _plain_dtype(name: str) -> np.dtype[Any]:
-    return _dtype(name if _TYPE_STRING.fullmatch(name) else name[0] + _ML_DTYPES + name[1:])
-
-
-def _dtype(description: Any) -> np.dtype[Any]:
-    specification: Any = description
-    if isinstance(description, list):
-        specification = _dtype(description[0]), tuple(description[1])
-    elif isinstance(description, dict):
-        specification = description | {"formats": [*map(_dtype, description["formats"])]}
-    elif description[1:].startswith(_ML_DTYPES):
-        with importing():
-            library = importlib.import_module("ml_dtypes")
-        specification = np.dtype(getattr(library, description[1:].removeprefix(_ML_DTYPES)))
-        specification = specification.newbyteorder() if description[0] == ">" else specification
-    elif not _TYPE_STRING.fullmatch(description):  # NumPy would take many other spellings
-        raise ValueError(description)
-    dtype: np.dtype[Any] = np.dtype(specification)
-    return dtype
+def _loss_in(given: Any) -> str | None:
+    """Other libraries' types are known by their attributes, so that none has to be imported."""
+    if isinstance(given, np.ndarray):
+        is_masked = hasattr(given, "mask") and hasattr(given, "filled")
+        return (
+            "a masked array would lose its mask; compress .data and .mask separately"
+            if is_masked
+            else None
+        )
+    if hasattr(type(given), "tocsr"):
+        return "a sparse matrix is not one array; compress .toarray(), or each of its own arrays"
+    nulls = getattr(given, "null_count", 0) if hasattr(type(given), "is_null") else 0
+    if nulls() if callable(nulls) else nulls:  # Polars has a method, and Arrow a number
+        return "the column would lose its nulls; fill them, and compress .is_null() separately"
+    if not type(given).__module__.startswith("pandas"):
+        return None
+    dtypes = {*given.dtypes} if hasattr(type(given), "columns") else {getattr(given, "dtype", None)}
+    if len(dtypes) > 1:
+        return "the table's columns have different dtypes; compress .to_records(index=False)"
+    for dtype in dtypes - {None}:
+        if getattr(dtype, "tz", None):
+            return "the times would lose their zone; compress them after tz_convert(None)"
+        if not isinstance(dtype, np.dtype):
+            return (
+                f"pandas' dtype {dtype} would not come back as it is; "
+                "compress .to_numpy(dtype, na_value=...), and .isna() if values are missing"
+            )
+    return None

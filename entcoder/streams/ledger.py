@@ -34,6 +34,7 @@ class Ledger:
         self._tally: Tally | None = settings.kind.count(memoryview(b""))
         self._blocks: dict[str, int] = {}
         self._parts: dict[str, Part] = {}
+        self._chains: tuple[str, ...] = ()
         self._input_bytes = self._symbols = 0
         self._payload_bits = self._context_bits = self._saved_bits = 0.0
         self._bound_bits: float | None = 0.0
@@ -47,6 +48,7 @@ class Ledger:
         self._payload_bits += account.payload_bits
         self._saved_bits += account.saved_bits
         self._context_bits += account.context_bits
+        self._chains = self._chains or account.chains
         for name, bits, entropy_bits in account.parts:
             before = self._parts.get(name, Part(name, 0))
             if entropy_bits is not None:
@@ -110,6 +112,7 @@ class Ledger:
                 name: {"bits_per_symbol": rate(bits), "entropy": rate(entropy_bits)}
                 for name, bits, entropy_bits in self._parts.values()
             },
+            chains=[*self._chains],
             cross_entropy=rate(payload) if modelled else None,
             kl_divergence=rate(payload - (bound or 0)) if modelled else None,
             base_saved_bytes=round(self._saved_bits / 8) if self._settings.rest else None,

@@ -103,3 +103,32 @@ def test_a_fresh_process_finds_both_codecs(installed, python, tmp_path):
 def test_a_missing_extra_is_named(python, module):
     hidden = f"import sys; sys.modules['{module}'] = None; import entcoder.integrations.{module}"
     assert b"pip install '.[zarr]'" in python("-c", hidden).stderr
+
+
+def test_either_byte_order_takes_the_same_room(tmp_path, signal):
+    little, big = (
+        stored(
+            tmp_path / end,
+            signal,
+            serializer=zarr.codecs.BytesCodec(endian=end),
+            compressors=EntcoderCodec(),
+        )
+        for end in ("little", "big")
+    )
+    assert big == pytest.approx(little, rel=0.01)
+
+
+@pytest.mark.parametrize(("version", "codec"), [(3, EntcoderCodec), (2, Entcoder)])
+@pytest.mark.parametrize("options", [{"method": "ans"}, {"level": 3}])
+def test_an_image_is_coded_by_its_shape(tmp_path, version, codec, options):
+    image = np.add.outer(*np.random.default_rng(0).integers(0, 99, (2, 200))).astype("u1")
+    stored(tmp_path, image, compressors=codec(**options), zarr_format=version)
+    chunk = (tmp_path / ("c/0/0" if version == 3 else "0.0")).read_bytes()
+    assert len(chunk) <= len(entcoder.compress_array(image, **options)) < image.nbytes / 10
+
+
+def test_the_metadata_of_release_0_1_0_loads():
+    old = {"name": "entcoder", "configuration": {"method": "auto"}}
+    assert EntcoderCodec.from_dict(old) == EntcoderCodec()
+    assert EntcoderCodec().to_dict() == old
+    assert numcodecs.get_codec({"id": "entcoder", "method": "auto", "dtype": None}) == Entcoder()

@@ -1,13 +1,17 @@
 import json
+import re
 
 import ml_dtypes
 import numpy as np
+import pandas as pd
 import pytest
+import scipy.sparse
 
 import entcoder
 from entcoder.planning.settings import settings_for
 from entcoder.streams.oneshot import encode_all
 from tests import reference
+from tests.cli.running import run
 
 PADDED = np.dtype(
     [("flag", "u1"), (("a title", "x"), ">f8", (2,)), ("in", [("z", "S3")])], align=True
@@ -136,6 +140,7 @@ def test_only_one_array_is_an_array():
         '[5,[1],"C"]',
         '[{},[1],"C"]',
         "[" * 99_999,
+        '["|u1",[' + "9," * 524_000 + '9],"C"]',
     ],
     ids=lambda header: header[:20],
 )
@@ -143,3 +148,60 @@ def test_a_forged_header_is_an_error(header):
     blob = encode_all(memoryview(bytes(8)), settings_for(), 1, array_header=header.encode())
     with pytest.raises(entcoder.DamagedError, match="array header"):
         entcoder.decompress_array(blob)
+
+
+ZONED = pd.Series(pd.date_range("2020", periods=2, tz="UTC"))
+
+
+@pytest.mark.parametrize(
+    ("given", "reason"),
+    [
+        (pd.Series([2**53 + 1, None], dtype="Int64"), "Int64 would not come back"),
+        (pd.array([1.5, None]), "Float64 would not come back"),
+        (pd.Series([1, 2], dtype="category"), "category would not come back"),
+        (ZONED, "zone"),
+        (pd.DataFrame({"a": [2**53 + 1], "b": [0.5]}), "to_records"),
+        (scipy.sparse.eye_array(3), "sparse matrix"),
+        ({"a": np.zeros(2)}, "a dict is not an array"),
+        ([2**53 + 1, 0.5], "would change as float64"),
+        ([1, "a"], "would change"),
+        (np.array(["a"], "T"), "strings"),
+        (np.zeros(2, np.dtype("f8", metadata={"unit": "m"})), "metadata"),
+        (np.zeros(2, [("x", np.dtype("f8", metadata={"unit": "m"}), 2)]), "metadata"),
+        (np.zeros(2).astype(np._core._multiarray_umath._get_sfloat_dtype()(2.0)), "neither NumPy"),
+    ],
+    ids=range(13),
+)
+def test_each_refusal_names_its_cause(given, reason):
+    with pytest.raises(TypeError, match=reason):
+        entcoder.compress_array(given)
+
+
+@pytest.mark.parametrize(
+    "given",
+    [pd.Series([1, 2]), pd.DataFrame({"a": [1.0], "b": [2.0]}), [[1, np.nan], [2.5, 3]], ["a"], 7],
+    ids=range(5),
+)
+def test_what_converts_exactly_is_accepted(given):
+    back = entcoder.decompress_array(entcoder.compress_array(given))
+    np.testing.assert_array_equal(back, np.asarray(given), strict=True)
+
+
+@pytest.mark.parametrize("level", [1, 3, 7, 9])
+def test_levels(level):
+    array = np.arange(3000) ** 2
+    assert len(round_trip(array, level=level)[0]) < array.nbytes / 4
+    with pytest.raises(ValueError, match="not both"):
+        entcoder.compress_array(array, "ans", level=level)
+
+
+def test_info_and_the_report_show_the_dtype_the_shape_and_the_chain(tmp_path):
+    grid = np.add.outer(*np.random.default_rng(0).integers(0, 999, (2, 90))) / 10
+    (tmp_path / "a.entc").write_bytes(entcoder.compress_array(grid))
+    (tmp_path / "raw").write_bytes(grid.tobytes())
+    text = run("info", str(tmp_path / "a.entc")).stdout
+    assert re.search(r"dtype +float64\n +shape +\(90, 90\)\n +chain +64-bit: decimals \(1\)", text)
+    assert "differences at 90" in text
+    text = run("compress", "-v", "--dtype", "float64", str(tmp_path / "raw")).stdout
+    assert re.search(r"decimals +[\d.]+ +saved", text)
+    assert "64-bit: decimals (1)" in text

@@ -81,10 +81,8 @@ def propose_units(probes: View[i64], width: int, candidates: Span[i64]) -> int:
     count = low_bits = negative = 0
     for index in range(len(probes)):
         low_bits, negative = low_bits | (probes[index] << 35), negative + (probes[index] < 0)
-    if 0 < negative < len(probes):
-        count = propose(candidates, count, SIGN_LAST, width, 0)
     if width < 4:
-        return count
+        return propose(candidates, 0, SIGN_LAST, width, 0) if 0 < negative < len(probes) else 0
     narrowest = SINGLE if width == 4 else DOUBLE if low_bits else WIDENED
     for precision in range(SINGLE if width == 4 else DOUBLE, narrowest + 1, WIDENED):
         # The fewest places that serve half of the probes, most of them, and all that any serve.
@@ -101,13 +99,26 @@ def propose_units(probes: View[i64], width: int, candidates: Span[i64]) -> int:
     precision = narrowest
     for error in (2.0**-52 if precision == DOUBLE else 2.0**-23, 0.0):
         unit = common_unit(probes[: 2 * _GCD_OF], precision, error)
-        if unit:  # which is known only to within a rounding
-            for nudge in range(-1, 2):
-                near = bits_of(from_single_bits(single_bits_of(unit) + nudge))
-                near = bits_of(unit) + nudge if precision == DOUBLE else near
-                count = propose(candidates, count, FLOAT_MULTIPLES, near, precision)
+        if unit:
+            count = propose(
+                candidates, count, FLOAT_MULTIPLES, exact_unit(probes, unit, precision), precision
+            )
             break
-    return count
+    return propose(candidates, count, SIGN_LAST, width, 0) if 0 < negative < len(probes) else count
+
+
+@entry
+def exact_unit(probes: View[i64], unit: float, precision: int) -> int:
+    """A unit is found only to within a rounding. Gives the bits of the one that fits best."""
+    units, gaps, errors = stack(i64, _PROBES), stack(i64, _PROBES), stack(i64, _PROBES)
+    best, fewest = 0, _PROBES + 1
+    for nudge in (0, -1, 1):
+        near = bits_of(from_single_bits(single_bits_of(unit) + nudge))
+        near = bits_of(unit) + nudge if precision == DOUBLE else near
+        copy(units, probes)
+        wrong = divide(units, FLOAT_MULTIPLES, near, precision, gaps, errors)
+        best, fewest = (near, wrong) if wrong < fewest else (best, fewest)
+    return best
 
 
 @entry
@@ -148,7 +159,10 @@ def propose_steps(probes: View[i64], candidates: Span[i64]) -> int:
 
 @entry
 def try_stage(pairs: Span[i64], tag: int, a: int, b: int, side_cost: Span[i64]) -> int:
-    """Transform the sample. Returns the cells that remain, and sets the side columns' cost."""
+    """Transform the sample. Returns the cells that remain, and fills `side_cost`.
+
+    That gets the side columns' cost, then the number of corrections.
+    """
     gaps, aside = stack(i64, MAX_PAIRS), stack(i64, MAX_PAIRS)
     mask, low, high = exceptions_of(tag, a, b)
     kept = taken = edges = 0
@@ -167,10 +181,11 @@ def try_stage(pairs: Span[i64], tag: int, a: int, b: int, side_cost: Span[i64]) 
         cost_of(aside[:taken]) + marking_cost(runs, kept >> 1) + marking_cost(runs, taken)
     )
     side_cost[0] += 2 * BIT * runs  # for their time, and for what so few pairs may hide
+    side_cost[1] = 0
     if tag == SIGN_LAST:
         sign_last(pairs, a)
     elif tag != EXCEPTIONS:
-        wrong = divide(pairs[:kept], tag, a, b, gaps, aside)
+        wrong = side_cost[1] = divide(pairs[:kept], tag, a, b, gaps, aside)
         # Corrections are slow, so each is charged a bit more than it takes.
         side_cost[0] += (cost_of(aside[:wrong]) + marking_cost(wrong, kept) + wrong * BIT) >> 1
     return kept
@@ -179,22 +194,27 @@ def try_stage(pairs: Span[i64], tag: int, a: int, b: int, side_cost: Span[i64]) 
 @entry
 def survey(pairs: View[i64], float_width: int, count: int, plan: Span[i64]) -> None:
     """Plan for a column of `count` values. `float_width` is 0 for integers."""
-    plan_from(_UNITS if float_width else _FILL, pairs, float_width, count, plan)
-    if float_width and (plan[3 * _UNITS] or plan[3 * _FILL]) and plan[BEST_COST]:
+    is_exact = plan_from(_UNITS if float_width else _FILL, pairs, float_width, count, plan)
+    if float_width and not is_exact:
         other = stack(i64, PLAN_CELLS)
-        if plan_from(_EARLY_FILL, pairs, float_width, count, other):
-            copy(plan, other if pays(other[BEST_COST], plan[BEST_COST]) else plan)
+        plan_from(_EARLY_FILL, pairs, float_width, count, other)
+        if other[3 * _EARLY_FILL] and pays(other[BEST_COST], plan[BEST_COST]):
+            copy(plan, other)
 
 
 @entry
 def plan_from(first: int, sample: View[i64], float_width: int, count: int, plan: Span[i64]) -> int:
-    """Choose for each stage in turn. Returns 0 if it starts at _EARLY_FILL and finds none."""
+    """Choose for each stage in turn. Returns whether it found units that need no corrections.
+
+    An early fill value is taken on trust, since it pays only through what follows.
+    """
     pairs = stack(i64, MAX_PAIRS)[: len(sample)]
     copy(pairs, sample)
     candidates, trial = stack(i64, _CANDIDATE_CELLS), stack(i64, MAX_PAIRS)
-    probes, side_cost = stack(i64, _PROBES), stack(i64, 1)
+    probes, side_cost = stack(i64, _PROBES), stack(i64, 2)
     fill(plan, 0)
     header, spent, least = step_cost(len(pairs) >> 1, count), 0, quick_cost(pairs)
+    is_exact = 0
     for stage in range(first, STAGES):
         if len(pairs) == 0 or least == 0:
             break
@@ -207,14 +227,17 @@ def plan_from(first: int, sample: View[i64], float_width: int, count: int, plan:
         else:
             used = propose_fills(pairs, probes, candidates)
         chosen, before, cell = plan[3 * stage :][:3], least, 0
-        while cell < used:
+        if stage == _EARLY_FILL:
+            before = least = 2 * least + header
+        while cell < used and not (stage == _UNITS and is_exact):
             tag, a, b = candidates[cell], candidates[cell + 1], candidates[cell + 2]
             copy(trial, pairs)
             kept = try_stage(trial[: len(pairs)], tag, a, b, side_cost)
             cost = side_cost[0] + header + quick_cost(trial[:kept])
             if cost < least and pays(cost, before):
                 least, chosen[0], chosen[1], chosen[2] = cost, tag, a, b
-                if tag == DECIMALS and a and side_cost[0]:  # they may have been multiplied
+                is_exact |= tag in (DECIMALS, FLOAT_MULTIPLES) and not side_cost[1]
+                if tag == DECIMALS and a:  # they may have been multiplied
                     unit = 1 / power_of_ten(a)
                     unit = unit if b == DOUBLE else from_single_bits(single_bits_of(unit))
                     used = propose(candidates, used, FLOAT_MULTIPLES, bits_of(unit), b)
@@ -225,7 +248,7 @@ def plan_from(first: int, sample: View[i64], float_width: int, count: int, plan:
         elif stage == _EARLY_FILL:
             return 0
     plan[BEST_COST], plan[PLAIN_COST] = spent + least, spent + residual_cost(pairs, 0)
-    return 1
+    return is_exact
 
 
 @entry
