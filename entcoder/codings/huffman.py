@@ -27,7 +27,7 @@ def encode(block: memoryview) -> Coded:
     payload, ledger = payload_room(len(block) + segments + 16), _LEDGER_ROW * segments
     lists = workspace(_WORKSPACE[SEGMENT_LOG])
     size = native.huffman.encode(block, SEGMENT_LOG, payload, ledger, lists)
-    return Coded(_HUFFMAN, payload[:size], lambda: _account(ledger))
+    return tuple.__new__(Coded, (_HUFFMAN, payload[:size], lambda: _account(ledger)))  # for speed
 
 
 def _account(ledger: Any) -> Account:
