@@ -147,7 +147,8 @@ def _trained_kind(method: str) -> type[Model]:
 
         return HuffmanModel
     if method == "lz":
-        from entcoder.models.dictionary import Dictionary
+        with importing():
+            from entcoder.models.dictionary import Dictionary
 
         return Dictionary
     raise ValueError(f"method is {method!r}; a model can be trained for huffman or lz")

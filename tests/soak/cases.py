@@ -30,6 +30,12 @@ def _content(name):
     return (CONTENTS[name](200_000, 1) * 12)[:LARGEST]
 
 
+@cache
+def _model(method):
+    text = _content("text")
+    return entcoder.Model.train([text[at : at + 300] for at in range(0, 9000, 300)], method=method)
+
+
 def _draw(random, large=0.03):
     """Two contents of one size, and options to compress them with."""
     options = {"method": random.choice(list(METHODS)), "threads": random.choice([1, 2, 3])}
@@ -93,11 +99,13 @@ def changing_blob(random):
 
 def changing_output(random):
     content, other, options = _draw(random)
+    if random.random() < 0.2:
+        options = {"model": _model(random.choice(["huffman", "lz"])), "threads": 1}
     blob, out = entcoder.compress(content, **options), guarded(other, random.getrandbits(1))
     with changing(out, other, b"\xff" * len(other), content):
         for _ in range(4):
             with suppress(entcoder.DamagedError):
-                entcoder.decompress_into(blob, out, options["threads"])
+                entcoder.decompress_into(blob, out, options["threads"], model=options.get("model"))
     return 5
 
 

@@ -88,8 +88,9 @@ for method in sys.modules["entcoder.planning.settings"].METHODS:
     for options in {}, {"symbols": "word"}, {"dtype": "u2"}:
         entcoder.decompress(entcoder.compress_with_report(text, method, **options)[0])
 entcoder.decompress_array(entcoder.compress_array(numbers))
-model = entcoder.Model.train(text)
-entcoder.decompress(entcoder.compress(text, model=model), model=model)
+for method in "huffman", "lz":
+    model = entcoder.Model.train([text[:999]] * 30, method=method)
+    entcoder.decompress(entcoder.compress(text, model=model), model=model)
 with entcoder.open("f.entc", "ab") as file:
     file.write(numbers)
 entcoder.open("f.entc").seek(9)
