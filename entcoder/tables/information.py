@@ -16,7 +16,7 @@ from entcoder.measures.arguments import Integers, Reals
 from entcoder.measures.counts import total_information
 from entcoder.measures.joint import Contingency
 from entcoder.measures.maximal import Axis, equipartition
-from entcoder.measures.samples import Numbered
+from entcoder.measures.samples import SMALL_TABLE, Numbered
 from entcoder.tables.columns import Column
 
 _Margin: TypeAlias = tuple[int, ...]  # how many rows each of a column's bins has
@@ -141,18 +141,17 @@ def _chance(first: _Margin, second: _Margin) -> tuple[float, float]:
         mean = freedom + x_term * y_term / (6 * rows)
         return mean, 2 * mean
     random, scores = np.random.default_rng(0), []
-    x, y = (
-        Numbered(random.permutation(np.repeat(np.arange(len(margin)), margin)), len(margin))
-        for margin in (first, second)
-    )
+    x, y = (random.permutation(np.repeat(np.arange(len(m)), m)) for m in (first, second))
+    row_starts, is_small = x * len(second), len(first) * len(second) <= SMALL_TABLE
     apart = total_information(np.array(first)) + total_information(np.array(second))
     for _ in range(_SHUFFLES // _TURNS):
         # Turning one shuffled column against another pairs them afresh, and costs no shuffle.
-        ring = np.tile(random.permutation(y.ids), 2)
+        ring = np.tile(random.permutation(y), 2)
         for turn in range(_TURNS):
-            turned = Numbered(ring[turn % rows :][:rows], y.size)
-            together = total_information(Contingency.of(x, turned).counts)
-            scores.append((apart - together) * _G_PER_BIT)
+            # Most of a table's time goes here, and a Contingency would double it.
+            cells = row_starts + ring[turn % rows :][:rows]
+            counts = np.bincount(cells) if is_small else np.unique(cells, return_counts=True)[1]
+            scores.append((apart - total_information(counts)) * _G_PER_BIT)
     return float(np.mean(scores)), _STUDENT * float(np.var(scores, ddof=1))
 
 

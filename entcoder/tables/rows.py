@@ -6,7 +6,6 @@ import io
 import random
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import chain, count, islice, tee
 from statistics import mode
 from typing import Any, NamedTuple, TypeAlias, TypeVar
@@ -49,9 +48,11 @@ def text_rows(source: Any, options: ReadOptions, notes: list[str]) -> Iterator[t
     originals, copies = tee(chain(head, lines))
     reader = csv.reader(originals, delimiter=delimiter, skipinitialspace=True, strict=True)
     for first in copies:
-        done, row = reader.line_num, None
-        with suppress(csv.Error):
+        done = reader.line_num
+        try:
             row = next(reader)
+        except csv.Error:
+            row = None
         line, more = options.skip + done + 1, reader.line_num - done - 1
         if row and len(row) >= width and not more:
             yield line, row
