@@ -180,7 +180,7 @@ class StreamEncoder(Emitter):
     def _code(self, data: memoryview, *, last: bool = False, may_change: bool = False) -> None:
         for piece in self._cutter.cut(data, last=last):
             if may_change and len(piece) < MIB:
-                piece = snapshot(piece)  # planning copies only what it samples from a long piece
+                piece = snapshot(piece)  # planning may read a short piece whole
             for job in self._plan(piece):
                 room = self._unfilled()[self._framer.next_size :] if self._unfilled else None
                 work = partial(pack, self._settings, bool(self._ledger), job, may_change, room)

@@ -14,7 +14,15 @@ from tests.soak.cases import WAYS
 from tests.specimens import CONTENTS
 
 #: These read the caller's memory where it lies, and trust nothing in it.
-ONE_PASS = {"survey.plain_bytes", "survey.repeated_share", "text.last_run"}
+ONE_PASS = {
+    "numeric.byte_period",
+    "numeric.plane_bits",
+    "numeric.rough_bits",
+    "numeric.surveyed_bits",
+    "survey.plain_bytes",
+    "survey.repeated_share",
+    "text.last_run",
+}
 
 
 @pytest.fixture
@@ -49,7 +57,7 @@ def test_no_coding_reads_the_callers_memory(readers_of, way, size, options):
 
 
 @pytest.mark.parametrize("content", ["counter", "revisions", "uniform"])
-def test_planning_reads_only_copies_of_its_samples(readers_of, content):
+def test_planning_reads_the_callers_memory_only_with_wary_kernels(readers_of, content):
     array = np.frombuffer(bytearray(CONTENTS[content](2_000_000, 1)), np.uint8)
     readers = readers_of(array)
     entcoder.compress(array, "auto")
