@@ -108,13 +108,16 @@ def _store_last(out: Span[u8], first: int, vector: Vector) -> None:
 
 @routine
 def _read_branch(data: View[u8], size: int, zeros: View[u8], ones: View[u8], out: Span[u8]) -> None:
-    words, whole = recast(data, i64), size & -64
-    for word in range(size >> 6):
-        if len(ones) < 64:  # another thread has changed the bits since they were counted
-            return
-        bits = words[word]
-        store(out, 64 * word, merge(bits, zeros, ones))
-        zeros, ones = zeros[64 - popcount(bits) :], ones[popcount(bits) :]
+    words, whole, done = recast(data, i64), size & -64, 0
+    # Another thread may have changed the bits since they were counted, so each round takes only
+    # as many words as could not carry `ones` past the end of the scratch space.
+    while done < (size >> 6) and len(ones) >= 64:
+        stop = min(size >> 6, done + (len(ones) >> 6))
+        for word in range(done, stop):
+            bits = words[word]
+            store(out, 64 * word, merge(bits, zeros, ones))
+            zeros, ones = zeros[64 - popcount(bits) :], ones[popcount(bits) :]
+        done = stop
     if whole < size and len(ones) >= 64:
         _store_last(out, whole, merge(word_at(data, whole >> 3), zeros, ones))
 
