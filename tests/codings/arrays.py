@@ -13,7 +13,7 @@ def _walk(random, count, step=9):
 def _prices(random, count):
     prices = (5000 + _walk(random, count)) / 100
     prices[count // 3 :][: count // 10] = np.nan
-    prices[[5, 9]] = -0.0, 0.1 + 0.2
+    prices[[5 % count, 9 % count]] = -0.0, 0.1 + 0.2
     return prices
 
 

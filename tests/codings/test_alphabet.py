@@ -35,9 +35,12 @@ def checked_report(data, method, **kind):
 def test_the_reference_decoder_reads_awkward_text(method, kind, korean):
     text = b"\xef\xbb\xbf" + korean[:1000] + b"a\r\nb\rc\n\xff\xed\xa0\x80\0\0 " + b"x" * 300
     data = text.ljust(28 * 48) * 12 + b"\xe4"
-    blob, report = checked_report(data, method, **kind)
-    assert report.blocks == {"alphabet": 1}
-    assert reference.decode(blob) == data
+    checked_report(data, method, **kind)
+    coded = alphabet.encode(memoryview(data), kind_of(**kind), ORDER_0[method])
+    assert coded.coding == 5
+    out = bytearray(len(data))
+    alphabet.decode(coded.payload, memoryview(out))
+    assert out == reference.alphabet.decode(bytes(coded.payload), len(data)) == data
 
 
 @given(st.lists(st.binary(max_size=30)), st.sampled_from(["char", "word"]))
