@@ -118,7 +118,7 @@ class Recipe(NamedTuple):
         return encode_all(memoryview(self._piece()), settings, 1) * self.streams
 
     def _array(self):
-        return ARRAYS[self.source](np.random.RandomState(self.seed), self.size)
+        return ARRAYS[self.source](np.random.RandomState(self.seed), max(self.size, 50))
 
     def _piece(self):
         if self.source in ARRAYS:

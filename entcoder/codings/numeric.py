@@ -104,16 +104,18 @@ def encode(block: memoryview, layout: Layout, coder: Coding | None = None) -> Co
 
 
 def _work(count: int, *, planes: bool = False) -> npt.NDArray[np.int64]:
-    return np.empty(_kernels.work_cells(count // 4 if planes else count), np.int64)
+    """Planes need a byte for each byte of a segment, and the coders' scratch space."""
+    return np.empty(
+        (2 if planes else _kernels.CELLS_A_VALUE) * count + _kernels.FIXED_CELLS, np.int64
+    )
 
 
 def decode(payload: memoryview, out: memoryview) -> None:
-    fields, skip, tail, chains = _parse(payload, len(out))
+    fields, stride, skip, tail, chains = _parse(payload, len(out))
     if skip or tail:
         loose = payload[_HEADER.size + len(fields) :]
         out[:skip], out[len(out) - tail :] = loose[:skip], loose[skip : skip + tail]
         out = out[skip : len(out) - tail]
-    stride = width_of(fields)
     if chains and chains[0] & 15 == _kernels.PLANES:
         require(len(fields) == 1 and stride in PLANE_WIDTHS, "numeric")
         work = _work(min(len(out) // stride, _kernels.SEGMENT), planes=True)
@@ -123,22 +125,20 @@ def decode(payload: memoryview, out: memoryview) -> None:
     require(size == len(chains), "numeric")
 
 
-def _parse(payload: memoryview, size: int) -> tuple[bytes, int, int, memoryview]:
-    """The fields, the loose bytes before the records and after them, and the chains."""
-    require(len(payload) > _HEADER.size, "numeric")
-    skip, count = _HEADER.unpack_from(payload)
-    fields = bytes(payload[_HEADER.size : _HEADER.size + count])
-    is_valid = 0 < count <= MAX_FIELDS and not fields.translate(None, _VALID_FIELDS)
-    require(is_valid and skip <= size, "numeric")
-    tail = (size - skip) % width_of(fields)
+def _parse(payload: memoryview, size: int) -> tuple[bytes, int, int, int, memoryview]:
+    """The fields, their width, the loose bytes before the records and after, and the chains."""
+    skip, count = _HEADER.unpack_from(payload) if len(payload) > _HEADER.size else (0, 0)
+    fields = payload[_HEADER.size : _HEADER.size + count].tobytes()
+    stride = 0 if fields.translate(None, _VALID_FIELDS) else width_of(fields)
+    tail = (size - skip) % (stride or 1)
     start = _HEADER.size + count + skip + tail
-    require(start <= len(payload), "numeric")
-    return fields, skip, tail, payload[start:]
+    require(stride and count <= MAX_FIELDS and skip <= size and start <= len(payload), "numeric")
+    return fields, stride, skip, tail, payload[start:]
 
 
 def chains_of(payload: memoryview, size: int) -> list[str]:
     """Each field's chain in words, for the first page of a block of this size."""
-    fields, _, _, data = _parse(payload, size)
+    fields, *_, data = _parse(payload, size)
     step, position = np.empty(_kernels.STEP_CELLS, np.int64), 0
     chains = []
     for width in fields.translate(_WIDTHS) if data else ():

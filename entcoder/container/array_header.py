@@ -38,16 +38,17 @@ def parse_header(header: bytes, size: int) -> tuple[np.dtype[Any], tuple[int, ..
     try:
         if header.startswith((b"<", b">", b"|")):
             dtype = _plain_dtype(header.decode())
-            shape, order = [size // (dtype.itemsize or 1)], "C"
-        else:
-            description, shape, order = json.loads(header)
-            dtype = _dtype(description)
+            count, rest = divmod(size, dtype.itemsize)
+            if not rest:
+                return dtype, (count,), "C"
+        description, shape, order = json.loads(header.decode())
+        dtype = _dtype(description)
         is_shape = len(shape) <= _MAX_DIMENSIONS and all(type(n) is int and n >= 0 for n in shape)
         is_sound = is_shape and order in ("C", "F") and not dtype.hasobject
         if is_sound and math.prod(shape) * dtype.itemsize == size:
             # An empty array may claim any other lengths, which NumPy must be able to hold.
             return dtype, tuple(shape) if size else np.ndarray(shape, dtype).shape, order
-    except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError):
+    except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError):
         pass
     raise DamagedError("the array header is malformed, or does not match the content")
 

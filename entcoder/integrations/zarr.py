@@ -20,6 +20,7 @@ from zarr.core.array_spec import ArraySpec  # noqa: E402
 from zarr.registry import register_codec  # noqa: E402
 
 _NAME = "entcoder"
+_FEW_ELEMENTS = 1 << 15  # are decoded in the time that it takes to hand them to a thread
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,10 @@ class EntcoderCodec(BytesBytesCodec):
         return await asyncio.to_thread(self._encode_sync, chunk_data, chunk_spec)
 
     async def _decode_single(self, chunk_data: Buffer, chunk_spec: ArraySpec) -> Buffer:
-        return await asyncio.to_thread(self._decode_sync, chunk_data, chunk_spec)
+        is_slow = self.method in ("sort", "mix") or self.level == 9
+        if is_slow or math.prod(chunk_spec.shape) > _FEW_ELEMENTS:
+            return await asyncio.to_thread(self._decode_sync, chunk_data, chunk_spec)
+        return self._decode_sync(chunk_data, chunk_spec)
 
 
 def _dtype_of(spec: ArraySpec) -> np.dtype[Any] | None:

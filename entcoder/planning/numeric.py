@@ -29,6 +29,7 @@ _LARGE_GAIN = 0.94  # likewise for a split into channels, of which only a few ar
 _GLANCE, _LOOK = 256, 1024  # the values in a quick sample, and in a careful one
 _TIE_BITS = 0.3  # for each number: what two such samples of the same cost can differ by
 _FEWEST_ROWS = 1024  # that are worth a chain for each channel
+_TOO_FEW_FOR_PLANES = 4096  # numbers, for which judging would take longer than planes save
 _FEWEST_RECORDS = 16  # that are worth a chain for each field
 _FEW_CHANNELS = 4  # colours, sides or coordinates, of which one mostly predicts the next
 _MOST_CHANNELS = 128
@@ -105,8 +106,12 @@ def in_likely_order(data: memoryview, dtype: np.dtype[Any]) -> np.dtype[Any]:
     if dtype.kind not in "iufcmM":
         return dtype
     orders = dtype.newbyteorder("<"), dtype.newbyteorder(">")
-    numbers = [_fields_of(elements_of(order)) for order in orders]
-    little, big = (_kernels.rough_bits(data, n[0], dtype.itemsize, 1, _GLANCE) for n in numbers)
+    little, big = (
+        _kernels.surveyed_bits(
+            data, _fields_of(elements_of(order))[0], dtype.itemsize, _GLANCE // 2, False
+        )
+        for order in orders
+    )
     return orders[big < _CLEAR_GAIN * little]
 
 
@@ -206,7 +211,7 @@ def _is_much_smaller(cell: memoryview, split: Layout, joint: Layout) -> bool:
 def _as_planes(cell: memoryview, chain: Layout) -> Layout | None:
     """Planes are several times as quick, so floats with noise in them take planes at a tie."""
     data, number, width = cell[chain.skip :], chain.fields[0], width_of(chain.fields[:1])
-    if width not in PLANE_WIDTHS or len(data) < _GLANCE * width:
+    if width not in PLANE_WIDTHS or len(data) <= _TOO_FEW_FOR_PLANES * width:
         return None
     wanted = min(len(data) // (8 * width), _LOOK)
     bits = _kernels.plane_bits(data, width, 1, wanted)

@@ -6,6 +6,7 @@ import entcoder
 from entcoder import ans
 from entcoder.codings import require
 from entcoder.transforms import burrows_wheeler
+from tests import golden
 from tests.fuzz.mutations import changed, resealed
 from tests.specimens import CONTENTS, RECIPES, Recipe
 
@@ -25,6 +26,23 @@ class Container:
         if self.recipe.array:
             return entcoder.decompress_array(blob, threads=1).tobytes()
         return entcoder.decompress(blob, threads=1, model=self.recipe.model())
+
+
+class Released:
+    """A block of type 7, which is no longer written. `recipe.method` names its golden file."""
+
+    mutant = staticmethod(resealed)
+    checks_content = True
+
+    def __init__(self, recipe):
+        self._blob = golden.stream_path(recipe.method).read_bytes()
+        self.content = self.decode(self._blob)
+
+    def encode(self):
+        return self._blob
+
+    def decode(self, blob):
+        return entcoder.decompress(blob, threads=1)
 
 
 class Symbols:
@@ -77,6 +95,10 @@ class Transform:
 SUBJECTS = [
     *((Container, recipe) for recipe in RECIPES.values() if recipe.size and recipe.streams == 1),
     *((Symbols, Recipe(method=name)) for name in ("categorical", "indexed", "gaussian", "laplace")),
+    *(
+        (Released, Recipe(method=name))
+        for name in ("ans-int16", "array-floats", "array-weights32", "array-long")
+    ),
     (Transform, Recipe(size=30_000, method="sort")),
 ]
 

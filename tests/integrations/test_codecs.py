@@ -105,7 +105,9 @@ def test_a_missing_extra_is_named(python, module):
     assert b"pip install '.[zarr]'" in python("-c", hidden).stderr
 
 
-def test_either_byte_order_takes_the_same_room(tmp_path, signal):
+@pytest.mark.parametrize("dtype", ["i2", "f8"])
+def test_either_byte_order_takes_the_same_room(tmp_path, signal, dtype):
+    signal = signal.astype(dtype)
     little, big = (
         stored(
             tmp_path / end,
@@ -116,6 +118,7 @@ def test_either_byte_order_takes_the_same_room(tmp_path, signal):
         for end in ("little", "big")
     )
     assert big == pytest.approx(little, rel=0.01)
+    assert little < len(entcoder.compress_array(signal)) + 1000  # for the metadata
 
 
 @pytest.mark.parametrize(("version", "codec"), [(3, EntcoderCodec), (2, Entcoder)])

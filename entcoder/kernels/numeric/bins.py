@@ -217,14 +217,14 @@ def read_bins(data: View[u8], step: View[i64], values: Span[i64], work: Span[i64
 
     if len(work) <= count // 8:
         return 0
-    tokens, highest = recast(work, u8)[:count], 0
+    tokens = recast(work, u8)[:count]
     if used == 1:
         fill(tokens, 0)
     else:
         position = read_stream(data, position, tokens, recast(work[count // 8 + 1 :], u8))
-    for index in range(count):
-        highest = max(highest, tokens[index])
-    if not 0 <= position <= step[END] or highest >= used:
+    if not 0 <= position <= step[END]:
         return 0
+    fill(bases[used:], 0)  # a bin that does not exist then fails the content's check
+    fill(widths[used:], 0)
     bits = read_offsets(data[position : step[END]], tokens, bases, widths, values)
     return int(position + ((bits + 7) >> 3) == step[END])

@@ -385,7 +385,7 @@ def write_groups(values: Span[i64], out: Span[u8], state: Span[i64], work: Span[
     classes, by_class = work[: group_count(len(values))], work[group_count(len(values)) :]
     bits, starts = state[ESTIMATE] - 8 * state[POSITION], stack(i64, 9)
     saved = classify(values, classes) - column_bits(classes)
-    if not pays(bits - saved, bits):
+    if 32 * saved <= bits:  # they take a pass of their own to decode
         return 0
     class_starts(classes, len(values), starts)
     regroup(values, by_class, classes, starts, 1)

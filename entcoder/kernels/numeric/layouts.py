@@ -57,8 +57,9 @@ def take_field(
     """Like `take_pairs`, for a field that has not been loaded."""
     count = (len(data) - (field & WIDTH)) // stride + 1 - lag
     sampled = max(min(count, wanted, MAX_SAMPLE), 0)
+    spacing = count // max(sampled, 1)
     for index in range(sampled):
-        start = sampled_place(index, count // sampled) * stride
+        start = sampled_place(index, spacing) * stride
         pairs[2 * index] = number_in(word_at(data, start + lag * stride), field)
         pairs[2 * index + 1] = number_in(word_at(data, start), field)
     return 2 * sampled

@@ -8,7 +8,19 @@ from typing import Any, Final
 
 from entcoder.compiler.decorators import entry, inline
 from entcoder.compiler.integers import shift_right
-from entcoder.compiler.spans import Span, View, fill, i64, recast, stack, u8, u16, u32, u64
+from entcoder.compiler.spans import (
+    Span,
+    View,
+    fill,
+    i64,
+    prefetch,
+    recast,
+    stack,
+    u8,
+    u16,
+    u32,
+    u64,
+)
 from entcoder.compiler.vectors import astype, load, store
 from entcoder.kernels.bit_fields import word_at
 from entcoder.kernels.information import BIT, information
@@ -38,6 +50,7 @@ from entcoder.kernels.numeric.streams import (
 )
 
 FEWEST_FOR_PLANES: Final = 32  # a vector
+_AHEAD = 24  # samples, each of which is likely to miss the cache
 _NOISE = 250  # a plane is stored unless coding takes off more than one part in so many of the whole
 
 
@@ -48,9 +61,11 @@ def count_planes(
     """Count each plane of up to `wanted` numbers, and give its cost for a byte. Returns the sum."""
     count, spare = len(data) // width, 64 - 8 * width
     sampled = min(count, wanted)
+    stride = count // sampled
     fill(counts[: 256 * width], 0)
     for index in range(sampled):
-        word = word_at(data, sampled_place(index, count // sampled) * width)
+        prefetch(data, sampled_place(index + _AHEAD, stride) * width)
+        word = word_at(data, sampled_place(index, stride) * width)
         word = (word << rotation) | (shift_right(word << spare, 63) & rotation)
         for plane in range(width):
             counts[256 * plane + ((word >> (8 * plane)) & 255)] += 1

@@ -216,7 +216,7 @@ def plan_from(first: int, sample: View[i64], float_width: int, count: int, plan:
     header, spent, least = step_cost(len(pairs) >> 1, count), 0, quick_cost(pairs)
     is_exact = 0
     for stage in range(first, STAGES):
-        if len(pairs) == 0 or least == 0:
+        if len(pairs) == 0:
             break
         for index in range(_PROBES):  # neighbouring probes are far apart
             probes[index] = pairs[2 * ((index * 7 % _PROBES) * (len(pairs) >> 1) // _PROBES)]
@@ -234,7 +234,9 @@ def plan_from(first: int, sample: View[i64], float_width: int, count: int, plan:
             copy(trial, pairs)
             kept = try_stage(trial[: len(pairs)], tag, a, b, side_cost)
             cost = side_cost[0] + header + quick_cost(trial[:kept])
-            if cost < least and pays(cost, before):
+            # A step that every value fits also shrinks the rare jumps that a sample misses.
+            is_free = tag == MULTIPLES and not side_cost[1] and a > chosen[1]
+            if (cost < least and pays(cost, before)) or (is_free and cost <= least + header):
                 least, chosen[0], chosen[1], chosen[2] = cost, tag, a, b
                 is_exact |= tag in (DECIMALS, FLOAT_MULTIPLES) and not side_cost[1]
                 if tag == DECIMALS and a:  # they may have been multiplied
