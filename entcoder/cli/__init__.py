@@ -1,6 +1,5 @@
 """The command line. Each command is a module here, imported only when it is run."""
 
-import gc
 import importlib
 import io
 import os
@@ -26,7 +25,7 @@ COMMANDS = {
     "divergence": "Measure how far one distribution is from another.",
     "dependence": "Rank a table's columns by what they tell about one another.",
 }
-_OWN_OPTIONS = ("-h", "--help", "-V", "--version")
+OWN_OPTIONS = ("-h", "--help", "-V", "--version")
 _NO_COMMAND = "bare"
 
 
@@ -78,7 +77,7 @@ def _lacks_command(args: list[str]) -> bool:
     """A word that is neither a command nor a file is left to be reported as a wrong command."""
     if not args:
         return not os.isatty(0)
-    if args[0] in COMMANDS or args[0] in _OWN_OPTIONS:
+    if args[0] in COMMANDS or args[0] in OWN_OPTIONS:
         return False
     return args[0].startswith("-") or os.path.exists(args[0])
 
@@ -106,9 +105,6 @@ def entcoder() -> None:
 
 
 def main() -> None:
-    # NumPy would start a thread a core for linear algebra, which no command uses.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(100_000)  # imports make many objects and no garbage
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name need not fit the terminal's encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     _reserve_standard_descriptors()
@@ -119,7 +115,6 @@ def main() -> None:
             sys.exit(f"entcoder: {error}")
         finally:
             _flush_or_forget()
-            gc.freeze()  # or Python would go through them all again as it exits
 
 
 def _reserve_standard_descriptors() -> None:

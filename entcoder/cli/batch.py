@@ -23,6 +23,8 @@ _SMALL = 1 << 16  # bytes, below which a file is not worth the thread that watch
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Batch:
+    """The flags that the file commands share."""
+
     #: Whether the inputs are compressed.
     reads_entc: bool
     files: tuple[str, ...]

@@ -40,6 +40,8 @@ class Ends(NamedTuple):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Conversion(Batch):
+    """A batch that writes an output for each input."""
+
     output: str | None
     to_stdout: bool
     force: bool
