@@ -36,9 +36,7 @@ def test_a_change_to_inlined_code_reaches_all_that_use_it(affected_by):
 
 def test_callers_of_an_entry_depend_only_on_its_signature(affected_by):
     assert affected_by("code_lengths.py", "size < 2", "size <= 1") == {"code_lengths"}
-    assert "huffman.encode" in affected_by(
-        "code_lengths.py", "cells: Span[i64]", "cells: Span[i32]"
-    )
+    assert "huffman.code" in affected_by("code_lengths.py", "cells: Span[i64]", "cells: Span[i32]")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads an ELF file")
