@@ -5,10 +5,10 @@ how the bytes are laid out.
 """
 
 import struct
+import threading
 from typing import NamedTuple
 
 import numpy as np
-import numpy.typing as npt
 
 from entcoder import native
 from entcoder.codings import Account, Coded, Coding, require, stored
@@ -103,11 +103,20 @@ def encode(block: memoryview, layout: Layout, coder: Coding | None = None) -> Co
     return Coded(Coding.NUMERIC, view, account)
 
 
-def _work(count: int, *, planes: bool = False) -> npt.NDArray[np.int64]:
-    """Planes need a byte for each byte of a segment, and the coders' scratch space."""
-    return np.empty(
-        (2 if planes else _kernels.CELLS_A_VALUE) * count + _kernels.FIXED_CELLS, np.int64
-    )
+class _Scratch(threading.local):
+    """Each thread keeps its own, since fresh memory takes as long to fault in as to decode into."""
+
+    cells = np.empty(0, np.int64).data
+
+    def take(self, count: int, *, planes: bool = False) -> memoryview:
+        """For a column. Planes need only a byte for each of theirs, and room for the coders."""
+        size = (2 if planes else _kernels.CELLS_A_VALUE) * count + _kernels.FIXED_CELLS
+        if len(self.cells) < size:
+            self.cells = np.empty(size, np.int64).data
+        return self.cells[:size]
+
+
+_work = _Scratch().take
 
 
 def decode(payload: memoryview, out: memoryview) -> None:

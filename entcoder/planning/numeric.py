@@ -6,7 +6,7 @@ is left to the coding, which has the whole block.
 
 import math
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import accumulate, product
 from operator import mul
 from typing import Any
@@ -27,15 +27,17 @@ _CODERS = {"huffman": Coding.HUFFMAN, "ans": Coding.ANS}
 _CLEAR_GAIN = 0.985
 _LARGE_GAIN = 0.94  # likewise for a split into channels, of which only a few are sampled
 _GLANCE, _LOOK = 256, 1024  # the values in a quick sample, and in a careful one
+_RUN = 8  # neighbours, which take no longer to fetch than one
 _TIE_BITS = 0.3  # for each number: what two such samples of the same cost can differ by
 _FEWEST_ROWS = 1024  # that are worth a chain for each channel
 _TOO_FEW_FOR_PLANES = 4096  # numbers, for which judging would take longer than planes save
 _FEWEST_RECORDS = 16  # that are worth a chain for each field
 _FEW_CHANNELS = 4  # colours, sides or coordinates, of which one mostly predicts the next
-_MOST_CHANNELS = 128
+_MOST_CHANNELS = 128  # that an axis is split into
 _SAMPLED_FIELDS = 8
-_SHORT = 1 << 16
-_NOISE_BITS = 7.8
+_SHORT = 1 << 16  # bytes, which are coded in less time than other codings take to judge
+_NOISE_BITS = 7.8  # for each byte
+#: Numbers as most files hold them: little-endian, and in step with the start.
 _WORDS = [Layout(field(width, signed=True, is_float=width > 2)) for width in (8, 4, 2)]
 
 
@@ -58,12 +60,12 @@ class Choice:
     def joins(self) -> bool:
         """Whether like cells are better coded as one block, which can share a dictionary."""
         fields, skip, _, rotation = self.layout
-        arguments = self._cell[skip:], fields[0], width_of(fields), _LOOK
         if rotation is not None or len(fields) > 1:
             return False
-        return 2 * _kernels.surveyed_bits(*arguments, True) < _kernels.surveyed_bits(
-            *arguments, False
+        bits = partial(
+            _kernels.surveyed_bits, self._cell[skip:], fields[0], width_of(fields), _LOOK
         )
+        return 2 * bits(True) < bits(False)
 
     def encode(self, block: memoryview) -> Coded:
         return numeric.encode(block, self.layout, self._coder)
@@ -79,7 +81,7 @@ class Choice:
     def _glance(self, cell: memoryview) -> float:
         fields, skip, _, rotation = self.layout
         if rotation is not None:
-            return _kernels.plane_bits(cell[skip:], width_of(fields), rotation, _LOOK)
+            return _kernels.plane_bits(cell[skip:], width_of(fields), rotation, _LOOK // _RUN, _RUN)
         return _kernels.rough_bits(cell[skip:], fields[0], width_of(fields), 1, _LOOK)
 
 
@@ -87,11 +89,10 @@ def choose(cell: memoryview, settings: Settings, previous: Choice | None) -> Cho
     """None if the cell is best left as bytes, and `previous` itself if that still suits."""
     if previous and previous.suits(cell):
         return previous
-    fields = _fields_of(settings.kind) if isinstance(settings.kind, Elements) else b""
-    size = width_of(fields)
-    is_given = size > 1 or (size and len(settings.shape) > 1)  # a row of bytes may hold anything
-    if is_given and (len(set(fields)) == 1 or len(cell) >= _FEWEST_RECORDS * size):
-        return Choice(cell, _arrange(cell, Layout(fields), settings.shape), settings, given=True)
+    if isinstance(settings.kind, Elements) and (
+        layout := _as_given(cell, settings.kind, settings.shape)
+    ):
+        return Choice(cell, layout, settings, given=True)
     best, least = None, Sample(cell).plain_cost
     for number in _likely_numbers(cell, least):
         choice = Choice(cell, _arrange(cell, number, ()), settings, given=False)
@@ -113,6 +114,25 @@ def in_likely_order(data: memoryview, dtype: np.dtype[Any]) -> np.dtype[Any]:
         for order in orders
     )
     return orders[big < _CLEAR_GAIN * little]
+
+
+def _as_given(cell: memoryview, kind: Elements, shape: tuple[int, ...]) -> Layout | None:
+    """None where the dtype does not tell enough. A plain row of bytes may hold anything."""
+    fields = _fields_of(kind)
+    if not fields or (kind.itemsize == 1 and len(shape) < 2):
+        return None
+    is_long = len(cell) >= _FEWEST_RECORDS * kind.itemsize * len(fields)
+    if len(set(fields)) == 1 and not (kind.record is not None and len(fields) > 1 and is_long):
+        return _arrange(cell, Layout(fields), shape)
+    is_worthwhile = len(cell) >= _FEWEST_RECORDS * kind.itemsize
+    return (
+        Layout(fields, lags=tuple(accumulate(_inner_axes(shape), mul))) if is_worthwhile else None
+    )
+
+
+def _inner_axes(shape: tuple[int, ...]) -> list[int]:
+    """The lengths that make up a row, a plane and so on, innermost first."""
+    return [length for length in reversed(shape) if length > 1][:-1]
 
 
 def _fields_of(kind: Elements) -> bytes:
@@ -157,12 +177,9 @@ def _likely_numbers(cell: memoryview, plain_cost: float) -> list[Layout]:
     if costs[best] > plain_cost and period % 4:
         return []
     # Decimals and dictionaries gain more than a rough cost shows, but only from whole numbers.
-    words = [word for word in _WORDS if word in costs and word != best]
-    return (
-        [best, *words]
-        if width_of(best.fields) == period
-        else sorted([*words, best], key=lambda number: -width_of(number.fields))
-    )
+    width = width_of(best.fields)
+    words = [word for word in _WORDS if word in costs and width_of(word.fields) >= width]
+    return [*dict.fromkeys([best, *words] if width == period else [*words, best])]
 
 
 def _rough_cost(cell: memoryview, number: Layout, period: int) -> float:
@@ -181,10 +198,8 @@ def _numbers_in(period: int) -> list[Layout]:
 
 
 def _arrange(cell: memoryview, element: Layout, shape: tuple[int, ...]) -> Layout:
-    """Choose among planes, one chain, and a chain for each channel."""
-    axes = [length for length in reversed(shape) if length > 1][:-1]
-    if len(set(element.fields)) > 1:
-        return element._replace(lags=tuple(accumulate(axes, mul)))
+    """Choose among planes, one chain, and a chain for each channel. All fields are alike."""
+    axes = _inner_axes(shape)
     number, data = element.fields[:1], cell[element.skip :]
     width = width_of(number)
     unarranged = Layout(number, element.skip)
@@ -214,10 +229,10 @@ def _as_planes(cell: memoryview, chain: Layout) -> Layout | None:
     if width not in PLANE_WIDTHS or len(data) <= _TOO_FEW_FOR_PLANES * width:
         return None
     wanted = min(len(data) // (8 * width), _LOOK)
-    bits = _kernels.plane_bits(data, width, 1, wanted)
+    bits = _kernels.plane_bits(data, width, 1, wanted, 1)  # at the places that a chain is judged by
     if bits > _kernels.rough_bits(data, number, width, 1, wanted) + 1:
         return None
-    unrotated = _kernels.plane_bits(data, width, 0, wanted)
+    unrotated = _kernels.plane_bits(data, width, 0, wanted, 1)
     rotation, bits = (0, unrotated) if unrotated < _CLEAR_GAIN * bits else (1, bits)
     needed = bits - _TIE_BITS if number & _kernels.FLOAT and bits > 9 else bits + _TIE_BITS
     planes = Layout(chain.fields[:1], chain.skip, rotation=rotation)
@@ -228,7 +243,7 @@ def _bits(cell: memoryview, layout: Layout, most: int = _LOOK) -> float:
     """For each byte."""
     data, stride = cell[layout.skip :], width_of(layout.fields)
     if layout.rotation is not None:
-        return _kernels.plane_bits(data, stride, layout.rotation, _LOOK) / stride
+        return _kernels.plane_bits(data, stride, layout.rotation, _LOOK // _RUN, _RUN) / stride
     costs = [*_field_bits(data, layout, min(max(len(data) // (32 * stride), _GLANCE), most))]
     return sum(costs) * len(layout.fields) / len(costs) / stride
 

@@ -127,6 +127,11 @@ def test_interleaved_channels_cost_no_more_than_planar_ones():
     assert len(entcoder.compress(b"RIFF" * 11 + samples.tobytes(), "auto")) < 1.01 * planar
 
 
+def test_records_of_like_fields_cost_what_the_fields_do_apart():
+    columns = [random(seed).normal(0, 9.0**seed, 20_000).astype("f4") for seed in range(6)]
+    assert size_of(np.rec.fromarrays(columns)) < 1.005 * sum(map(size_of, columns))
+
+
 def test_widened_weights_cost_what_the_narrow_ones_do():
     narrow = random().normal(0, 0.02, 200_000).astype("f4").view("u4") >> 16
     blob = entcoder.compress((narrow << 16).tobytes(), "auto")

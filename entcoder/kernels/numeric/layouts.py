@@ -96,6 +96,6 @@ def surveyed_bits(data: View[u8], field: int, stride: int, wanted: int, may_inde
 
 
 @entry
-def plane_bits(data: View[u8], width: int, rotation: int, wanted: int) -> float:
-    """For each number, as planes."""
-    return count_planes(data, width, rotation, wanted, stack(i64, 2048), stack(i64, 8)) / BIT
+def plane_bits(data: View[u8], width: int, rotation: int, runs: int, run: int) -> float:
+    """For each number, as planes, going by so many runs of numbers."""
+    return count_planes(data, width, rotation, runs, run, stack(i64, 2048), stack(i64, 8)) / BIT

@@ -50,25 +50,32 @@ from entcoder.kernels.numeric.streams import (
 )
 
 FEWEST_FOR_PLANES: Final = 32  # a vector
-_AHEAD = 24  # samples, each of which is likely to miss the cache
+_AHEAD = 12  # runs, each of which is likely to miss the cache
 _NOISE = 250  # a plane is stored unless coding takes off more than one part in so many of the whole
 
 
 @entry
 def count_planes(
-    data: View[u8], width: int, rotation: int, wanted: int, counts: Span[i64], costs: Span[i64]
+    data: View[u8],
+    width: int,
+    rotation: int,
+    runs: int,
+    run: int,
+    counts: Span[i64],
+    costs: Span[i64],
 ) -> int:
-    """Count each plane of up to `wanted` numbers, and give its cost for a byte. Returns the sum."""
-    count, spare = len(data) // width, 64 - 8 * width
-    sampled = min(count, wanted)
-    stride = count // sampled
+    """Count each plane of up to so many runs of numbers, and give its cost. Returns the sum."""
+    runs, spare = min(len(data) // (width * run), runs), 64 - 8 * width
+    stride, sampled = len(data) // (width * run * max(runs, 1)), max(runs * run, 1)
     fill(counts[: 256 * width], 0)
-    for index in range(sampled):
-        prefetch(data, sampled_place(index + _AHEAD, stride) * width)
-        word = word_at(data, sampled_place(index, stride) * width)
-        word = (word << rotation) | (shift_right(word << spare, 63) & rotation)
-        for plane in range(width):
-            counts[256 * plane + ((word >> (8 * plane)) & 255)] += 1
+    for index in range(runs):
+        prefetch(data, sampled_place(index + _AHEAD, stride) * width * run)
+        numbers = data[sampled_place(index, stride) * width * run :]
+        for start in range(0, width * run, width):
+            word = word_at(numbers, start)
+            word = (word << rotation) | (shift_right(word << spare, 63) & rotation)
+            for plane in range(width):
+                counts[256 * plane + ((word >> (8 * plane)) & 255)] += 1
     total = 0
     for plane in range(width):
         cost, distinct = information(counts[256 * plane :][:256])
@@ -105,7 +112,10 @@ def encode_planes(
     """Returns the size, or -1 if `out` is too small. Its end holds the planes to be coded."""
     counts, costs, coders, places = stack(i64, 2048), stack(i64, 8), stack(i64, 8), stack(i64, 8)
     count, stored = len(data) // width, 0
-    total, length = count_planes(data, width, rotation, 4096, counts, costs), _segment_length(count)
+    total, length = (
+        count_planes(data, width, rotation, 256, 16, counts, costs),
+        _segment_length(count),
+    )
     fill(state[POSITION:], 0)
     for plane in range(width):
         other_bits = (total - costs[plane]) * length // BIT
