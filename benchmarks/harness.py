@@ -80,3 +80,9 @@ def verified(data, compress, decompress):
     require(bytes(back) == data)
     jobs = (lambda: compress(data)), (lambda: decompress(blob))
     return Trial(*jobs, len(blob), first_seconds=(encoding, decoding))
+
+
+def cycled(paths, size):
+    """The files joined, and joined again until there are `size` bytes."""
+    once = b"".join(path.read_bytes() for path in paths)
+    return (once * -(-size // len(once)))[:size]

@@ -1,38 +1,41 @@
-"""Race the command line on a large text file: `python -m benchmarks.shell FILE`."""
+"""Race the command line on the files in FOLDER, joined again and again to make 1 GB."""
 
 import os
-import shutil
 import tempfile
 from pathlib import Path
 
 import click
 
 import entcoder
-from benchmarks.harness import best_times, require
+from benchmarks.harness import best_times, cycled, require
 from benchmarks.interfaces import shell
 
-# Our command, the peer's, and whether our start-up is set aside.
+# Our command and the peer's. Each writes to /dev/null, unless it names a folder.
 RACES = [
-    ("entcoder compress -f medium", "python -c 'import numpy, click'", False),
-    ("entcoder compress -T1 -c big", "zstd -1 --single-thread -c big", False),
-    ("entcoder compress -T2 -c big", "zstd -1 -T2 -c big", False),
-    ("entcoder decompress -T1 -c big.entc", "zstd -dc big.zst", False),
-    ("entcoder decompress -T2 -c big.entc", "zstd -dc big.zst", False),
-    ("entcoder analyze big", "zstd -1 -c big", False),
-    ("entcoder compress -r a", "gzip -kr b", True),
+    ("entcoder compress -f medium", "python -c 'import numpy, click'"),
+    ("entcoder -3 -T1 -c big", "zstd -3 --single-thread -c big"),
+    ("entcoder -3 -T2 -c big", "zstd -3 -T2 -c big"),
+    ("entcoder -d -T1 -c big.entc", "zstd -dc big.zst"),
+    ("entcoder -d -T2 -c big.entc", "zstd -dc big.zst"),
+    ("entcoder -3 -r a", "gzip -kr b"),
 ]
+_RESETS = "rm -f a/*.entc", "rm -f b/*.gz"
 
 
-def _prepare(big):
-    shutil.copyfile(big, "big")
-    with big.open("rb") as file:
-        Path("medium").write_bytes(file.read(150_000))
-        pieces = [file.read(4096) for _ in range(2000)]
-    for folder in map(Path, ("a", "b", "small")):
+def _prepare(data):
+    Path("big").write_bytes(data)
+    Path("medium").write_bytes(data[:150_000])
+    step = len(data) // 2000
+    for folder in map(Path, "ab"):
         folder.mkdir()
-        for number, piece in enumerate(pieces):
-            (folder / str(number)).write_bytes(piece)
-    shell("entcoder compress big; entcoder -dc big.entc | cmp - big; zstd -1 <big >big.zst")()
+        for number in range(2000):
+            (folder / str(number)).write_bytes(data[number * step : number * step + 4096])
+    shell("entcoder -3 big; entcoder -dc big.entc | cmp - big; zstd -3 <big >big.zst")()
+    shell("entcoder -3 -r a; gzip -kr b")()
+
+
+def _size(pattern):
+    return sum(path.stat().st_size for path in Path().glob(pattern))
 
 
 def _seek(size):
@@ -41,30 +44,22 @@ def _seek(size):
         return file.read(4096)
 
 
-def _read_all():
-    with entcoder.open("big.entc") as file:
-        while file.read(1 << 20):
-            pass
-
-
 @click.command(help=__doc__)
-@click.argument("big", type=click.Path(exists=True, resolve_path=True, path_type=Path))
-def main(big):
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
-        _prepare(big)
-        (start,) = best_times([shell("entcoder compress -c small/0")])
-        print(f"start-up {start:.3f} s; seconds for ours, ours less start-up, and the peer")
-        resets = shell("rm -f a/*.entc"), shell("rm -f b/*.gz")
-        for command, peer, net in RACES:
-            ours, theirs = best_times([shell(command), shell(peer)], 4, resets=resets)
-            ratio = theirs / (ours - start * net)
-            print(f"  {command:38}{ours:7.3f}{ours - start:7.3f}{theirs:7.3f}{ratio:7.2f}x  {peer}")
-        size = big.stat().st_size
-        with big.open("rb") as file:
-            require(_seek(size) == os.pread(file.fileno(), 4096, size // 2))
-        seek, whole = best_times([lambda: _seek(size), _read_all])
-        print(f"  4 KB from the middle takes {1e3 * seek:.2f} ms, {seek / whole:.2%} of it all")
+@click.argument("folder", type=click.Path(exists=True, resolve_path=True, path_type=Path))
+@click.option("--size", default=10**9, help="In bytes.")
+def main(folder, size):
+    data = cycled(sorted(folder.iterdir()), size)
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        _prepare(data)
+        print(f"size against zstd -3: {_size('big.entc') / _size('big.zst'):.3f}")
+        print(f"small files' size against gzip: {_size('a/*.entc') / _size('b/*.gz'):.3f}")
+        for command, peer in RACES:
+            jobs = [shell(command), shell(peer)]
+            ours, theirs = best_times(jobs, 3, resets=[*map(shell, _RESETS)])
+            print(f"  {command:32}{ours:7.3f} s{theirs:7.3f} s{theirs / ours:7.2f}x  {peer}")
+        require(_seek(size) == data[size // 2 : size // 2 + 4096])
+        print(f"  4 KB from the middle takes {1e3 * best_times([lambda: _seek(size)])[0]:.2f} ms")
 
 
 if __name__ == "__main__":

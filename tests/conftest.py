@@ -2,6 +2,8 @@ import json
 import os
 import subprocess
 import sys
+import sysconfig
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -37,6 +39,24 @@ def corpus_files(corpus):
     """(name, content, reference values) for each file of the corpus."""
     files = json.loads((corpus / "reference.json").read_text())["files"]
     return [(name, (corpus / name).read_bytes(), values) for name, values in files.items()]
+
+
+@pytest.fixture(scope="session")
+def real_files():
+    """Up to 1.5 MB of each kind of file that Python and NumPy have, and of any corpus files."""
+    library, numpy = Path(sysconfig.get_path("stdlib")), Path(find_spec("numpy").origin).parent
+    kinds = {
+        "prose": [library / "pydoc_data" / "topics.py"],
+        "source": library.glob("*.py"),
+        "headers": numpy.rglob("*.h"),
+        "tables": numpy.glob("_core/tests/data/*.csv"),
+        "machine code": [Path(find_spec("numpy._core._multiarray_umath").origin)],
+    }
+    if folder := os.environ.get("ENTCODER_CORPUS"):
+        names = json.loads(Path(folder, "reference.json").read_text())["files"]
+        kinds |= {name: [Path(folder, name)] for name in names if "artificial" not in name}
+    files = {kind: b"".join(map(Path.read_bytes, sorted(paths))) for kind, paths in kinds.items()}
+    return {kind: data[:1_500_000] for kind, data in files.items() if len(data) >= 1 << 16}
 
 
 @pytest.fixture(scope="session")

@@ -141,7 +141,7 @@ def _why_bound_differs(report: Report) -> tuple[str, str]:
     if "delta" in codings:
         return "base", "as differences from the base, the numbers' entropy is"
     if codings & {"lz", "dictionary"}:
-        return "matches", "repeats are copied; the entropy of what is left to code is"
+        return "matches", "repeats are copied; what is left has entropy"
     if "numeric" in codings:
         return "transforms", "once they are transformed, the numbers' entropy is"
     if "context" in codings:

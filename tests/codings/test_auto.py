@@ -93,10 +93,11 @@ def test_each_part_of_a_mixed_file_gets_its_own_coding(english):
     assert entcoder.compress(data, "auto", 1) == entcoder.compress(data, "auto", 3)
 
 
-def test_no_corpus_file_is_larger_than_with_gzip(corpus_files):
-    for name, data, _ in corpus_files:
-        if 64_000 < len(data) < 1_300_000:
-            assert coded(data).output_bytes <= 1.005 * len(gzip.compress(data, 6)), name
+def test_no_real_file_is_larger_than_with_gzip(real_files):
+    for name, data in real_files.items():
+        assert coded(data[:700_000]).output_bytes <= 1.005 * len(
+            gzip.compress(data[:700_000], 6)
+        ), name
 
 
 def test_records_of_counters_beat_gzip():

@@ -1,10 +1,8 @@
 import gzip
 import io
 import json
-import sysconfig
 from contextlib import suppress
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -33,9 +31,8 @@ def round_trip(data, effort):
 
 
 @pytest.fixture(scope="module")
-def source_code():
-    paths = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
-    return b"".join(path.read_bytes() for path in paths)[:1_500_000]
+def source_code(real_files):
+    return real_files["source"]
 
 
 @given(repetitive, st.sampled_from(EFFORTS))

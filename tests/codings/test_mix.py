@@ -102,11 +102,9 @@ def test_every_damaged_payload_is_refused(english):
                 mix.decode(memoryview(wrong), memoryview(bytearray(300)))
 
 
-def test_corpus_sizes_against_xz_and_bzip2(corpus_files):
+def test_real_files_against_xz_and_bzip2(real_files):
     ratios = []
-    for name, data, _ in corpus_files:
-        if len(data) >= 65536 and "artificial" not in name:
-            part = data[:65536]
-            best = min(len(lzma.compress(part)), len(bz2.compress(part)))
-            ratios.append(len(round_trip(part)) / best)
+    for part in (data[-65536:] for data in real_files.values()):
+        best = min(len(lzma.compress(part)), len(bz2.compress(part)))
+        ratios.append(len(round_trip(part)) / best)
     assert math.prod(ratios) ** (1 / len(ratios)) < 0.9
