@@ -14,14 +14,14 @@ import numpy as np
 import numpy.typing as npt
 
 from entcoder import native
-from entcoder.buffers import equal_parts
-from entcoder.codings import Encode, huffman, stored
+from entcoder.codings import Coded, Encode, huffman, stored
 from entcoder.planning import numeric, structured
 from entcoder.planning.estimates import Sample
 from entcoder.planning.savings import context_saving
 from entcoder.planning.settings import ORDER_0, Settings
 from entcoder.planning.structured import REAL_GAIN, Quick
-from entcoder.transforms.matches import saved_bits
+from entcoder.symbols import Kind
+from entcoder.symbols.elements import Elements
 
 #: Judged as one. It holds whole numbers of every width, and planes of whole segments.
 CELL = 3 << 19
@@ -29,8 +29,7 @@ _SHORTEST_CELL = 1 << 18  # a shorter end stays with the cell before it
 _SPARSE_BITS = 0.5  # below this a byte, a block's tables matter, so cells are joined
 _TELLING_BITS = 64  # a repeat of so much information is no accident
 _NOISE_BITS = 7.8
-_RIVAL = 1.25  # numbers stay as they are unless matches come within this factor on a sample
-_TOO_SHORT_TO_JUDGE, _LONGEST_PART = 3 << 10, 4 << 10
+_TOO_SHORT_TO_JUDGE = 3 << 10
 
 
 class _Verdict(NamedTuple):
@@ -66,48 +65,53 @@ def _judge_cells(
     piece: memoryview, settings: Settings
 ) -> Iterator[tuple[int, int, _Verdict, Quick]]:
     seen = np.zeros(1 << (len(piece) >> 8).bit_length(), np.uint32)
-    start, numbers, near = 0, None, False
-    while start < len(piece):
-        end = len(piece)
-        if end - start >= CELL + _SHORTEST_CELL:
-            end = start + settings.kind.boundary(piece[start : start + CELL])
+    is_typed, may_match = isinstance(settings.kind, Elements), settings.method not in ORDER_0
+    numbers, near = None, False
+    for start, end in _cells(piece, settings.kind):
         cell, previous = piece[start:end], numbers
-        numbers = numeric.choose(cell, settings, previous)
+        sample = None if is_typed or previous else Sample(cell)
+        numbers = None if sample and sample.is_text else numeric.choose(cell, settings, previous)
         if numbers and numbers.is_final:
             yield start, end, _Verdict(numbers, False), Quick(numbers.encode, 0, 0)
-            start = end
             continue
-        if numbers is None or numbers is not previous:
-            quick = _quick_choice(cell, numbers, settings)
-            near = settings.method not in ORDER_0 and _has_near_structure(cell, quick, settings)
-        far = not near and settings.method not in ORDER_0
-        far = far and _has_far_repeats(piece[:end], start, quick, seen)
-        far = far and not (start == 0 and numbers and numbers.finds_repeats)
+        if near or numbers is None or numbers is not previous:
+            sample = sample or Sample(cell)
+            quick = _quick_choice(sample, numbers, settings)
+            near = may_match and _has_near_structure(cell, sample, quick, settings)
+        far = may_match and not near and _has_far_repeats(piece[:end], start, quick, seen)
+        if start == 0 and numbers and numbers.finds_repeats:  # they all lie within this block
+            far = False
         yield start, end, _Verdict(numbers, near or far), quick
+
+
+def _cells(piece: memoryview, kind: Kind) -> Iterator[tuple[int, int]]:
+    start = 0
+    while len(piece) - start >= CELL + _SHORTEST_CELL:
+        end = start + kind.boundary(piece[start : start + CELL])
+        yield start, end
         start = end
+    yield start, len(piece)
 
 
-def _quick_choice(cell: memoryview, numbers: numeric.Choice | None, settings: Settings) -> Quick:
-    sample = Sample(cell)
+def _quick_choice(sample: Sample, numbers: numeric.Choice | None, settings: Settings) -> Quick:
     if numbers:
         return Quick(numbers.encode, numbers.cost, sample.plain_cost)
-    coder = sample.byte_coding(settings.method)
+    return Quick(partial(_as_bytes, sample, settings.method), sample.plain_cost, sample.plain_cost)
+
+
+def _as_bytes(sample: Sample, method: str, block: memoryview) -> Coded:
+    coder = sample.byte_coding(method)
     # A sample can miss a gain of a few thousandths, and Huffman stores what it cannot shrink.
-    coder = huffman.encode if coder is stored.encode else coder
-    return Quick(coder, sample.plain_cost, sample.plain_cost)
+    return (huffman.encode if coder is stored.encode else coder)(block)
 
 
-def _has_near_structure(cell: memoryview, quick: Quick, settings: Settings) -> bool:
-    """Whether neighbouring bytes say more than the quick choice makes use of."""
-    if len(cell) < _TOO_SHORT_TO_JUDGE:
+def _has_near_structure(cell: memoryview, sample: Sample, quick: Quick, settings: Settings) -> bool:
+    """Whether neighbouring bytes may say more than the quick choice makes use of.
+
+    A few matches in a sample are enough. A whole cell has more, and may be less even than it looks.
+    """
+    if len(cell) < _TOO_SHORT_TO_JUDGE or sample.matched_share < 0.99:
         return True
-    # Few and long parts, since a match needs its source in the same one.
-    thirds = equal_parts(cell, 3)
-    length = min(max(len(cell) // 24, _TOO_SHORT_TO_JUDGE // 3), _LONGEST_PART)
-    sample = thirds[:, (thirds.shape[1] - length) // 2 :][:, :length].ravel().data
-    matched_cost = quick.plain_cost - saved_bits(sample, quick.plain_cost) / len(sample)
-    if quick.hope(max(matched_cost, 0)) < (1 - 5 * REAL_GAIN) * quick.cost:
-        return matched_cost < _RIVAL * quick.cost
     is_bytes = quick.cost == quick.plain_cost < _NOISE_BITS
     return is_bytes and settings.method == "auto" and context_saving(cell) > 0.03
 

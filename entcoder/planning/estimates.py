@@ -1,10 +1,13 @@
 """What coding plain bytes would cost, going by a small sample that is spread over the data."""
 
+import numpy as np
+
 from entcoder import native
 from entcoder.buffers import equal_parts
 from entcoder.codings import Encode, ans, huffman, stored
 from entcoder.forks import cached_property
 from entcoder.planning.settings import ORDER_0
+from entcoder.transforms.matches import saved_bits
 
 _WINDOWS = 8
 _WINDOW_BYTES = 1536
@@ -26,6 +29,17 @@ class Sample:
     def plain_cost(self) -> float:
         """Of coding the bytes as they are."""
         return float(native.survey.ideal_bits(self.data, 1) / len(self.data))
+
+    @cached_property
+    def matched_share(self) -> float:
+        """The share of that cost that is left once matches are taken out."""
+        bits = self.plain_cost * len(self.data)
+        return 1 - saved_bits(self.data, self.plain_cost) / bits if bits > 0 else 0.0
+
+    @property
+    def is_text(self) -> bool:
+        """Numbers may lack control characters or have many matches, but seldom both."""
+        return np.frombuffer(self.data, np.uint8).min() >= ord("\t") and self.matched_share < 0.9
 
     def byte_coding(self, method: str) -> Encode:
         """The quickest coding that comes close to the best for the bytes as they are."""

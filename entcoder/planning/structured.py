@@ -23,10 +23,6 @@ class Quick(NamedTuple):
     #: Of the bytes by their frequencies alone.
     plain_cost: float
 
-    def hope(self, matched_cost: float) -> float:
-        """What a stronger search might reach, if a weak one gets here: the same gain again."""
-        return matched_cost**2 / max(self.plain_cost, matched_cost, 0.01)
-
 
 def encode(block: memoryview, quick: Quick, settings: Settings) -> Coded:
     if settings.method != "auto":
@@ -46,7 +42,9 @@ def encode(block: memoryview, quick: Quick, settings: Settings) -> Coded:
 
 
 def _hope_of_sorting(block: memoryview, quick: Quick, matched_cost: float) -> float:
-    return min(quick.hope(matched_cost), quick.plain_cost * (1 - context_saving(block)))
+    """Sorting gains at most about what quick matches gained, once more; or what context would."""
+    gained_twice = matched_cost**2 / max(quick.plain_cost, matched_cost)
+    return min(gained_twice, quick.plain_cost * (1 - context_saving(block)))
 
 
 def _or_quick(matched: Coded, block: memoryview, quick: Quick) -> Coded:
