@@ -69,6 +69,9 @@ CONTENTS = {
     "counter": _counter,
     "echo": lambda size, seed: (SOURCES["uniform"].sample(size // 2 + 1, seed) * 2)[:size],
     "gaps": _gaps,
+    "lines": lambda size, seed: b"".join(b"%d\n" % (10**6 + n) for n in range(seed, seed + size))[
+        :size
+    ],
     "revisions": _revisions,
     "text": _text,
     "varied": _varied,
@@ -218,6 +221,7 @@ LONG = {
     "sort-counter": Recipe("counter", 2000, method="sort"),
     "sort-echo": Recipe("echo", 4000, method="sort"),
     "lz-echo": Recipe("echo", 4000, method="lz"),
+    "lz-regular": Recipe("lines", 60_000, method="lz"),
     "lz-revisions": Recipe("revisions", 100_000, method="lz"),
     "mix-calls": Recipe("calls", 1000, method="mix"),
     "auto-counter": Recipe("counter", 20_002, method="auto"),
@@ -246,7 +250,7 @@ RECIPES = SMALL | LONG
 #: These pin the limits that only large blocks reach. The reference decoder is too slow for them.
 LARGE = {
     "ans-large": Recipe("zipf", 220_000, method="ans"),
-    "lz-far": Recipe("gaps", 2_500_000, method="lz"),
+    "lz-far": Recipe("gaps", 8_000_000, method="lz", block_size=8 << 20),
     "lz-large": Recipe("text", 500_000, method="lz"),
     "mix-large": Recipe("revisions", 4_200_000, method="mix"),
     "sort-far": Recipe("gaps", 3_500_000, method="sort"),

@@ -3,7 +3,9 @@
 import importlib
 import io
 import os
+import re
 import sys
+from itertools import takewhile
 from typing import Any
 
 import click
@@ -48,6 +50,10 @@ class _Commands(click.Group):
         parent: click.Context | None = None,
         **extra: Any,
     ) -> click.Context:
+        for word in takewhile("--".__ne__, args):
+            if re.fullmatch(r"-[1-9]\d", word) and (_lacks_command(args) or args[0] == "compress"):
+                # Click would read zstd's -19 as -1 and then -9.
+                raise click.UsageError(f"there is no level {word[1:]}; they run from -1 to -9")
         if not extra.get("resilient_parsing") and _lacks_command(args):
             return load(_NO_COMMAND).make_context(info_name, args, parent, **extra)
         return super().make_context(info_name, args, parent, **extra)

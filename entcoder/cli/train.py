@@ -2,6 +2,7 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import click
@@ -30,11 +31,20 @@ from entcoder.symbols.blocks import tally
     default="huffman",
     help="A Huffman code, unless given; or for lz, a dictionary of what the samples share.",
 )
+@click.option(
+    "--lines", is_flag=True, help="Take each line as a sample, as in a log or JSON Lines."
+)
 @options.force
 @options.symbols
 @options.dtype
 def command(
-    output: str, method: str, force: bool, symbols: str, dtype: str | None, **shared: Any
+    output: str,
+    method: str,
+    lines: bool,
+    force: bool,
+    symbols: str,
+    dtype: str | None,
+    **shared: Any,
 ) -> None:
     """Fit a code or a dictionary to sample FILEs, for --model to use on many small files."""
     kind, batch = chosen_kind(symbols, dtype), Batch(reads_entc=False, **shared)
@@ -45,7 +55,7 @@ def command(
     seen, excerpt, samples = kind.count(memoryview(b"")), Excerpt(), list[os.stat_result]()
 
     def excerpted(source: BinaryIO) -> Iterator[memoryview]:
-        for piece in pieces(source):
+        for piece in (memoryview(line) for line in source) if lines else pieces(source):
             excerpt.add(piece)
             yield piece
 
@@ -59,13 +69,17 @@ def command(
 
     def save(path: str) -> None:
         model = Dictionary.fit(excerpt.records) if method == "lz" else HuffmanModel.fit(seen, kind)
-        # A model holds the words of its samples, so it is as secret as they are.
-        secret = any(stat.S_ISREG(s.st_mode) and not s.st_mode & stat.S_IROTH for s in samples)
+        # A model holds the words of its samples, so it is as secret as they are. Nothing tells
+        # how secret a pipe's data is, and a dictionary holds whole stretches of it.
+        secret = any(
+            _is_private(name, status, path) if stat.S_ISREG(status.st_mode) else method == "lz"
+            for name, status in zip(batch.paths, samples, strict=True)
+        )
         with publish(path, force=force, private=secret) as sink:
             sink.write(f"{model.to_json()}\n".encode())
         if batch.reports:
             trials = try_models(excerpt.records, method, symbols, dtype)
-            training = Training(model, len(samples), seen, trials)
+            training = Training(model, len(samples), seen, trials, excerpt.was_cut)
             batch.report(
                 lambda: {"output": output, **fields(training)},
                 lambda: describe(training, name_of(path)),
@@ -73,3 +87,10 @@ def command(
 
     batch.run(read)  # exits if any sample fails, rather than save a model of the rest
     for_each([target], save)
+
+
+def _is_private(sample: str, status: os.stat_result, model: str) -> bool:
+    """Whether its mode keeps others out, or that of a folder which the model will not be in."""
+    folders = {*Path(sample).resolve().parents} - {*Path(model).resolve().parents}
+    is_open = all(folder.stat().st_mode & stat.S_IXOTH for folder in folders)
+    return not (status.st_mode & stat.S_IROTH and is_open)

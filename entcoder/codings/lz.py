@@ -1,4 +1,4 @@
-"""LZ77: runs of literals and matches, whose fields each go through the Huffman coder."""
+"""LZ77: runs of literals and matches, whose fields each go through an order-0 coder."""
 
 import numpy as np
 import numpy.typing as npt
@@ -10,7 +10,11 @@ from entcoder.results import Part
 from entcoder.transforms.matches import padded
 
 #: The fields that make up each part of the report.
-_PARTS = {"literals": [7], "lengths": [0, 2, 3, 6], "distances": [1, 4, 5]}
+_PARTS = {
+    "literals": [native.lz.LITERALS],
+    "lengths": [native.lz.TOKENS, native.lz.MORE_RUN, native.lz.MORE_LENGTH, native.lz.LONG_PARTS],
+    "distances": [native.lz.BUCKETS, native.lz.LOW_BYTES, native.lz.MIDDLE_BYTES],
+}
 
 
 def encode(block: memoryview, effort: int = 3, history: bytes = b"") -> Coded:
@@ -29,6 +33,12 @@ def account_of(totals: npt.NDArray[np.int64]) -> Account:
     parts = [Part(name, *totals[rows].sum(axis=0).tolist()) for name, rows in _PARTS.items()]
     bits, entropy_bits = totals.sum(axis=0).tolist()
     return Account(bits, entropy_bits, parts=tuple(parts))
+
+
+def share_of_matches(coded: Coded) -> float:
+    """The share of its bits that are not literals."""
+    account = coded.account()
+    return 1 - account.parts[0].bits / max(account.payload_bits, 1)
 
 
 def decode(payload: memoryview, out: memoryview, start: int = 0) -> None:

@@ -125,6 +125,7 @@ def _levels(report: Report) -> Iterator[tuple[str, float, str]]:
             yield _DIVERGENCE, payload, f"{_why_divergent(report)}: cross-entropy {payload:.4f}"
     if report.cross_entropy is None:
         tables = "alphabet, tables" if "alphabet" in report.blocks else "tables"
+        tables = "the model's id" if set(report.blocks) == {"dictionary"} else tables
         yield "overhead", report.bits_per_symbol or 0.0, f"{tables}, checks and framing"
     else:
         yield "framing", report.bits_per_symbol or 0.0, "headers and checks; there is no table"
@@ -159,7 +160,9 @@ def _why_above_bound(report: Report, payload: float, bound: float) -> str:
     codings = set(report.blocks) - {"repeat"}
     if codings == {"stored"}:
         return "stored, since coding would not shrink it"
-    if codings == {"lz"}:
+    if codings and codings <= {"lz", "dictionary"}:
+        if "dictionary" in codings:
+            return "the dictionary's codes were fitted to its samples"
         return "a codeword is a whole number of bits"
     if report.method == "huffman" and "stored" not in codings:
         if bound < 1 and payload > 1.1 * bound:

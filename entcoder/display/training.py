@@ -15,10 +15,12 @@ class Training(NamedTuple):
     seen: Tally
     #: As `try_models` gives them.
     trials: tuple[float, dict[str, float]] | None
+    #: Whether long samples were tried in pieces.
+    was_cut: bool
 
 
 def fields(training: Training) -> dict[str, Any]:
-    model, files, seen, trials = training
+    model, files, seen, trials, _ = training
     return {
         "id": model.id,
         "method": model.method,
@@ -32,16 +34,17 @@ def fields(training: Training) -> dict[str, Any]:
 
 
 def describe(training: Training, name: str) -> str:
-    model, files, seen, trials = training
+    model, files, seen, trials, was_cut = training
     lines = [
         f"{name}: {'dictionary' if model.method == 'lz' else 'model'} {model.id}, "
         f"from {counted(seen.total(), model.kind.name)} "
         f"({len(seen.counts()):,} distinct) in {counted(files, 'file')}"
     ]
     if trials:
-        lines.append(f"Samples that were held out come to {trials[0]:.0%} of their size.")
+        what = "Pieces of 16 KiB" if was_cut else "Samples"
+        lines.append(f"{what} that were held out come to {trials[0]:.0%} of their size.")
         if better := _better(*trials):
-            lines.append(f"With {better} they would come to {trials[1][better]:.0%}.")
+            lines.append(f"With {better} instead, they would come to {trials[1][better]:.0%}.")
     return "\n  ".join(lines)
 
 

@@ -1,9 +1,9 @@
 """Quick looks at data, from which `auto` chooses. The results are the same on every CPU."""
 
 from entcoder.compiler.decorators import entry, inline
-from entcoder.compiler.integers import popcount, shift_right, trailing_zeros
-from entcoder.compiler.spans import Span, View, fill, i8, i64, recast, stack, u8, u16, u32
-from entcoder.compiler.vectors import load, reinterpret, to_bits
+from entcoder.compiler.integers import shift_right, trailing_zeros
+from entcoder.compiler.spans import Span, View, fill, i64, recast, stack, u8, u16, u32
+from entcoder.compiler.vectors import load, to_bits
 from entcoder.kernels.counting import count_bytes
 from entcoder.kernels.huffman.code import build_code
 from entcoder.kernels.information import BIT, information
@@ -47,17 +47,6 @@ def huffman_excess(counts: View[i64]) -> int:
     return bits - information(counts)[0] // BIT
 
 
-@entry
-def plain_bytes(data: View[u8]) -> int:
-    """How many bytes lie in groups of 16 with equal top bits: common in headers, rare in noise."""
-    groups = 0
-    for first in range(0, len(data) - 63, 64):
-        tops = to_bits(reinterpret(load(data, first, 64), i8) < 0)
-        changes = (tops ^ (tops >> 1)) & 0x7FFF7FFF7FFF7FFF
-        groups += 4 - popcount((changes + 0x7FFF7FFF7FFF7FFF) & ~0x7FFF7FFF7FFF7FFF)
-    return 16 * groups
-
-
 @inline
 def _anchors(data: View[u8], first: int) -> int:
     """Marks about one in 1024 of 32 even places, going by the four bytes at each."""
@@ -66,9 +55,7 @@ def _anchors(data: View[u8], first: int) -> int:
 
 
 @entry
-def repeated_share(
-    data: View[u8], start: int, words: int, even_only: int, seen: Span[u32]
-) -> float:
+def repeated_share(data: View[u8], start: int, words: int, seen: Span[u32]) -> float:
     """The share of `data[start:]` that repeats, for 8 * `words` bytes, something earlier.
 
     Only a sample of places is tested. Their content selects them, so a repeat is sampled at the
@@ -77,10 +64,10 @@ def repeated_share(
     """
     tested = repeated = 0
     for first in range(start, len(data) - 8 * words - 68, 64):
-        marks = _anchors(data, first) | (0 if even_only else _anchors(data, first + 1) << 32)
+        marks = _anchors(data, first)
         while marks:
             mark, marks = trailing_zeros(marks), marks & (marks - 1)
-            following, key = recast(data[first + 2 * (mark & 31) + (mark >> 5) :], i64), 0
+            following, key = recast(data[first + 2 * mark :], i64), 0
             for word in range(words):
                 key = (key ^ shift_right(key, 29) ^ following[word]) * _SCRAMBLE
             cell, tag = shift_right(key, 40) & (len(seen) - 1), (key >> 16) & 0xFFFFFFFF

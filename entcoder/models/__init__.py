@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from entcoder.buffers import Buffer, byte_view
 from entcoder.codes import documents
-from entcoder.codings import Coded, Coding, Plan
+from entcoder.codings import Coded, Coding, Encode, Plan
 from entcoder.codings.modelled import NEEDS
 from entcoder.disk.publishing import publish
 from entcoder.forks import importing
@@ -98,7 +98,8 @@ class Model:
         """Refuse a method or symbols that the model cannot be used with."""
         if method != self.method and not self.plans:
             name = NEEDS[self.coding]
-            raise ValueError(f"a {name} goes with the method {self.method}, not with {method}")
+            asked = "levels 2 to 6" if method == "quick" else method
+            raise ValueError(f"a {name} goes with the method {self.method}, not with {asked}")
         if kind not in (BYTES, self.kind):
             raise ValueError(f"the model's symbols are {self.kind.name}, not {kind.name}")
 
@@ -129,6 +130,10 @@ class Model:
     def encode(self, block: memoryview) -> Coded:
         """A payload of the model's own type starts with its id."""
         raise NotImplementedError
+
+    def encoder(self, level: int | None) -> Encode:
+        """`encode`, at a level if the kind has any use for one."""
+        return self.encode
 
     def planner(self, rest: Plan) -> Plan:
         """A plan for one stream, which hands to `rest` what the model does not help with."""

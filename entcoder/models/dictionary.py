@@ -12,7 +12,7 @@ from xxhash import xxh3_64_intdigest
 from entcoder import native
 from entcoder.codes.codebook import Codebook, complete_code
 from entcoder.codes.lengths import Integers, code_lengths
-from entcoder.codings import Account, Coded, Coding, lz, require
+from entcoder.codings import Account, Coded, Coding, Encode, lz, require
 from entcoder.forks import cached_property
 from entcoder.measures.counts import total_information
 from entcoder.models import Model
@@ -20,7 +20,7 @@ from entcoder.models.excerpt import Excerpt
 from entcoder.symbols import BYTES, Kind
 from entcoder.transforms.matches import padded
 
-MOST_BYTES = 1 << 15
+_TRAINED_BYTES, MOST_BYTES = 1 << 15, 1 << 20
 _STRETCHES = 128, 512, 2048  # the lengths to try
 _FIELDS, _LONGEST_CODEWORD = native.lz.FIELDS, native.lz.LONGEST_CODEWORD
 _LONGEST_RECORD = native.lz.LONGEST_RECORD
@@ -32,8 +32,8 @@ class Dictionary(Model):
 
     def __init__(self, text: bytes, lengths: Integers) -> None:
         """`lengths` has a row of 256 for each field."""
-        if len(text) > MOST_BYTES or len(text) % 16:
-            raise ValueError(f"its text must be a multiple of 16 bytes, and at most {MOST_BYTES:,}")
+        if len(text) > MOST_BYTES:
+            raise ValueError(f"its text is over {MOST_BYTES:,} bytes")
         self._text, self._lengths = text, lengths
         digest = xxh3_64_intdigest(lengths.astype(np.uint8).tobytes() + text)
         self._id_bytes = digest.to_bytes(8, "little")[:4]
@@ -60,9 +60,9 @@ class Dictionary(Model):
         fits = []
         for length in _STRETCHES:
             # Room for all of the samples would leave nothing from which to learn the codes.
-            room = bytearray(min(MOST_BYTES, len(text) // 2) & -16)
+            room = bytearray(min(_TRAINED_BYTES, len(text) // 2))
             start = native.dictionary.pick_stretches(text, length, worths.copy(), spare, room)
-            picked = bytes(room[start & -16 :])
+            picked = bytes(room[start:])
             counts = cls(picked, np.full((_FIELDS, 256), 8))._count_fields(records)
             # Every byte needs a codeword, but one that was never seen should take little room.
             lengths = np.array([code_lengths(4 * row + 1, _LONGEST_CODEWORD) for row in counts])
@@ -82,9 +82,12 @@ class Dictionary(Model):
     def agree(self, method: str, kind: Kind) -> None:
         super().agree("lz" if method == "quick" else method, kind)  # levels 2 to 6 mean lz here
 
-    def encode(self, block: memoryview) -> Coded:
+    def encoder(self, level: int | None) -> Encode:
+        return partial(self.encode, effort=level) if level else self.encode
+
+    def encode(self, block: memoryview, effort: int = 3) -> Coded:
         if len(block) > _LONGEST_RECORD:  # tables of its own pay for themselves
-            _, payload, account = lz.encode(block, history=self._text)
+            _, payload, account = lz.encode(block, effort, self._text)
         else:
             payload, account = self._encode_record(block, _NO_COUNTS), partial(self._account, block)
             # The fixed codes may not suit a record that is unlike the samples.
@@ -107,12 +110,8 @@ class Dictionary(Model):
         self._idle.append(scratch)
         require(made_sense, "dictionary")
 
-    def __len__(self) -> int:
-        """The bytes of its text."""
-        return len(self._text)
-
     def __repr__(self) -> str:
-        return f"<Model {self.id}, a dictionary of {len(self):,} bytes>"
+        return f"<Model {self.id}, a dictionary of {len(self._text):,} bytes>"
 
     def _encode_record(self, record: memoryview | bytes, counts: Integers) -> memoryview:
         scratch, out = self._take_scratch(), bytearray(2 * len(record) + 16)
@@ -144,7 +143,7 @@ class Dictionary(Model):
     def _begun(self) -> npt.NDArray[np.uint32]:
         """A search that has passed over the text."""
         effort = native.matches.RECORD_EFFORT
-        memory = np.empty(native.matches.memory_cells(MOST_BYTES, effort), np.uint32)
+        memory = np.empty(native.matches.memory_cells(_TRAINED_BYTES, effort), np.uint32)
         native.matches.begin(padded(memoryview(self._text)), len(self._text), effort, memory)
         return memory
 

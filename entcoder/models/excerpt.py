@@ -12,9 +12,11 @@ class Excerpt:
         self.records: list[bytes] = []
         self._size = self._seen = 0
         self._stride = 1
+        self.was_cut = False
 
     def add(self, sample: memoryview) -> None:
         longest = native.lz.LONGEST_RECORD
+        self.was_cut |= len(sample) > longest
         for start in range(0, len(sample), longest):
             if self._seen % self._stride == 0:
                 self.records.append(bytes(sample[start : start + longest]))

@@ -1,8 +1,8 @@
 """Cuts the input where its nature changes, and chooses a coding for each part.
 
-Samples give each cell a quick choice: numbers, or bytes by their frequencies alone. If the cell
-may have repeats or context that this would miss, it is joined to its like neighbours and goes to
-`structured`, which measures what the slower codings really save.
+A sample says whether a cell is made of numbers. Numbers that show no repeats go straight to their
+coding. Any other cell is joined to its like neighbours and goes to `structured`, which measures
+what matches and sorting really save.
 """
 
 import math
@@ -14,74 +14,51 @@ import numpy as np
 import numpy.typing as npt
 
 from entcoder import native
-from entcoder.codings import Coded, Encode, huffman, stored
+from entcoder.codings import Job
 from entcoder.planning import numeric, structured
 from entcoder.planning.estimates import Sample
-from entcoder.planning.savings import context_saving
 from entcoder.planning.settings import ORDER_0, Settings
-from entcoder.planning.structured import REAL_GAIN, Quick
+from entcoder.planning.structured import NOISE_BITS, REAL_GAIN, Quick
 from entcoder.symbols import Kind
 from entcoder.symbols.elements import Elements
 
 #: Judged as one. It holds whole numbers of every width, and planes of whole segments.
 CELL = 3 << 19
 _SHORTEST_CELL = 1 << 18  # a shorter end stays with the cell before it
-_SPARSE_BITS = 0.5  # below this a byte, a block's tables matter, so cells are joined
 _TELLING_BITS = 64  # a repeat of so much information is no accident
-_NOISE_BITS = 7.8
-_TOO_SHORT_TO_JUDGE = 3 << 10
 
 
-class _Verdict(NamedTuple):
+class _Nature(NamedTuple):
+    """Neighbouring cells of one nature can share a block."""
+
     #: None for plain bytes.
     numbers: numeric.Choice | None
     is_structured: bool
+    #: Noise is kept apart from what is sorted, which it would only slow.
+    is_noise: bool = False
 
 
-def plan(piece: memoryview, settings: Settings) -> Iterator[tuple[memoryview, Encode]]:
+def plan(piece: memoryview, settings: Settings) -> Iterator[Job]:
     """Each block is given as soon as it is known, while it is still in the cache."""
     first, waiting = 0, None
-    for start, end, verdict, quick in _judge_cells(piece, settings):
-        if waiting and (waiting[0].numbers is not verdict.numbers or waiting[0] != verdict):
-            yield piece[first:start], _encoder(*waiting, settings)
+    for start, end, nature, quick in _judge_cells(piece, settings):
+        if waiting and waiting[0] != nature:
+            yield _job(piece[first:start], *waiting, settings)
             first = start
-        waiting = verdict, quick
-        if end == len(piece) or not (verdict.is_structured or _joins(verdict, quick)):
-            yield piece[first:end], _encoder(*waiting, settings)
+        waiting = nature, quick
+        if end == len(piece) or (
+            nature.numbers and not (nature.is_structured or nature.numbers.joins)
+        ):
+            yield _job(piece[first:end], *waiting, settings)
             first, waiting = end, None
 
 
-def _joins(verdict: _Verdict, quick: Quick) -> bool:
-    return verdict.numbers.joins if verdict.numbers else quick.cost < _SPARSE_BITS
-
-
-def _encoder(verdict: _Verdict, quick: Quick, settings: Settings) -> Encode:
-    if verdict.is_structured:
-        return partial(structured.encode, quick=quick, settings=settings)
-    return quick.encode
-
-
-def _judge_cells(
-    piece: memoryview, settings: Settings
-) -> Iterator[tuple[int, int, _Verdict, Quick]]:
-    seen = np.zeros(1 << (len(piece) >> 8).bit_length(), np.uint32)
-    is_typed, may_match = isinstance(settings.kind, Elements), settings.method not in ORDER_0
-    numbers, near = None, False
-    for start, end in _cells(piece, settings.kind):
-        cell, previous = piece[start:end], numbers
-        sample = None if is_typed or previous else Sample(cell)
-        numbers = None if sample and sample.is_text else numeric.choose(cell, settings, previous)
-        if numbers and numbers.is_final:
-            yield start, end, _Verdict(numbers, False), Quick(numbers.encode, 0, 0)
-            continue
-        if near or numbers is None or numbers is not previous:
-            sample = sample or Sample(cell)
-            quick = _quick_choice(sample, numbers, settings)
-            near = may_match and _has_near_structure(cell, sample, quick, settings)
-        far = may_match and not near and _has_far_repeats(piece[:end], start, quick, seen)
-        if start == 0 and numbers and numbers.finds_repeats:  # they all lie within this block
-            far = False
-        yield start, end, _Verdict(numbers, near or far), quick
+def _job(block: memoryview, nature: _Nature, quick: Quick, settings: Settings) -> Job:
+    if nature.is_structured:
+        return block, partial(structured.encode, quick=quick, settings=settings)
+    if nature.numbers and quick.cost:
+        return block, partial(structured.encode_if_misjudged, quick=quick, settings=settings)
+    return block, quick.encode
 
 
 def _cells(piece: memoryview, kind: Kind) -> Iterator[tuple[int, int]]:
@@ -93,37 +70,54 @@ def _cells(piece: memoryview, kind: Kind) -> Iterator[tuple[int, int]]:
     yield start, len(piece)
 
 
-def _quick_choice(sample: Sample, numbers: numeric.Choice | None, settings: Settings) -> Quick:
-    if numbers:
-        return Quick(numbers.encode, numbers.cost, sample.plain_cost)
-    return Quick(partial(_as_bytes, sample, settings.method), sample.plain_cost, sample.plain_cost)
+def _judge_cells(
+    piece: memoryview, settings: Settings
+) -> Iterator[tuple[int, int, _Nature, Quick]]:
+    seen = np.zeros(1 << (len(piece) >> 8).bit_length(), np.uint32)
+    is_typed, may_match = isinstance(settings.kind, Elements), settings.method not in ORDER_0
+    numbers, has_matches = None, False
+    for start, end in _cells(piece, settings.kind):
+        cell, previous = piece[start:end], numbers
+        sample = None if is_typed or previous else Sample(cell)
+        numbers = None if sample and sample.is_text else numeric.choose(cell, settings, previous)
+        if numbers and (numbers.is_final or not may_match):
+            yield start, end, _Nature(numbers, False), Quick(numbers.encode, 0)  # not estimated
+            continue
+        if has_matches or numbers is not previous or not numbers:
+            sample = sample or Sample(cell)
+            plain_cost, has_matches = sample.plain_cost, _matches_may_rival(numbers, sample)
+            if numbers and has_matches and sample.matched_cost < numbers.cost:
+                numbers = None  # so that it can join its neighbours
+        if numbers:
+            repeats = has_matches or _has_far_repeats(piece[:end], start, numbers, plain_cost, seen)
+            yield start, end, _Nature(numbers, repeats), Quick(numbers.encode, numbers.cost)
+        else:
+            assert sample
+            is_noise = settings.method == "auto" and plain_cost > NOISE_BITS
+            quick = Quick(partial(sample.encode, settings.method), plain_cost)
+            yield start, end, _Nature(None, may_match, is_noise), quick
 
 
-def _as_bytes(sample: Sample, method: str, block: memoryview) -> Coded:
-    coder = sample.byte_coding(method)
-    # A sample can miss a gain of a few thousandths, and Huffman stores what it cannot shrink.
-    return (huffman.encode if coder is stored.encode else coder)(block)
-
-
-def _has_near_structure(cell: memoryview, sample: Sample, quick: Quick, settings: Settings) -> bool:
-    """Whether neighbouring bytes may say more than the quick choice makes use of.
-
-    A few matches in a sample are enough. A whole cell has more, and may be less even than it looks.
-    """
-    if len(cell) < _TOO_SHORT_TO_JUDGE or sample.matched_share < 0.99:
+def _matches_may_rival(numbers: numeric.Choice | None, sample: Sample) -> bool:
+    if numbers is None:
+        return False
+    if numbers.cost > 0.96 * sample.plain_cost:  # a sample can be wrong by that much
         return True
-    is_bytes = quick.cost == quick.plain_cost < _NOISE_BITS
-    return is_bytes and settings.method == "auto" and context_saving(cell) > 0.03
+    # A whole cell has more matches than its sample, so their gain is counted twice.
+    return sample.matched_cost**2 < numbers.cost * sample.plain_cost
 
 
 def _has_far_repeats(
-    data: memoryview, start: int, quick: Quick, seen: npt.NDArray[np.uint32]
+    data: memoryview,
+    start: int,
+    numbers: numeric.Choice,
+    plain_cost: float,
+    seen: npt.NDArray[np.uint32],
 ) -> bool:
     """Whether enough of `data[start:]` repeats something earlier, for too long to be chance."""
-    words = min(math.ceil(_TELLING_BITS / 8 / max(quick.cost, 0.01)), 128)
-    gain = 1 - quick.cost / max(quick.plain_cost, 0.01)  # which matches would have to make up for
-    share = native.survey.repeated_share(data, start, words, gain > 0, seen)
-    if quick.cost >= _NOISE_BITS:
-        # As between the members of an archive, where several bytes shrink for each that is seen.
-        share += 4 * native.survey.plain_bytes(data[start:]) / (len(data) - start)
+    words = min(math.ceil(_TELLING_BITS / 8 / max(numbers.cost, 0.01)), 128)
+    share = native.survey.repeated_share(data, start, words, seen)
+    if start == 0 and numbers.finds_repeats:  # they all lie within this block
+        return False
+    gain = 1 - numbers.cost / max(plain_cost, 0.01)  # which matches would have to make up for
     return share > max(gain, REAL_GAIN) / 2

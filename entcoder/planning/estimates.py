@@ -4,10 +4,9 @@ import numpy as np
 
 from entcoder import native
 from entcoder.buffers import equal_parts
-from entcoder.codings import Encode, ans, huffman, stored
+from entcoder.codings import Coded, ans, huffman, lz
 from entcoder.forks import cached_property
 from entcoder.planning.settings import ORDER_0
-from entcoder.transforms.matches import saved_bits
 
 _WINDOWS = 8
 _WINDOW_BYTES = 1536
@@ -21,9 +20,8 @@ class Sample:
     def __init__(self, data: memoryview) -> None:
         self._whole_size = len(data)
         parts = equal_parts(data, _WINDOWS, _COMMON_PERIOD)
-        self.data = (
-            parts[:, :_WINDOW_BYTES].ravel().data if parts.shape[1] > _WINDOW_BYTES else data
-        )
+        windows = parts[:, :_WINDOW_BYTES] if parts.shape[1] > _WINDOW_BYTES else data
+        self.data = memoryview(windows.tobytes())  # a copy, since the caller's memory may change
 
     @cached_property
     def plain_cost(self) -> float:
@@ -31,23 +29,23 @@ class Sample:
         return float(native.survey.ideal_bits(self.data, 1) / len(self.data))
 
     @cached_property
-    def matched_share(self) -> float:
-        """The share of that cost that is left once matches are taken out."""
-        bits = self.plain_cost * len(self.data)
-        return 1 - saved_bits(self.data, self.plain_cost) / bits if bits > 0 else 0.0
+    def matched_cost(self) -> float:
+        """Of coding them with `lz`, tables aside."""
+        return lz.encode(self.data).account().payload_bits / len(self.data)
 
     @property
     def is_text(self) -> bool:
         """Numbers may lack control characters or have many matches, but seldom both."""
-        return np.frombuffer(self.data, np.uint8).min() >= ord("\t") and self.matched_share < 0.9
+        return (
+            np.frombuffer(self.data, np.uint8).min() >= ord("\t")
+            and self.matched_cost < 0.95 * self.plain_cost
+        )
 
-    def byte_coding(self, method: str) -> Encode:
-        """The quickest coding that comes close to the best for the bytes as they are."""
-        whole = self.plain_cost * len(self.data)
-        if (8 - self.plain_cost) * len(self.data) < 0.004 * whole:
-            return stored.encode
+    def encode(self, method: str, block: memoryview) -> Coded:
+        """The block by its bytes' frequencies: with Huffman's coder, unless rANS saves 1%."""
         if method in ORDER_0:
-            return ORDER_0[method]
+            return ORDER_0[method](block)
         states = _STATE_BITS * len(self.data) / self._whole_size
         gain = native.survey.huffman_loss(self.data) - states
-        return ans.encode if gain > 0.01 * whole else huffman.encode
+        is_skewed = gain > 0.01 * self.plain_cost * len(self.data)
+        return ans.encode(block) if is_skewed else huffman.encode(block)

@@ -19,6 +19,7 @@ from entcoder.codings.numeric import MAX_FIELDS, PLANE_WIDTHS, Layout, field, wi
 from entcoder.forks import cached_property
 from entcoder.planning.estimates import Sample
 from entcoder.planning.settings import Settings
+from entcoder.planning.structured import NOISE_BITS
 from entcoder.symbols.elements import Elements, elements_of
 
 _kernels = native.numeric
@@ -36,7 +37,6 @@ _FEW_CHANNELS = 4  # colours, sides or coordinates, of which one mostly predicts
 _MOST_CHANNELS = 128  # that an axis is split into
 _SAMPLED_FIELDS = 8
 _SHORT = 1 << 16  # bytes, which are coded in less time than other codings take to judge
-_NOISE_BITS = 7.8  # for each byte
 #: Numbers as most files hold them: little-endian, and in step with the start.
 _WORDS = [Layout(field(width, signed=True, is_float=width > 2)) for width in (8, 4, 2)]
 
@@ -171,7 +171,7 @@ def _likely_numbers(cell: memoryview, plain_cost: float) -> list[Layout]:
     period = _kernels.byte_period(cell)
     costs = {number: _rough_cost(cell, number, period) for number in _numbers_in(period)}
     best = min(costs, key=costs.__getitem__)
-    if period == 1 and plain_cost > _NOISE_BITS:  # numbers that recur look like noise as bytes
+    if period == 1 and plain_cost > NOISE_BITS:  # numbers that recur look like noise as bytes
         may_recur = _bits(cell, _WORDS[1]) < _CLEAR_GAIN * plain_cost
         return _WORDS[:2] * may_recur + [best] * (costs[best] < _CLEAR_GAIN * plain_cost)
     if costs[best] > plain_cost and period % 4:

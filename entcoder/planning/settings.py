@@ -95,9 +95,9 @@ def settings_for(
     if model.plans:
         rest = _without_model(method, BYTES, level)
         return Settings(method, model.kind, model, None, rest.block_size, rest=rest, level=level)
-    fixed_code = model.is_code
+    encode, block_size = model.encoder(level), _without_model(method, BYTES, level).block_size
     return Settings(
-        method, model.kind, model, model.encode, MIB, fixed_code=fixed_code, level=level
+        method, model.kind, model, encode, block_size, fixed_code=model.is_code, level=level
     )
 
 

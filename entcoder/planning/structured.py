@@ -1,58 +1,91 @@
-"""Codes a block that may have repeats or context, by whichever coding proves worth its time."""
+"""Codes a block that may have repeats or context, by whichever coding proves worth its time.
+
+No sample can show how much of a block repeats, so `lz` is simply run. It is quick where it finds
+nothing.
+"""
 
 from typing import NamedTuple
 
-from entcoder.codings import Coded, Encode, lz, sort
+from entcoder.buffers import equal_parts
+from entcoder.codings import Coded, Encode, lz, sort, stored
 from entcoder.planning.savings import context_saving
 from entcoder.planning.settings import Settings
-from entcoder.transforms.matches import GREATEST_EFFORT, LEAST_EFFORT
+from entcoder.transforms.matches import GREATEST_EFFORT
 
 #: A smaller share of the size is not worth a slower coding.
 REAL_GAIN = 0.004
+NOISE_BITS = 7.8  # for each byte
 #: Sorting is about 20 times slower to decode than `lz`, so it must save this share.
-_WORTH_SORTING = 0.03
-_PROMISING = 0.9  # a hope is optimistic, so it must be clearly below what is in hand
-_SORTED_AT_ONCE = 1 << 16  # bytes. Fewer take milliseconds, and any gain is welcome.
+_WORTH_SORTING = 0.04
+_SORTED_AT_ONCE = 1 << 18  # bytes. Fewer take milliseconds, and any gain is welcome.
+_SAMPLE_PARTS, _PART_BYTES = 4, 1 << 14
+_FEW_MATCHES = 0.05  # of a payload. A harder search would then gain next to nothing.
+_CLEARLY = 0.8  # of another size, which then need not be measured or improved
 
 
 class Quick(NamedTuple):
-    """The quick choice for a cell. Costs are in bits per byte, going by a sample."""
+    """The coding for a cell that has no structure, and its bits per byte, going by a sample."""
 
     encode: Encode
     cost: float
-    #: Of the bytes by their frequencies alone.
-    plain_cost: float
 
 
 def encode(block: memoryview, quick: Quick, settings: Settings) -> Coded:
     if settings.method != "auto":
         assert settings.level
         return _or_quick(lz.encode(block, settings.level), block, quick)
+    # In noise, the lazy walk finds the headers of an archive's members, and is hardly slower.
+    matched = lz.encode(block, 4 if quick.cost > NOISE_BITS else 3)
+    best = _or_quick(matched, block, quick)
+    sorted_ = sort.encode(block) if _may_suit_sorting(block, best, matched, quick) else None
+    if sorted_ and len(sorted_.payload) < _CLEARLY * len(best.payload):
+        return sorted_
+    if best is matched and lz.share_of_matches(matched) > _FEW_MATCHES:
+        best = _smaller(best, lz.encode(block, GREATEST_EFFORT), REAL_GAIN / 4)
     is_short = len(block) < _SORTED_AT_ONCE
-    matched_cost = _cost(lz.encode(block, LEAST_EFFORT), block)
-    in_hand = min(matched_cost, quick.cost)
-    sorted_ = None
-    if is_short or _hope_of_sorting(block, quick, matched_cost) < _PROMISING * in_hand:
-        sorted_ = sort.encode(block)
-        if _cost(sorted_, block) < 0.75 * in_hand:  # no effort of `lz` would come near
-            return sorted_
-    best = _or_quick(lz.encode(block, GREATEST_EFFORT), block, quick)
-    needed = REAL_GAIN if is_short else _WORTH_SORTING
-    return sorted_ if sorted_ and len(sorted_.payload) < (1 - needed) * len(best.payload) else best
+    return _smaller(best, sorted_, REAL_GAIN if is_short else _WORTH_SORTING) if sorted_ else best
 
 
-def _hope_of_sorting(block: memoryview, quick: Quick, matched_cost: float) -> float:
-    """Sorting gains at most about what quick matches gained, once more; or what context would."""
-    gained_twice = matched_cost**2 / max(quick.plain_cost, matched_cost)
-    return min(gained_twice, quick.plain_cost * (1 - context_saving(block)))
+def encode_if_misjudged(block: memoryview, quick: Quick, settings: Settings) -> Coded:
+    """The quick coding, unless it comes out far above its estimate: the block is then uneven."""
+    coded = quick.encode(block)
+    cost = _cost(coded, block)
+    return (
+        coded
+        if _CLEARLY * cost < quick.cost
+        else encode(block, Quick(lambda _: coded, cost), settings)
+    )
+
+
+def _may_suit_sorting(block: memoryview, best: Coded, matched: Coded, quick: Quick) -> bool:
+    if _cost(matched, block) < 0.7 * quick.cost:  # sorting gains most where matches do
+        return True
+    if len(block) < _SORTED_AT_ONCE:
+        return best is matched or len(block) < _PART_BYTES or context_saving(block) > _WORTH_SORTING
+    if best is not matched and context_saving(block) < _WORTH_SORTING:
+        return False
+    # Both codings gain from a longer block, so the sample's sizes are compared with each other.
+    parts = equal_parts(block, _SAMPLE_PARTS)
+    sample = parts[:, (parts.shape[1] - _PART_BYTES) // 2 :][:, :_PART_BYTES].ravel().data
+    rival = (
+        len(lz.encode(sample, GREATEST_EFFORT).payload) * len(best.payload) / len(matched.payload)
+    )
+    return len(sort.encode(sample).payload) < (1 - _WORTH_SORTING) * rival
 
 
 def _or_quick(matched: Coded, block: memoryview, quick: Quick) -> Coded:
-    """The quick choice instead, if that is about as small. It is not run if it cannot be."""
-    if _cost(matched, block) < _PROMISING * quick.cost:
+    """The quick coding instead, if that is about as small. It is not run if it cannot be."""
+    cost = _cost(matched, block)
+    if cost < 0.9 * quick.cost:
         return matched
-    coded = quick.encode(block)
-    return matched if len(matched.payload) < (1 - REAL_GAIN) * len(coded.payload) else coded
+    is_noise = min(cost, quick.cost) > 8 * (1 - REAL_GAIN) and len(block) >= _SORTED_AT_ONCE
+    return _smaller(
+        stored.encode(block) if is_noise else quick.encode(block), matched, REAL_GAIN / 4
+    )
+
+
+def _smaller(quicker: Coded, slower: Coded, needed_gain: float) -> Coded:
+    return slower if len(slower.payload) < (1 - needed_gain) * len(quicker.payload) else quicker
 
 
 def _cost(coded: Coded, block: memoryview) -> float:

@@ -10,7 +10,7 @@ from entcoder.buffers import scratch, zeros
 
 #: Sorting codes a shorter repeat about as well, and keeps its bytes as context for others.
 LONG = 256
-LEAST_EFFORT, GREATEST_EFFORT = 2, 6
+GREATEST_EFFORT = native.matches.GREATEST_EFFORT
 _WORTH_PADDING = 1 << 18  # in a longer block, a few more literals cost less than a copy
 
 
@@ -54,14 +54,8 @@ def all_repeats(block: memoryview) -> Split:
     return _split(block, lists, count)
 
 
-def saved_bits(sample: memoryview, byte_bits: float) -> float:
-    """Roughly what matches would save, where each byte costs so many bits without them."""
-    cells = native.matches.memory_cells(len(sample), LEAST_EFFORT) + 3 * _most_sequences(sample)
-    return native.matches.saved_bits(sample, byte_bits, np.empty(cells, np.uint32))
-
-
 def _most_sequences(block: memoryview) -> int:
-    return len(block) // native.sort.SHORTEST + native.matches.SPARE_SEQUENCES
+    return len(block) // native.lz.SHORTEST + native.matches.SPARE_SEQUENCES
 
 
 def _split(block: memoryview, lists: npt.NDArray[np.uint32], count: int) -> Split:

@@ -57,16 +57,41 @@ def test_a_short_period_costs_its_first_turn(effort, period):
     assert len(round_trip(noise(period) * (300_000 // period), effort)) < period + 130
 
 
-@pytest.mark.parametrize("distance", [256, 257, 32768, 32769, 98304, 98305, 7_372_800])
+@pytest.mark.parametrize(
+    "distance", [256, 257, 32768, 32769, 98304, 98305, 7_307_264, 7_307_265, 7_372_801, 16_000_000]
+)
 def test_distances_at_the_edges_of_the_buckets(distance):
     once = noise(250)
     data = once + bytes(distance - 250) + once + bytes(200)
     assert len(round_trip(data, 6)) < 450
 
 
-def test_a_repeat_beyond_the_longest_distance_is_left_alone():
-    once = noise(250)
-    assert len(round_trip(once + bytes(7_372_801 - 250) + once + bytes(200), 6)) > 500
+def test_very_regular_fields_cost_less_than_a_bit_a_sequence():
+    data = b"".join(
+        b"row %d;" % (number % 7 + (number % 501 == 0)) + noise(1, number) for number in range(9000)
+    )
+    payload = round_trip(data, 6)
+    assert specification.decode(payload, len(data)) == data
+    assert lz.encode(memoryview(data), 6).account().parts[1].bits < 0.9 * 9000
+
+
+@pytest.mark.parametrize("options", [{"level": 3}, {"level": 6}, {"method": "auto"}])
+def test_repeats_that_no_sample_shows_are_found(options, source_code):
+    sparse = bytearray(3 << 20)
+    for number in range(6):
+        sparse[500_000 * number + 9000 : 500_000 * number + 13_000] = source_code[4000 * number :][
+            :4000
+        ]
+    counter = b"".join(b"%d\n" % number for number in range(300_000))
+    for data in bytes(sparse), noise(1_400_000) * 2, counter:
+        assert len(entcoder.compress(data, **options)) <= 1.02 * len(entcoder.compress(data, "lz"))
+    assert len(entcoder.compress(counter, **options)) < len(gzip.compress(counter, 6)) / 2
+
+
+def test_a_level_of_two_digits_is_refused(cli):
+    done = cli("-19", input=b"abc")
+    assert (done.returncode, done.stdout) == (2, b"")
+    assert b"no level 19" in done.stderr
 
 
 def test_a_repeat_is_found_in_noise_that_is_mostly_skipped():

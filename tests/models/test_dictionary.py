@@ -84,7 +84,13 @@ def test_it_is_saved_as_plain_data(model, tmp_path):
 
 @pytest.mark.parametrize(
     "change",
-    [{"text": "!"}, {"text": "QUJD"}, {"lengths": [[8] * 256]}, {"lengths": [[9] * 256] * 8}],
+    [
+        {"text": "!"},
+        {"text": "QUJD"},
+        {"text": "QUJD" * 400_000},
+        {"lengths": [[8] * 256]},
+        {"lengths": [[9] * 256] * 8},
+    ],
 )
 def test_a_damaged_file_is_refused(model, change):
     with pytest.raises(ValueError, match="damaged"):
@@ -131,9 +137,26 @@ def test_train_reports_on_held_out_samples_and_names_a_better_kind(cli, tmp_path
     (tmp_path / "samples").mkdir()
     for number, data in enumerate(SAMPLES):
         (tmp_path / "samples" / f"{number:03}").write_bytes(data)
-    assert b"With -m lz they would come to" in cli("train", "-r", "samples", "-o", "code").stdout
+    assert (
+        b"With -m lz instead, they would come to"
+        in cli("train", "-r", "samples", "-o", "code").stdout
+    )
     trained = json.loads(cli("train", "-r", "samples", "-mlz", "-o", "m", "--json").stdout)
     model = Model.load(tmp_path / "m")
     assert (model, trained["better"]) == (Model.train(SAMPLES, method="lz"), None)
     achieved = sum(len(round_trip(data, model)) for data in UNSEEN) / sum(map(len, UNSEEN))
     assert trained["held_out_ratio"] == pytest.approx(achieved, rel=0.1)
+
+
+def test_train_takes_lines_and_keeps_a_private_source_private(cli, tmp_path):
+    (tmp_path / "shut").mkdir(0o700)
+    for name in "open.jsonl", "shut/open.jsonl":
+        (tmp_path / name).write_bytes(b"\n".join(SAMPLES))
+        (tmp_path / name).chmod(0o644)
+    for source, mode in ("open.jsonl", 0o644), ("shut/open.jsonl", 0o600), ("-", 0o600):
+        arguments = "train", "-mlz", "--lines", "-fq", source, "-o", "m"
+        cli(*arguments, input=b"\n".join(SAMPLES), umask=0o022)
+        assert (tmp_path / "m").stat().st_mode & 0o777 == mode
+    assert Model.load(tmp_path / "m") == Model.train(
+        b"\n".join(SAMPLES).splitlines(True), method="lz"
+    )

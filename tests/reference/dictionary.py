@@ -35,7 +35,7 @@ def decode(payload, size, model):
     more += read_field(sum(token % 32 == 31 for token in tokens))
     read_field(sum(bucket >= 16 for bucket in buckets))
     read_field(sum(bucket >= 144 for bucket in buckets))
-    read_field(3 * more.count(255))
+    read_field(3 * (buckets + more).count(255))
     literals = bytearray()
     while bits.__length_hint__():
         literals.append(read(bits, codes[7]))

@@ -1,5 +1,6 @@
 """docs/format/lz.md"""
 
+from tests.reference import ans
 from tests.reference.huffman import decode_segment
 from tests.reference.reading import Bytes
 
@@ -16,13 +17,20 @@ def decode(payload, size, model=None, history=b""):
     return content[len(history) :]
 
 
-def read_field(source):
+def read_number(source):
     digits = [source.number(1)]
     while digits[-1] >= 128:
         digits.append(source.number(1))
-    size, coded = divmod(sum(digit % 128 * 128**place for place, digit in enumerate(digits)), 2)
-    if not coded:
+    return sum(digit % 128 * 128**place for place, digit in enumerate(digits))
+
+
+def read_field(source):
+    size, form = divmod(read_number(source), 4)
+    if form == 0:
         return source.take(size)
+    if form == 2:
+        return ans.decode(source.take(read_number(source)), size)
+    assert form == 1
     field = b""
     while len(field) < size:
         step, end = 2 ** source.number(1), min(len(field) + 65536, size)
@@ -48,6 +56,7 @@ def expand(fields, content, distances):
             distances.append(1 + 256 * (bucket - 16) + low.number(1))
         else:
             within = 256 * middle.number(1) + low.number(1)
+            bucket += long.number(3) if bucket == 255 else 0
             distances.append(32769 + 65536 * (bucket - 144) + within)
         content += literals.take(run)
         for _ in range(length):

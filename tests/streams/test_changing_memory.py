@@ -19,7 +19,6 @@ ONE_PASS = {
     "numeric.plane_bits",
     "numeric.rough_bits",
     "numeric.surveyed_bits",
-    "survey.plain_bytes",
     "survey.repeated_share",
     "text.last_run",
 }

@@ -24,6 +24,7 @@ from entcoder.compiler.spans import (
 from entcoder.compiler.vectors import Vector, astype, load, splat, store, to_bits, where
 from entcoder.kernels.lz.layout import (
     BUCKETS,
+    FARTHEST,
     FIELDS,
     FIRST_FAR,
     HISTORY,
@@ -43,6 +44,8 @@ from entcoder.kernels.lz.layout import (
 from entcoder.kernels.matches.copying import copy_forwards, copy_match, copy_overlapping, copy_run
 
 _LONG_RUN, _LONG_LENGTH = RUN_ESCAPE + 255, SHORTEST + LENGTH_ESCAPE + 255
+#: Added to the length of a match whose distance has a long part, to keep it from the usual loop.
+_GOES_FARTHER = 1 << 15
 _BATCH_AND_HISTORY = 64 + HISTORY
 _zeros = constant(np.zeros(64, np.uint8))
 _own_places = constant(np.arange(HISTORY, HISTORY + 64, dtype=np.uint8))
@@ -92,8 +95,9 @@ def expand(fields: Span[u8], sizes: View[i64], history: Span[u32], out: Span[u8]
         more = _spread(tokens >= (RUN_ESCAPE << 5), fields, taken, MORE_RUN)
         store(runs, 0, astype(tokens >> 5, u16) + astype(more, u16))
         more = _spread((tokens & 31) == LENGTH_ESCAPE, fields, taken, MORE_LENGTH)
-        store(lengths, 0, astype((tokens & 31) + SHORTEST, u16) + astype(more, u16))
         buckets = load(field(fields, BUCKETS), first, 64)
+        whole = astype((tokens & 31) + SHORTEST, u16) + astype(more, u16)
+        store(lengths, 0, where(buckets == FARTHEST, whole + _GOES_FARTHER, whole))
         store(distances, HISTORY, _unpack_distances(buckets, fields, taken))
         store(sources, 0, load(_own_places(), 0, 64) - where(buckets < HISTORY, buckets + 1, 0))
 
@@ -111,8 +115,12 @@ def expand(fields: Span[u8], sizes: View[i64], history: Span[u32], out: Span[u8]
             run, length, distance = runs[index], lengths[index], distances[HISTORY + index]
             if run == _LONG_RUN:
                 run += _long_part(fields, taken)
+            length, goes_farther = length % _GOES_FARTHER, length >= _GOES_FARTHER
             if length == _LONG_LENGTH:
                 length += _long_part(fields, taken)
+            if goes_farther:
+                distance += _long_part(fields, taken) << 16
+                distances[HISTORY + index] = distance
             if distance > at + run or at + run + length > len(out):
                 return -1
             copy_run(out[at:], literals[used:], run)
@@ -162,11 +170,11 @@ def _copy_usual(
             store(target, 32, load(source, 32, 32))
         if distance < 32:
             if length > distance:
-                if length == _LONG_LENGTH:
+                if length >= _LONG_LENGTH:
                     break
                 copy_overlapping(out, at + run, length, distance)
         elif length > piece:
-            if length == _LONG_LENGTH:
+            if length >= _LONG_LENGTH:
                 break
             copy_forwards(target, source, piece, length)
         index, at, used = index + 1, at + run + length, used + run

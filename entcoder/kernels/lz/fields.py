@@ -16,6 +16,7 @@ from entcoder.compiler.vectors import (
 )
 from entcoder.kernels.lz.layout import (
     BUCKETS,
+    FARTHEST,
     FIRST_FAR,
     HISTORY,
     LENGTH_ESCAPE,
@@ -58,12 +59,18 @@ def split_fields(
         store(field(fields, TOKENS), first, astype(tokens, u8))
         long_runs = _append_excess(run, RUN_ESCAPE, live, fields, sizes, MORE_RUN)
         long_lengths = _append_excess(length, LENGTH_ESCAPE, live, fields, sizes, MORE_LENGTH)
-        long = long_runs | long_lengths
+        long = (
+            long_runs
+            | long_lengths
+            | _split_distances(distances[first:], live, fields, sizes, first)
+        )
         while long:
             index, long = first + trailing_zeros(long), long & (long - 1)
             _append_long(runs[index] - RUN_ESCAPE - 255, fields, sizes)
             _append_long(lengths[index] - SHORTEST - LENGTH_ESCAPE - 255, fields, sizes)
-        _split_distances(distances[first:], live, fields, sizes, first)
+            if field(fields, BUCKETS)[index] == FARTHEST:
+                far_bucket = ((distances[HISTORY + index] - 1 - NEAR) >> 16) + FIRST_FAR
+                _append_long(far_bucket - FARTHEST, fields, sizes)
 
 
 @inline
@@ -96,11 +103,12 @@ def _append_long(rest: int, fields: Span[u8], sizes: Span[i64]) -> None:
 @inline
 def _split_distances(
     distances: View[u32], live: int, fields: Span[u8], sizes: Span[i64], first: int
-) -> None:
+) -> int:
+    """Returns the sequences that need a long part."""
     buckets = field(fields, BUCKETS)[first:]
     for group in range(0, 64, 16):
         distance = load(distances, HISTORY + group, 16)
-        far = ((distance - 1 - NEAR) >> 16) + FIRST_FAR
+        far = minimum(((distance - 1 - NEAR) >> 16) + FIRST_FAR, FARTHEST)
         bucket = where(distance > NEAR, far, ((distance - 1) >> 8) + HISTORY)
         for age in range(HISTORY - 1, -1, -1):
             bucket = where(distance != load(distances, HISTORY + group - 1 - age, 16), bucket, age)
@@ -109,3 +117,4 @@ def _split_distances(
     _append(to_bits(bucket >= HISTORY) & live, astype(offset, u8), fields, sizes, LOW_BYTES)
     middle = astype(offset >> 8, u8)
     _append(to_bits(bucket >= FIRST_FAR) & live, middle, fields, sizes, MIDDLE_BYTES)
+    return to_bits(bucket == FARTHEST) & live

@@ -13,6 +13,7 @@ from entcoder.kernels.lz.expand import expand
 from entcoder.kernels.lz.fields import split_fields
 from entcoder.kernels.lz.layout import (
     BUCKETS,
+    FARTHEST,
     FIELD_BYTES,
     FIELDS,
     FIRST_FAR,
@@ -146,6 +147,7 @@ def _count_what_follows(which: int, values: View[u8], sizes: Span[i64]) -> None:
     elif which == BUCKETS:
         sizes[LOW_BYTES] = _count_from(values, 255, HISTORY)
         sizes[MIDDLE_BYTES] = _count_from(values, 255, FIRST_FAR)
+        sizes[LONG_PARTS] = 3 * _count_from(values, 255, FARTHEST)
     elif which in (MORE_RUN, MORE_LENGTH):
         sizes[LONG_PARTS] += 3 * _count_from(values, 255, 255)
 

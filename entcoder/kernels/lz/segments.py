@@ -1,4 +1,4 @@
-"""Codes a block as segments, in which each field has a Huffman code of its own."""
+"""Codes a block as segments, in which each field has a code of its own."""
 
 from typing import Final
 
@@ -15,15 +15,20 @@ from entcoder.kernels.lz.layout import (
     FIELDS,
     HISTORY,
     LITERALS,
+    LONG_BYTES,
     LONG_PARTS,
     MOST_SEQUENCES,
     field,
 )
 from entcoder.kernels.matches.search import begin, covered, find, memory_cells
+from entcoder.kernels.rans.decode import decode_by_segment
+from entcoder.kernels.rans.encode import encode_by_segment
 from entcoder.kernels.survey import information_bits
 
 _PART_LOG = 16  # a field gets a new code after 2**16 bytes, which only the literals can reach
-_HUFFMAN_BYTES = (2 << _PART_LOG) + SCRATCH_SLACK
+_PART = 1 << _PART_LOG
+_STORED, _HUFFMAN, _RANS = range(3)  # the forms of a field
+_CODER_BYTES = 2 * _PART + SCRATCH_SLACK
 #: The output is this much longer than the block. Half of it is for a field that is being coded.
 OUT_SLACK: Final = 1024
 _LIST_CELLS = HISTORY + MOST_SEQUENCES + 64
@@ -33,7 +38,7 @@ _LIST_CELLS = HISTORY + MOST_SEQUENCES + 64
 def scratch_size(size: int, effort: int) -> int:
     """The bytes that encoding needs; or decoding, with an effort of 0."""
     searching = 4 * (3 * _LIST_CELLS + memory_cells(size, effort)) if effort else 0
-    return searching + _HUFFMAN_BYTES + FIELD_BYTES + size
+    return searching + _CODER_BYTES + FIELD_BYTES + size
 
 
 @entry
@@ -54,7 +59,7 @@ def encode(
     runs, lengths, distances = cells[:MOST_SEQUENCES], cells[_LIST_CELLS:], cells[2 * _LIST_CELLS :]
     memory = cells[3 * _LIST_CELLS :][: memory_cells(size, effort)]
     scratch = scratch[4 * (3 * _LIST_CELLS + len(memory)) :]
-    scratch, fields = scratch[:_HUFFMAN_BYTES], scratch[_HUFFMAN_BYTES:]
+    scratch, fields = scratch[:_CODER_BYTES], scratch[_CODER_BYTES:]
     begin(data, start, effort, memory)
     fill(distances[:HISTORY], 1)
     position = 0
@@ -74,19 +79,28 @@ def encode(
 
 @inline
 def _encode_field(values: View[u8], out: Span[u8], scratch: Span[u8], totals: Span[i64]) -> int:
-    """A field that would hardly shrink is stored, which is quicker to read."""
-    ledger, start = stack(i64, LEDGER_ROW), _put_number(out, 2 * len(values) + 1)
-    position, bits = start, 0
-    for first in range(0, len(values), 1 << _PART_LOG):
-        part = values[first:][: 1 << _PART_LOG]
-        position += encode_huffman(part, _PART_LOG, out[position:], ledger, scratch)
-        bits += ledger[256]
-        totals[1] += min(information_bits(ledger[:256]), ledger[256])
+    """Of the three forms, stored is the quickest to read, and rANS the slowest."""
+    ledger, start = stack(i64, LEDGER_ROW), _put_number(out, 4 * len(values) + _HUFFMAN)
+    position, bits, entropy = start, 0, 0
+    for first in range(0, len(values), _PART):
+        position += encode_huffman(
+            values[first:][:_PART], _PART_LOG, out[position:], ledger, scratch
+        )
+        bits, entropy = bits + ledger[256], entropy + information_bits(ledger[:256])
     if position - start >= len(values) - (len(values) >> 6):
-        out[0] &= ~1
+        out[0] += _STORED - _HUFFMAN
         copy(out[start:], values)
         position, bits = start + len(values), 8 * len(values)
-    totals[0] += bits
+    elif bits - entropy > bits // 5 + 1600 and len(values) <= _PART:
+        # Very regular content would pay a whole bit for each byte that is all but certain.
+        overhead = stack(i64, 1)
+        size = encode_by_segment(values, scratch, ledger[:256], stack(u32, 256), overhead)
+        if start + size + 4 < position:
+            out[0] += _RANS - _HUFFMAN
+            start += _put_number(out[start:], size)
+            copy(out[start:], scratch[:size])
+            position, bits = start + size, 8 * (size - overhead[0])
+    totals[0], totals[1] = totals[0] + bits, totals[1] + min(entropy, bits)
     return position
 
 
@@ -114,19 +128,19 @@ def _get_number(data: View[u8], position: int) -> tuple[int, int]:
 @entry
 def decode(data: View[u8], out: Span[u8], at: int, scratch: Span[u8]) -> int:
     """Fill `out` from `at` on, and say whether `data` was exactly its segments."""
-    scratch, fields = scratch[:_HUFFMAN_BYTES], scratch[_HUFFMAN_BYTES:]
+    scratch, fields = scratch[:_CODER_BYTES], scratch[_CODER_BYTES:]
     sizes, history = stack(i64, FIELDS), stack(u32, HISTORY)
     fill(history, 1)
     position = 0
     while at < len(out):
         for which in range(FIELDS):
             header, position = _get_number(data, position)
-            most = MOST_SEQUENCES * (6 if which == LONG_PARTS else 1)
-            sizes[which] = header >> 1
+            most = MOST_SEQUENCES * (LONG_BYTES if which == LONG_PARTS else 1)
+            sizes[which] = header >> 2
             if not 0 <= sizes[which] <= (len(out) - at if which == LITERALS else most):
                 return 0
             values = field(fields, which)[: sizes[which]]
-            size = _decode_field(data[position:], header & 1, values, scratch)
+            size = _decode_field(data[position:], header & 3, values, scratch)
             if size < 0:
                 return 0
             position += size
@@ -137,14 +151,19 @@ def decode(data: View[u8], out: Span[u8], at: int, scratch: Span[u8]) -> int:
 
 
 @inline
-def _decode_field(data: View[u8], is_coded: int, values: Span[u8], scratch: Span[u8]) -> int:
+def _decode_field(data: View[u8], form: int, values: Span[u8], scratch: Span[u8]) -> int:
     """The bytes read, or -1."""
-    if not is_coded:
+    if form == _STORED:
         copy(values, data[: len(values)])
         return len(values) if len(values) <= len(data) else -1
+    if form != _HUFFMAN:
+        size, start = _get_number(data, 0)
+        if form != _RANS or len(values) == 0 or not 0 < size <= len(data) - start:
+            return -1
+        return start + size if decode_by_segment(data[start:][:size], values, scratch) else -1
     position = 0
-    for first in range(0, len(values), 1 << _PART_LOG):
-        size = decode_huffman(data[position:], values[first:][: 1 << _PART_LOG], scratch)
+    for first in range(0, len(values), _PART):
+        size = decode_huffman(data[position:], values[first:][:_PART], scratch)
         if size < 0:
             return -1
         position += size

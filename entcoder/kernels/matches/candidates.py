@@ -22,8 +22,8 @@ from entcoder.compiler.vectors import (
     where,
     with_lane,
 )
-from entcoder.kernels.lz.layout import WINDOW
 
+_LONGEST_DISTANCE = (1 << 24) - 1
 BATCH = 256
 #: Candidates are kept for so many places, in a ring.
 RING = 512
@@ -61,7 +61,7 @@ def hash_batch(
         place = (first + index) & (RING - 1)
         low = _exchange(table, slots[index:], entries[index:])
         distance = join(low, _exchange(table, slots[index + 8 :], entries[index + 8 :]))
-        valid = distance - 1 < WINDOW
+        valid = distance - 1 < _LONGEST_DISTANCE
         store(ring, place, where(valid, distance, 1))
         flags[place >> 4] = (flags[place >> 4] & kept) | to_bits(valid)
 

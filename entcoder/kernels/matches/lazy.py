@@ -64,6 +64,9 @@ def walk_lazily(
     while at < limit:
         at += trailing_zeros(flags_from(flags, at) | short_matches(data, at, last) | (1 << 28))
         best = max(_offer(data, at, last, 1), _offer(data, at, before_last, 2))
+        # Tables come back to the distances of their columns.
+        for index in range(max(count - 2 * looks, 0), count - 2):
+            best = max(best, _offer(data, at, sequences.distances[index], 3))
         for table in range(len(widths)):
             for place in range(at, at + looks):
                 best = max(best, _offer_from(data, at, rings[table * RING :], place))

@@ -5,8 +5,8 @@ from typing import Final, NamedTuple
 import numpy as np
 
 from entcoder.compiler.decorators import entry, inline
-from entcoder.compiler.integers import bit_length
-from entcoder.compiler.spans import Span, View, constant, fill, i64, recast, u8, u16, u32
+from entcoder.compiler.integers import bit_length, popcount
+from entcoder.compiler.spans import Span, View, constant, copy, fill, i64, recast, u8, u16, u32
 from entcoder.kernels.lz.layout import SHORTEST
 from entcoder.kernels.matches.candidates import BATCH, FLAG_BYTES, RING, hash_batch
 from entcoder.kernels.matches.greedy import walk_greedily
@@ -25,26 +25,31 @@ from entcoder.kernels.matches.sequences import (
 PADDING: Final = 96
 #: The most sequences that one batch can add.
 SPARE_SEQUENCES: Final = RING // SHORTEST
-#: The effort for a short record after a dictionary. The others have their levels' numbers.
-RECORD_EFFORT: Final = 1
+#: The effort for a short record after a dictionary. The others are numbered as the levels are.
+RECORD_EFFORT: Final = 0
+GREATEST_EFFORT: Final = 6
 
 # Each effort has: the most bits in a table's size, how many `looks` the lazy walk takes (none for
 # the greedy one), and the width of each table's hash. Long hashes find the long matches.
 _EFFORTS = {
     RECORD_EFFORT: (13, 0, 6),
-    2: (14, 0, 8),
+    2: (14, 0, 7),
     3: (16, 0, 6),
     4: (17, 1, 5, 10),
     5: (18, 1, 5, 10, 24),
     6: (19, 3, 5, 9, 22),
 }
-_ROWS = [(len(row) - 2, *row, 0, 0, 0, 0)[:8] for row in _EFFORTS.values()]
-_efforts = constant(np.array(_ROWS, np.uint8))
-_STATE_CELLS = 64  # the state and the flags
+#: The greedy walk has one table. Where hashes this wide cover most of a probe, they serve it best.
+_WIDE, _PROBE_BYTES, _COVERED = 8, 1 << 15, 0.7
+_ROWS = np.zeros((GREATEST_EFFORT + 1, 8), np.uint8)
+for _effort, _row in _EFFORTS.items():
+    _ROWS[_effort, : len(_row) + 1] = len(_row) - 2, *_row
+_efforts = constant(_ROWS)
+_STATE_CELLS = 64  # the state, the flags, and in the last two the widths
 
 
 class _Search(NamedTuple):
-    widths: View[u8]
+    widths: Span[u8]
     looks: int
     state: Span[i64]
     flags: Span[u8]
@@ -54,27 +59,56 @@ class _Search(NamedTuple):
 
 @inline
 def _search(memory: Span[u32], effort: int) -> _Search:
-    row, rings = _efforts()[8 * (effort - 1) :], memory[_STATE_CELLS:]
+    row, rings = _efforts()[8 * effort :], memory[_STATE_CELLS:]
     state, flags = recast(memory, i64), recast(memory[2 * (COUNT + 1) :], u8)[:FLAG_BYTES]
-    return _Search(row[3:][: row[0]], row[2], state, flags, rings, rings[row[0] * RING :])
+    return _Search(
+        recast(memory[_STATE_CELLS - 2 :], u8)[: row[0]],
+        row[2],
+        state,
+        flags,
+        rings,
+        rings[row[0] * RING :],
+    )
 
 
 @entry
 def memory_cells(size: int, effort: int) -> int:
-    row = _efforts()[8 * (effort - 1) :]
+    row = _efforts()[8 * effort :]
     return _STATE_CELLS + row[0] * (RING + (1 << min(row[1], bit_length(size | 255))))
 
 
 @entry
 def begin(data: View[u8], start: int, effort: int, memory: Span[u32]) -> None:
-    """Set up a search from `start`, a multiple of 16. Matches may copy from what comes before."""
+    """Set up a search from `start`. Matches may copy from what comes before."""
     search = _search(memory, effort)
+    is_wide = (
+        not search.looks and len(data) > 8 * _PROBE_BYTES and _is_repetitive(data, memory, search)
+    )
     fill(memory, 0)
+    copy(search.widths, _efforts()[8 * effort + 3 :][: len(search.widths)])
+    if is_wide:
+        search.widths[0] = _WIDE
     fill(search.rings[: len(search.widths) * RING], 1)
-    while search.state[HASHED] < start:
-        _hash_more(data, start, search)
+    while search.state[HASHED] < (start & -16):
+        _hash_more(data, start & -16, search)
     search.state[AT], search.state[DONE] = max(start, 1), start
     search.state[LAST] = search.state[BEFORE_LAST] = 1
+
+
+@inline
+def _is_repetitive(data: View[u8], memory: Span[u32], search: _Search) -> bool:
+    """Whether wide hashes find matches for most of a stretch from the middle."""
+    fill(memory, 0)
+    first, covered = (len(data) >> 1) & -RING, 0
+    search.widths[0], search.state[HASHED] = _WIDE, first
+    while search.state[HASHED] < first + _PROBE_BYTES:
+        words = recast(search.flags[(search.state[HASHED] & (RING - 1)) >> 3 :], i64)
+        _hash_more(data, len(data), search)
+        for word in range(BATCH >> 6):
+            bits = words[word] | (words[word] << 1)  # each flag stands for the _WIDE bytes from it
+            bits |= bits << 2
+            covered += popcount(bits | (bits << 4))
+    return covered > _COVERED * _PROBE_BYTES
 
 
 @entry
@@ -149,25 +183,3 @@ def _cut_at(size: int, state: Span[i64], lengths: Span[u32]) -> int:
         return count - 1
     lengths[count - 1] -= excess
     return count
-
-
-@entry
-def saved_bits(sample: View[u8], byte_bits: float, memory: Span[u32]) -> float:
-    """Roughly what matches would save, where each byte costs so many bits without them.
-
-    `memory` has room for a search at the least effort, and then for its three lists.
-    """
-    cells = memory_cells(len(sample), 2)
-    room = (len(memory) - cells) // 3
-    runs, lengths, distances = (
-        memory[cells:][:room],
-        memory[cells + room :],
-        memory[cells + 2 * room :],
-    )
-    begin(sample, 0, 2, memory[:cells])
-    saved = 0.0
-    for index in range(find(sample, len(sample), 2, memory[:cells], runs, lengths, distances)):
-        is_new = distances[index] != distances[index - 1] or index == 0
-        cost = 8 + (bit_length(distances[index]) if is_new else 0)
-        saved += max(lengths[index] * byte_bits - cost, 0.0)
-    return saved
