@@ -41,14 +41,22 @@ def _our_zarr(dtype, data):
     return array_peers.zarr(codec, dtype, data)
 
 
-def _with_model(data):
-    """The model has seen the data, so this times the coder rather than its escapes."""
-    model = entcoder.Model.train([data[: 1 << 20]])
-    return verified(
-        data,
+def trained_code(samples, method="huffman"):
+    model = entcoder.Model.train(samples, method=method)
+    return _pair(
         partial(entcoder.compress, threads=1, model=model),
         partial(entcoder.decompress, threads=1, model=model),
     )
+
+
+dictionary = partial(trained_code, method="lz")
+
+
+def zstd_dictionary(samples):
+    zstandard = import_module("zstandard")
+    trained = zstandard.train_dictionary(1 << 15, samples)
+    compressor = zstandard.ZstdCompressor(3, trained, write_checksum=True)
+    return _pair(compressor.compress, zstandard.ZstdDecompressor(trained).decompress)
 
 
 def _zlib_huffman(data):
@@ -72,10 +80,6 @@ def _zstd_file(level, file, mode):
     return zstandard.open(
         file, mode, zstandard.ZstdCompressor(level, write_checksum=True), closefd=False
     )
-
-
-def _xz_file(file, mode):
-    return lzma.open(file, mode, preset=9 if mode == "wb" else None)
 
 
 def _bzip3(data):
@@ -122,7 +126,6 @@ def _our_rows():
 
 CODECS = {
     **dict(_our_rows()),
-    "model": _with_model,
     "huff0": c_peers.huff0,
     "htscodecs-0": partial(c_peers.htscodecs, order=0),
     "htscodecs-1": partial(c_peers.htscodecs, order=1),
@@ -137,9 +140,9 @@ CODECS = {
     "zpaq-5": _pair(partial(_zpaq, "add"), partial(_zpaq, "extract")),
     **_through("zstd-1", partial(_zstd_file, 1), "zstd -1 --single-thread", "zstd -d"),
     **_through("zstd-3", partial(_zstd_file, 3), "zstd -3 --single-thread", "zstd -d"),
+    **_through("zstd-9", partial(_zstd_file, 9), "zstd -9 --single-thread", "zstd -d"),
     **_through("gzip-6", partial(gzip.open, compresslevel=6), "gzip -6", "gzip -d"),
     **_through("bzip2-9", bz2.open, "bzip2 -9", "bzip2 -d"),
-    **_through("xz-9", _xz_file, "xz -9 -T1", "xz -d"),
 }
 #: These also take the dtype of the input.
 ARRAY_CODECS = {

@@ -1,6 +1,7 @@
-"""Everything at four sizes, as a ratio of speeds to the quickest peer of its class.
+"""Everything at four sizes, against a peer of its class.
 
-TEXT is UTF-8. Each input should have 100 MB, and is cut from the middle for the other sizes.
+SETS is the folder that `benchmarks.fetch` filled, and ARRAYS that of `benchmarks.array_data`. An
+input is repeated to make the largest size; no contender looks back as far as the repeat.
 """
 
 import re
@@ -9,78 +10,101 @@ from functools import partial
 from pathlib import Path
 
 import click
+import numpy as np
 
 from benchmarks import calls
-from benchmarks.codecs import ARRAY_CODECS, CODECS
-from benchmarks.harness import race
+from benchmarks.codecs import ARRAY_CODECS, CODECS, dictionary, trained_code, zstd_dictionary
+from benchmarks.harness import cycled, race
 
 SIZES = 100, 4096, 10**6, 10**8
-_MOST_FOR_MIX = 10**7  # zpaq would take a quarter of an hour over the largest size
-#: The peers of each call, and the one that stands in where those have no file object or command.
+_TEXTS = "text", "source", "json", "table.csv", "log"
+#: These would take minutes over the largest size, and are as quick on a tenth of it.
+_SLOW = re.compile("level-6|sort|auto|mix|context/|ans/|chars|words|100$|model")
+#: Each codec's peer in a call, and its peer as a file object and as a command.
 PEERS = {
-    "huffman": (["huff0", "zlib-huffman"], "zstd-1"),
-    "ans": (["htscodecs-0"], "zstd-1"),
-    "context": (["htscodecs-1"], "zstd-1"),
-    "sort": (["bzip3", "bzip2-9"], "bzip2-9"),
-    "auto": (["bzip3", "bzip2-9"], "bzip2-9"),
-    "mix": (["zpaq-5"], "xz-9"),
-    "chars": (["zlib-huffman"], "zstd-1"),
-    "words": (["gzip-6"], "gzip-6"),
+    "huffman": ("huff0", "zstd-1"),
+    "ans": ("htscodecs-0", "zstd-1"),
+    "context": ("htscodecs-1", "zstd-1"),
+    "level-2": ("zstd-1", "zstd-1"),
+    "level-3": ("zstd-3", "zstd-3"),
+    "level-6": ("zstd-9", "zstd-9"),
+    "auto": ("bzip2-9", "bzip2-9"),
+    "sort": ("bzip2-9", None),
+    "mix": ("ppmd-8", None),
+    "chars": ("zlib-huffman", None),
+    "words": ("gzip-6", None),
 }
-ARRAY_PEERS = {"bfloat16": ["zipnn", "openzl"], "float32": ["zipnn", "openzl"], "int16": ["pcodec"]}
+#: The dtype and the peer of each array.
+ARRAYS = {
+    "weights/bfloat16": ("bfloat16", "openzl"),
+    "weights/float32": ("float32", "openzl"),
+    "held-out/column-price.npy": ("float64", "pcodec"),
+    "held-out/column-time.npy": ("int64", "pcodec"),
+}
 
 
-def _races(paths):
-    """Each race's name, its input, and its contenders with ours first."""
-    for ours, (peers, stand_in) in PEERS.items():
-        yield ours, paths["text"], [CODECS[name] for name in (ours, *peers)]
-        for interface in "file-100", "file-1M", "cli":
-            rows = [CODECS[f"{name}/{interface}"] for name in (ours, stand_in)]
-            yield f"{ours}/{interface}", paths["text"], rows
-    yield "model", paths["text"], [CODECS["model"], CODECS["zlib-huffman"]]
-    for dtype, peers in ARRAY_PEERS.items():
-        for names in (["array", *peers], ["zarr", "zarr-default"]) if paths[dtype] else ():
-            rows = [partial(ARRAY_CODECS[name], dtype) for name in names]
-            yield f"{dtype}/{names[0]}", paths[dtype], rows
+def _races(sets, arrays):
+    """Each race's name, its input, and its two contenders."""
+    text = cycled([sets / "ordinary" / name for name in _TEXTS], max(SIZES))
+    for ours, (peer, other) in PEERS.items():
+        yield f"{ours} against {peer}", text, CODECS[ours], CODECS[peer]
+        for way in ("file-100", "file-1M", "cli") if other else ():
+            yield (
+                f"{other} as {ours}/{way}",
+                text,
+                CODECS[f"{ours}/{way}"],
+                CODECS[f"{other}/{way}"],
+            )
+    # The models learn from the first half megabyte, and the small inputs come after it.
+    samples = [text[start : start + 1000] for start in range(0, 500_000, 1000)]
+    yield "model against zlib-huffman", text, trained_code(samples), CODECS["zlib-huffman"]
+    yield "dictionary against zstd's", text, dictionary(samples), zstd_dictionary(samples)
+    for name, (dtype, peer) in ARRAYS.items():
+        raw = np.load(arrays / name).tobytes() if ".npy" in name else (sets / name).read_bytes()
+        # A repeat would be found within a block, so a short array is not made longer.
+        data = raw * -(-max(SIZES) // len(raw)) if len(raw) >= 1 << 24 else raw
+        for ours, theirs in ("array", peer), ("zarr", "zarr-default"):
+            rows = (partial(ARRAY_CODECS[each], dtype) for each in (ours, theirs))
+            yield f"{name} as {ours} against {theirs}", data, *rows
 
 
-def _middle(path, size):
-    with path.open("rb") as file:
-        file.seek((max(path.stat().st_size - size, 0) // 2) & -8)
-        return file.read(size)
+def _cut(data, size):
+    start = min(500_000, max(len(data) - size, 0)) & -8
+    return data[start : start + (size & -8)]
 
 
-def _ratios(rows, data):
-    trials = [row(data) for row in rows]
-    ours, *peers = race(trials, seconds=0.5, least_rounds=2, warm=len(data) > 10**6)
-    _, *quickest = map(min, zip(*peers, strict=True))
-    return "{:.2f} / {:.2f}".format(*(t / own for t, own in zip(quickest, ours[1:], strict=True)))
+def _cell(rows, data):
+    ours, peer = race([row(data) for row in rows], 0.2, 2, warm=len(data) > 10**6)
+    speeds = (theirs / own for own, theirs in zip(ours[1:], peer[1:], strict=True))
+    return "{:.2f}: {:.2f} / {:.2f}".format(ours.size / peer.size, *speeds)
 
 
 def _show(name, cells):
-    print(f"| {name:38} | " + " | ".join(f"{cell:>13}" for cell in cells) + " |", flush=True)
+    print(f"| {name} | " + " | ".join(cells) + " |", flush=True)
 
 
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
 @click.command(help=__doc__)
-@click.argument("text", type=_FILE)
-@click.option("--bfloat16", type=_FILE, help="Raw weights.")
-@click.option("--float32", type=_FILE, help="Raw weights.")
-@click.option("--int16", type=_FILE, help="A raw signal.")
+@click.argument("sets", type=_FOLDER)
+@click.argument("arrays", type=_FOLDER)
 @click.option("--size", "sizes", type=int, multiple=True, default=SIZES, help="In bytes.")
 @click.option("--only", default="", help="A pattern for the races and suites to run.")
-def main(sizes, only, **paths):
-    _show("Compress / decompress", [f"{size:,}" for size in sizes])
-    for name, path, rows in _races(paths):
+def main(sets, arrays, sizes, only):
+    _show("Size: compress / decompress", [f"{size:,}" for size in sizes])
+    for name, data, *rows in _races(sets, arrays):
         if re.search(only, name):
-            cut = [min(size, _MOST_FOR_MIX) if "mix" in name else size for size in sizes]
-            _show(name, [_ratios(rows, _middle(path, size)) for size in cut])
+            cuts = [min(size, 10**7) if _SLOW.search(name) else size for size in sizes]
+            _show(
+                name,
+                [_cell(rows, _cut(data, size)) if size < 2 * len(data) else "" for size in cuts],
+            )
+    text = cycled([sets / "ordinary" / name for name in _TEXTS], 10**7 + 500_000)
     for suite in filter(partial(re.search, only), calls.SUITES):
         ratios = defaultdict(dict)
         for size in sizes:
-            for label, ours, theirs in calls.timings(suite, _middle(paths["text"], size), 0.2):
+            for label, ours, theirs in calls.timings(suite, _cut(text, min(size, 10**7)), 0.1):
                 ratios[label][size] = f"{theirs / ours:.2f}"
         for label, by_size in ratios.items():
             _show(f"{suite}: {label}", [by_size.get(size, "") for size in sizes])

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-_LONG_SECONDS = 10
+_LONG_SECONDS = 3
 
 
 class Trial(NamedTuple):
@@ -56,7 +56,7 @@ def best_times(jobs, seconds=2.0, least_rounds=3, resets=()):
 
 
 def race(trials, seconds, least_rounds, *, warm=False):
-    """If the kernels were `warm` when the trials were set up, very slow ones do not run again."""
+    """If all was `warm` when the trials were set up, very slow ones do not run again."""
     firsts = [trial.first_seconds for trial in trials]
     if warm and all(firsts) and sum(map(sum, firsts)) > _LONG_SECONDS:
         return [Figures(trial.size, *trial.first_seconds) for trial in trials]

@@ -1,5 +1,7 @@
 """Race a trained dictionary against zstd's, on records that neither was trained on."""
 
+import csv
+import json
 import time
 from functools import partial
 from pathlib import Path
@@ -28,6 +30,16 @@ def _each(function, inputs):
         function(each)
 
 
+def _lines(path):
+    """About 4 MB of them. The rows of a table become JSON objects."""
+    lines = path.read_bytes().splitlines(keepends=True)
+    if path.suffix == ".csv":
+        lines = [
+            f"{json.dumps(row)}\n".encode() for row in csv.DictReader(map(bytes.decode, lines))
+        ]
+    return lines[: 4_000_000 * len(lines) // sum(map(len, lines))]
+
+
 @click.command(help=__doc__)
 @click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--size", "sizes", multiple=True, default=(1, 3000), help="Join lines to this size.")
@@ -35,7 +47,7 @@ def _each(function, inputs):
 def main(paths, sizes, seconds):
     """Each line of a file is a record. The first half trains, and the second is timed."""
     for path in paths:
-        lines = path.read_bytes()[: 4 << 20].splitlines(keepends=True)
+        lines = _lines(path)
         samples, unseen = lines[: len(lines) // 2], lines[len(lines) // 2 :]
         start = time.perf_counter()
         model = entcoder.Model.train(samples, method="lz")

@@ -11,8 +11,15 @@ from benchmarks.interfaces import shell
 from entcoder.planning.settings import METHODS
 
 _VARIANTS = [*(f"-m {method}" for method in METHODS), "--symbols char", "--symbols word"]
-_VARIANTS += ["-m auto --dtype int16"]
-_READERS = "analyze", "analyze --symbols word", "codes", "train -f -o model", "divergence in"
+_VARIANTS += ["-3", "-6", "-m auto --dtype int16"]
+_READERS = (
+    "analyze",
+    "analyze --symbols word",
+    "codes",
+    "train -f -o model",
+    "train -m lz -f -o model",
+    "divergence in",
+)
 
 
 def _commands():

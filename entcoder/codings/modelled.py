@@ -29,13 +29,18 @@ def check_model(model: object) -> None:
 
 
 def decode(coding: Coding, payload: memoryview, out: memoryview, model: Decoding | None) -> None:
-    require(len(payload) > ID_BYTES, NEEDS[coding])
-    needed = payload[:ID_BYTES].hex()
+    needed, data = payload[:ID_BYTES].hex(), payload[ID_BYTES:]
+    if (
+        model is not None
+        and getattr(model, "coding", None) is coding
+        and model.id == needed
+        and data
+    ):
+        return model.decode(data, out)
+    require(data, NEEDS[coding])
     if model is None:
         remedy = "; give it with --model or model="
     else:
         check_model(model)
-        if model.coding == coding and model.id == needed:
-            return model.decode(payload[ID_BYTES:], out)
         remedy = f", but this is the {NEEDS[model.coding]} with id {model.id}"
     raise ModelError(f"it needs the {NEEDS[coding]} with id {needed}{remedy}")

@@ -5,6 +5,7 @@ set, and the objects are linked. Each step's result is kept in `build/` under a 
 it depends on, so a stale one is never used and an unchanged one is never made again.
 """
 
+import gc
 import json
 import multiprocessing
 import os
@@ -80,7 +81,9 @@ def update_checkout() -> None:
 
 def _compile_all(jobs: list[_Job]) -> None:
     workers = min(os.cpu_count() or 1, _MOST_WORKERS)
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
+    context = multiprocessing.get_context("spawn")
+    # Numba makes millions of objects and little garbage, so collecting it often only costs time.
+    with ProcessPoolExecutor(workers, context, gc.set_threshold, (1_000_000,)) as pool:
         # The largest go first, so that the workers finish together.
         list(pool.map(_compile, sorted(jobs, key=lambda job: -job.unit.size)))
 

@@ -6,9 +6,9 @@ The caller keeps scratch space in which the dictionary lies ready, just before t
 from typing import Final
 
 from entcoder.compiler.decorators import entry, inline, routine
-from entcoder.compiler.integers import bit_length
+from entcoder.compiler.integers import bit_length, shift_right
 from entcoder.compiler.spans import Span, View, copy, fill, i64, recast, stack, u8, u16, u32
-from entcoder.kernels.bit_fields import get_gamma, peek, put_gamma
+from entcoder.kernels.bit_fields import get_gamma, peek, put, put_gamma
 from entcoder.kernels.lz.expand import expand
 from entcoder.kernels.lz.fields import split_fields
 from entcoder.kernels.lz.layout import (
@@ -34,6 +34,7 @@ from entcoder.kernels.matches.search import PADDING, RECORD_EFFORT, SPARE_SEQUEN
 
 LONGEST_RECORD: Final = 1 << 14
 LONGEST_CODEWORD: Final = 12  # so that four fit one word
+_CODEWORD_MASK = (1 << LONGEST_CODEWORD) - 1
 _LIST_CELLS = HISTORY + LONGEST_RECORD // SHORTEST + SPARE_SEQUENCES + 64
 _SPARE = 1024  # bytes after the content, for the padding and for copies in whole vectors
 _CONTENT_ROOM = LONGEST_RECORD + _SPARE
@@ -81,13 +82,13 @@ def encode_record(
 
 @inline
 def _write(values: View[u8], codes: View[u16], out: Span[u8], position: int) -> int:
-    waiting = out[position >> 3] & ((1 << (position & 7)) - 1)
-    for index in range(len(values)):
-        code, used = codes[values[index]], position & 7
-        waiting |= (code >> 4) << used
-        recast(out[position >> 3 :], i64)[0] = waiting
-        waiting >>= (used + (code & 15)) & -8
-        position += code & 15
+    """Four codewords are joined for each store."""
+    for first in range(0, len(values), 4):
+        bits = width = 0
+        for index in range(first, min(first + 4, len(values))):
+            code = codes[values[index]]
+            bits, width = bits | ((code >> 4) << width), width + (code & 15)
+        position = put(out, position, bits, width)
     return position
 
 
@@ -127,14 +128,17 @@ def _read(
     data: View[u8], position: int, end: int, table: View[u16], values: Span[u8]
 ) -> tuple[int, int]:
     """Decode until `values` is full or the bits reach `end`. Returns the position and the count."""
-    count = 0
+    count, roomy = 0, min(end, 8 * len(data) - 64) - 4 * LONGEST_CODEWORD
+    while count + 4 <= len(values) and position <= roomy:
+        bits = shift_right(recast(data[position >> 3 :], i64)[0], position & 7)
+        for index in range(4):
+            found = table[bits & _CODEWORD_MASK]
+            values[count + index] = found >> 8
+            bits, position = shift_right(bits, found & 63), position + (found & 63)
+        count += 4
     while count < len(values) and position < end:
-        bits = peek(data, position)
-        several = count + 4 <= len(values) and position + 4 * LONGEST_CODEWORD <= end
-        for _ in range(4 if several else 1):
-            found = table[bits & ((1 << LONGEST_CODEWORD) - 1)]
-            values[count], count = found >> 8, count + 1
-            bits, position = bits >> (found & 63), position + (found & 63)
+        found = table[peek(data, position) & _CODEWORD_MASK]
+        values[count], count, position = found >> 8, count + 1, position + (found & 63)
     return position, count
 
 
