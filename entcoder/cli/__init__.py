@@ -94,6 +94,7 @@ Examples:
   entcoder decompress -r logs              Restore them.
   entcoder analyze program.bin             See why a file compresses.
   entcoder codes --counts 'a=5 b=2 c=1'    Check a Huffman exercise.
+  tar -I entcoder -cf logs.tar.entc logs   Make one archive.
 
 entcoder COMMAND --help lists a command's options.
 """
@@ -106,7 +107,8 @@ entcoder COMMAND --help lists a command's options.
 def entcoder() -> None:
     """Compress files, and account for every bit.
 
-    With no command, piped input is compressed to standard output, and -d decompresses.
+    With no command it stands in for gzip: it compresses each FILE or piped input at level 3, and
+    -d decompresses. Sources are kept unless --rm is given.
     """
 
 

@@ -14,9 +14,11 @@ from entcoder.cli import COMMANDS, compress, load
 )
 @click.option("-d", "--decompress", "action", flag_value="decompress", help="Decompress instead.")
 @click.option("-t", "--test", "action", flag_value="test", help="Verify instead.")
+@click.option("-l", "--list", "action", flag_value="info", help="Describe instead.")
+@click.option("-n", "--no-name", is_flag=True, hidden=True)  # gzip's; no name is ever stored
 @click.pass_context
 def command(ctx: click.Context, /, action: str | None, **given: Any) -> None:
-    """Compress each FILE, or piped input to standard output, at level 3 unless told."""
+    """Compress each FILE, or piped input to standard output, at level 3 by default."""
     for word in given["files"][:1]:
         if word in COMMANDS:
             raise click.UsageError(f"put the command first, as in: entcoder {word} [OPTIONS]")

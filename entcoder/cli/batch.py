@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any, BinaryIO
 
-from entcoder.cli.inputs import complain, files_under, for_each, name_of, open_input
+from entcoder.cli.inputs import complain, files_under, for_each, name_of, open_input, warn
 from entcoder.cli.outputs import STDOUT
 from entcoder.cli.progress import progress
 from entcoder.cli.usage import piped_input
@@ -39,14 +39,21 @@ class Batch:
         self._unreadable: list[OSError] = []
         for path in self.files or [piped_input()]:
             if self.recursive and path != "-" and os.path.isdir(path):
-                for found in files_under(path, self._wants):
-                    if isinstance(found, OSError):
-                        self._unreadable.append(found)
-                    else:
-                        self.paths.append(found)
+                self._add_folder(path)
             else:
                 self.paths.append(path)
         self.stdout_has_data = False
+
+    def _add_folder(self, folder: str) -> None:
+        listing = list(files_under(folder, self._wants))
+        self.paths += [found for found in listing if isinstance(found, str)]
+        self._unreadable += [found for found in listing if isinstance(found, OSError)]
+        if not listing:
+            self._warn(folder, f"has no {SUFFIX if self.reads_entc else 'uncompressed'} files")
+
+    def _warn(self, path: str, message: str) -> None:
+        if not self.quiet:
+            warn(path, message)
 
     def _wants(self, name: str) -> bool:
         return name.endswith(SUFFIX) == self.reads_entc

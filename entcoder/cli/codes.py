@@ -1,3 +1,4 @@
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from string import ascii_lowercase
@@ -120,6 +121,8 @@ def command(
     check_plot(request.plot, [name])
 
     def show(path: str) -> None:
+        if file not in (None, "-") and not os.path.exists(path):
+            raise ValueError("No such file; give a distribution with --counts, or pipe a text in")
         found = source if file is None else counts.counted_source(path, kind, request.block)
         if found is not None and request.construction == "arithmetic":
             _show_intervals(ArithmeticCode(found, radix=request.radix), path, request)

@@ -21,10 +21,17 @@ _HINTED_FILES = 32  # enough for advice, which would double the time of each sma
 
 _LEVEL_HELP = {
     1: "The same as -m huffman.",
-    3: "Matches and other quick codings. -2 is faster; -4 to -6 are smaller; -7 and -8 mean auto.",
-    9: "The same as -m mix.",
+    3: "Fast, and about gzip's size. -2 is faster; -4 to -6 are smaller; -7 and -8 mean -m auto.",
+    9: "The same as -m mix: the smallest, and slow.",
 }
 _LEVEL_NAMES = {1: ["--fast"], 9: ["--best"]}
+_EXAMPLES = """\b
+Examples:
+  entcoder compress -3 -r --rm logs
+  entcoder compress -m auto prices.csv
+  entcoder compress --dtype float64 prices.bin
+  entcoder compress --model base.safetensors tuned.safetensors
+"""
 
 
 class _MethodOrLevel(click.Choice[str]):
@@ -39,7 +46,7 @@ _methods = options.together(
         "-m",
         "--method",
         type=_MethodOrLevel(list(METHODS)),
-        help="How to code; huffman unless given.",
+        help="How to code. auto chooses what suits the data; huffman is the fastest.",
     ),
     *(
         click.option(
@@ -56,7 +63,7 @@ _methods = options.together(
 )
 
 
-@click.command("compress")
+@click.command("compress", epilog=_EXAMPLES)
 @_methods
 @options.together(options.symbols, options.dtype, options.model)
 @options.together(options.writing, options.remove, options.reading, options.threads)
@@ -64,7 +71,10 @@ _methods = options.together(
 def command(
     method: str | int | None, symbols: str, dtype: str | None, scheduler: str | None, **flags: Any
 ) -> None:
-    """Write FILE.entc, and report bits per symbol against the entropy."""
+    """Write FILE.entc, and report bits per symbol against the entropy.
+
+    The default is -m huffman. For a smaller file, give a level or -m auto.
+    """
     batch = Conversion(reads_entc=False, **flags)
     try:
         name, level = (None, method) if isinstance(method, int) else (method, None)

@@ -12,9 +12,10 @@ import click
 from xxhash import xxh3_128
 
 from entcoder.cli.batch import Batch
-from entcoder.cli.inputs import load_model, pieces, warn
+from entcoder.cli.inputs import load_model, pieces
 from entcoder.cli.outputs import STDOUT, descriptor_named, publish, with_suffix, without_suffix
 from entcoder.cli.signals import holding_only_copy
+from entcoder.container.records import SUFFIX
 from entcoder.disk.permissions import Original, has_attributes
 from entcoder.disk.sources import (
     CHANGED,
@@ -81,6 +82,8 @@ class Conversion(Batch):
             before = original.status
             replaceable = self._check_target(target)
             removing = self.remove and self._may_remove(path, replaceable)
+            if not self.reads_entc:
+                self._warn_of_slips(path, before)
 
             def verify(written: BinaryIO) -> None:
                 source.seek(0)
@@ -134,6 +137,13 @@ class Conversion(Batch):
         paths = [*self.paths, self.model] if self.model else self.paths
         return Inputs(0 if path == "-" else path for path in paths)
 
+    def _warn_of_slips(self, path: str, status: os.stat_result) -> None:
+        """A pattern such as logs/* takes in more than was meant, and -d is easily forgotten."""
+        if path.endswith(SUFFIX):
+            self._warn(path, "is compressed already; to restore it, use decompress or -d")
+        if self.model and (model := status_of(self.model)) and os.path.samestat(status, model):
+            self._warn(path, "is the model, so keep it: its own output cannot restore it")
+
     def _may_remove(self, path: str, replaceable: bool) -> bool:
         if path == "-":
             return False
@@ -160,10 +170,6 @@ class Conversion(Batch):
         else:
             source.close()  # Windows removes no open file
             os.unlink(path)
-
-    def _warn(self, path: str, message: str) -> None:
-        if not self.quiet:
-            warn(path, message)
 
     def _agree(self, packed: BinaryIO, plain: BinaryIO) -> bool:
         from entcoder.streams.decoder import contents  # which compressing needs only for --rm

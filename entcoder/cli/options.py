@@ -24,7 +24,11 @@ dtype = click.option(
     "--dtype", metavar="TYPE", help="Read the input as numbers, such as int16, float32 or bfloat16."
 )
 plot = click.option("--plot", type=click.Path(dir_okay=False), help="Draw to a .png, .svg or .pdf.")
-model = click.option("--model", type=click.Path(), help="A trained model, or a base checkpoint.")
+model = click.option(
+    "--model",
+    type=click.Path(),
+    help="A model from train, or a base .safetensors file. Decoding needs the same one.",
+)
 scheduler = click.option(
     "--scheduler", metavar="ADDRESS", help="Have the workers of this Dask scheduler do the work."
 )

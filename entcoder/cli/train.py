@@ -20,8 +20,14 @@ from entcoder.streams.trials import try_models
 from entcoder.symbols import BYTES
 from entcoder.symbols.blocks import tally
 
+_EXAMPLES = """\b
+Examples:
+  entcoder train -m lz --lines events.jsonl -o events.model
+  entcoder compress --model events.model -r events
+"""
 
-@click.command("train")
+
+@click.command("train", epilog=_EXAMPLES)
 @options.reading
 @click.option("-o", "--output", required=True, metavar="MODEL", help="Save the model to this file.")
 @click.option(
@@ -29,7 +35,7 @@ from entcoder.symbols.blocks import tally
     "--method",
     type=click.Choice(["huffman", "lz"]),
     default="huffman",
-    help="A Huffman code, unless given; or for lz, a dictionary of what the samples share.",
+    help="huffman, the default, fits a code. lz fits a dictionary, which suits JSON and logs.",
 )
 @click.option(
     "--lines", is_flag=True, help="Take each line as a sample, as in a log or JSON Lines."
@@ -79,7 +85,7 @@ def command(
             sink.write(f"{model.to_json()}\n".encode())
         if batch.reports:
             trials = try_models(excerpt.records, method, symbols, dtype)
-            training = Training(model, len(samples), seen, trials, excerpt.was_cut)
+            training = Training(model, len(samples), seen, trials, excerpt.was_cut, lines)
             batch.report(
                 lambda: {"output": output, **fields(training)},
                 lambda: describe(training, name_of(path)),

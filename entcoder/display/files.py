@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     from entcoder.container.overview import Overview
     from entcoder.streams.recovery import Loss, Recovery
 
+_MODELS = {"trained": "Huffman model", "dictionary": "dictionary", "delta": "base checkpoint"}
+
 
 def describe_overview(overview: "Overview", name: str) -> str:
     compressed = counted(overview.compressed_bytes, "byte")
@@ -20,6 +22,11 @@ def describe_overview(overview: "Overview", name: str) -> str:
         ("streams", f"{overview.streams:,}"),
         ("blocks", blocks or "none"),
         ("array header", "yes" if overview.array_header else "no"),
+    ]
+    rows += [
+        ("needs", f"its {model}, as --model")
+        for coding, model in _MODELS.items()
+        if coding in overview.blocks
     ]
     if overview.dtype:
         rows += [("dtype", printable(overview.dtype)), ("shape", str(overview.shape))]

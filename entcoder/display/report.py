@@ -47,7 +47,10 @@ def _base_saving(report: Report) -> list[str]:
     if saved <= 0:
         return ["The base saved nothing: it has no tensor that is close to one of these."]
     share = saved / (saved + report.output_bytes)
-    return [f"The base saved about {counted(saved, 'byte')}, {share:.0%} of the size without it."]
+    return [
+        f"The base saved about {counted(saved, 'byte')}, {share:.0%} of the size without it.",
+        "Keep the base: this file cannot be restored without it.",
+    ]
 
 
 def headline(report: Report, source: str, target: str) -> str:
@@ -74,12 +77,13 @@ def in_full(report: Report, source: str, target: str) -> str:
 
 def parts(report: Report) -> list[tuple[str, str, str]]:
     """What each step of the coding saved or cost, beside its own entropy."""
-    rows = []
+    rows, raw_bits = [], 8 * report.input_bytes / max(report.symbols, 1)
     for name, rates in report.parts.items():
         bits, entropy = rates["bits_per_symbol"] or 0.0, rates["entropy"]
-        why = (
-            "saved" if bits < 0 else "spent" if entropy is None else f"spent; entropy {entropy:.4f}"
-        )
+        if bits < 0:
+            why = f"saved, of the raw {raw_bits:.3g}"
+        else:
+            why = "spent" if entropy is None else f"spent; entropy {entropy:.4f}"
         rows.append((f"  {name}", f"{abs(bits):.4f}", why))
     return rows
 
@@ -113,7 +117,7 @@ def _levels(report: Report) -> Iterator[tuple[str, float, str]]:
     else:
         yield "entropy", entropy, f"{over} taken singly"
     if bound is None and "delta" in report.blocks:
-        yield "base", payload, "only differences from the base are coded, so that is no floor"
+        yield "base", payload, "only differences from the base are coded"
     elif bound is None:
         yield "context model", payload, _why_unbounded(payload - (entropy or 0))
     else:
@@ -134,7 +138,7 @@ def _levels(report: Report) -> Iterator[tuple[str, float, str]]:
 def _why_unbounded(excess: float) -> str:
     if excess > 0:
         return "learning to predict cost more than it saved"
-    return "it predicts from earlier bytes, so that is no floor"
+    return "each byte is predicted from those before it"
 
 
 def _why_bound_differs(report: Report) -> tuple[str, str]:
@@ -160,7 +164,7 @@ def _why_above_bound(report: Report, payload: float, bound: float) -> str:
     codings = set(report.blocks) - {"repeat"}
     if codings == {"stored"}:
         return "stored, since coding would not shrink it"
-    if codings and codings <= {"lz", "dictionary"}:
+    if codings and codings <= {"lz", "dictionary", "huffman"} and report.method != "huffman":
         if "dictionary" in codings:
             return "the dictionary's codes were fitted to its samples"
         return "a codeword is a whole number of bits"

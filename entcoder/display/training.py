@@ -17,10 +17,11 @@ class Training(NamedTuple):
     trials: tuple[float, dict[str, float]] | None
     #: Whether long samples were tried in pieces.
     was_cut: bool
+    by_lines: bool
 
 
 def fields(training: Training) -> dict[str, Any]:
-    model, files, seen, trials, _ = training
+    model, files, seen, trials, *_ = training
     return {
         "id": model.id,
         "method": model.method,
@@ -34,7 +35,7 @@ def fields(training: Training) -> dict[str, Any]:
 
 
 def describe(training: Training, name: str) -> str:
-    model, files, seen, trials, was_cut = training
+    model, files, seen, trials, was_cut, by_lines = training
     lines = [
         f"{name}: {'dictionary' if model.method == 'lz' else 'model'} {model.id}, "
         f"from {counted(seen.total(), model.kind.name)} "
@@ -45,6 +46,8 @@ def describe(training: Training, name: str) -> str:
         lines.append(f"{what} that were held out come to {trials[0]:.0%} of their size.")
         if better := _better(*trials):
             lines.append(f"With {better} instead, they would come to {trials[1][better]:.0%}.")
+    if was_cut and model.method == "lz" and not by_lines:
+        lines.append("If each line is a record, add --lines.")
     return "\n  ".join(lines)
 
 

@@ -2,13 +2,15 @@
 
 import json
 import os
+from select import select
+from subprocess import PIPE
 
 import pytest
 
 import entcoder
 from entcoder.planning.settings import settings_for
 from entcoder.streams.oneshot import encode_all
-from tests.cli.running import everything, put, run
+from tests.cli.running import everything, put, run, start
 from tests.container.building import TEXT, Stream, noise
 
 pytestmark = pytest.mark.usefixtures("in_scratch_folder")
@@ -22,6 +24,18 @@ def stream():
 @pytest.fixture
 def holed(stream):
     return stream.blob[: stream.position(3) + 40] + stream.blob[stream.position(4) + 9 :]
+
+
+def test_a_paused_pipe_holds_back_no_finished_stream(english):
+    content = english * 10  # too long for a short frame
+    with start("-d", "-T2", stdin=PIPE, stdout=PIPE) as process:
+        for _ in range(2):
+            process.stdin.write(entcoder.compress(content))
+            process.stdin.flush()
+            assert select([process.stdout], [], [], 30)[0]
+            assert process.stdout.read(len(content)) == content
+        assert process.communicate() == (b"", b"")
+    assert process.returncode == 0
 
 
 def test_joined_files_give_joined_content(stream):

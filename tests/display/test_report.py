@@ -62,7 +62,7 @@ def test_a_model_splits_the_rate_into_entropy_divergence_and_framing(english):
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
-        ({"bound": None, "entropy": 6.0}, "no floor"),
+        ({"bound": None, "entropy": 6.0}, "predicted from those before"),
         ({"bound": None, "entropy": 1.0}, "cost more than it saved"),
         ({"entropy": None}, "too many"),
         ({"entropy": None, "bound": None}, "too many"),
