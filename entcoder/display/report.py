@@ -47,10 +47,7 @@ def _base_saving(report: Report) -> list[str]:
     if saved <= 0:
         return ["The base saved nothing: it has no tensor that is close to one of these."]
     share = saved / (saved + report.output_bytes)
-    return [
-        f"The base saved about {counted(saved, 'byte')}, {share:.0%} of the size without it.",
-        "Keep the base: this file cannot be restored without it.",
-    ]
+    return [f"The base saved about {counted(saved, 'byte')}, {share:.0%} of the size without it."]
 
 
 def headline(report: Report, source: str, target: str) -> str:
@@ -72,6 +69,8 @@ def in_full(report: Report, source: str, target: str) -> str:
         chains = [(f"  {label}", chain) for label, chain in chain_rows(report.chains)]
         rows += annotated(chains, "<") if chains else []
     advice = [*_base_saving(report), *_advice(report.context_saving or 0)]
+    if "delta" in report.blocks:
+        advice.append("Keep the base: this file cannot be restored without it.")
     return "\n  ".join([headline(report, source, target), *rows, *advice])
 
 
