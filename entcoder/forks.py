@@ -1,7 +1,7 @@
 """Keeps a forked child from waiting for a lock whose holder was left behind in the parent.
 
 Python does not guard the lock of a module that is being imported. So the library makes each of its
-late imports `with importing():`, and a fork waits until those are done.
+late imports `with importing():` or under `@imports_late`, and a fork waits until those are done.
 """
 
 import os
@@ -9,7 +9,11 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any
+from functools import wraps
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 _PATIENCE_SECONDS = 20  # an import may itself be waiting for the thread that forks
 
@@ -25,6 +29,17 @@ def importing() -> AbstractContextManager[object]:
         with _newcomers:
             _import_locks[thread] = threading.RLock()
     return _import_locks[thread]
+
+
+def imports_late(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Guards the whole call, and so also the imports of the libraries that it uses."""
+
+    @wraps(function)
+    def guarded(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
+        with importing():
+            return function(*arguments, **options)
+
+    return guarded
 
 
 def at_fork(**hooks: Callable[[], object]) -> None:

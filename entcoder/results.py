@@ -6,10 +6,29 @@ Rates are in bits per symbol, and are None for empty input.
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from entcoder.forks import imports_late
+
 if TYPE_CHECKING:
     from os import PathLike
 
     from matplotlib.figure import Figure
+
+    from entcoder.display.page import Page
+
+
+class Displayed:
+    """Prints as text, and shows as tables in a notebook. The display is imported only then."""
+
+    def _page(self) -> "Page":
+        raise NotImplementedError
+
+    @imports_late
+    def __str__(self) -> str:
+        return str(self._page())
+
+    @imports_late
+    def _repr_html_(self) -> str:
+        return self._page()._repr_html_()
 
 
 class Part(NamedTuple):
@@ -23,7 +42,7 @@ class Part(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Report:
+class Report(Displayed):
     """Where the bits of a compressed stream went."""
 
     method: str
@@ -59,19 +78,14 @@ class Report:
         sizes = f"{self.input_bytes:,} -> {self.output_bytes:,} bytes with {self.method}"
         return f"<Report: {sizes}{_rates(self, 'bits_per_symbol', 'entropy')}>"
 
-    def __str__(self) -> str:
+    def _page(self) -> "Page":
         from entcoder.display.results import report_page
 
-        return str(report_page(self))
-
-    def _repr_html_(self) -> str:
-        from entcoder.display.results import report_page
-
-        return report_page(self)._repr_html_()
+        return report_page(self)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Analysis:
+class Analysis(Displayed):
     """What an input's statistics say about it."""
 
     symbol_kind: str
@@ -105,6 +119,7 @@ class Analysis:
     #: The fields above that were estimated from a sample of the input.
     estimated: tuple[str, ...]
 
+    @imports_late
     def plot(self, path: "str | PathLike[str] | None" = None) -> "Figure":
         """What `analyze --plot` draws. It is saved if there is a `path`."""
         from entcoder.display.plots.analysis import draw
@@ -115,15 +130,10 @@ class Analysis:
         counts = f"symbols={self.symbols}, distinct={self.distinct}"
         return f"<Analysis: {counts}{_rates(self, 'entropy', 'huffman_bits_per_symbol')}>"
 
-    def __str__(self) -> str:
+    def _page(self) -> "Page":
         from entcoder.display.results import analysis_page
 
-        return str(analysis_page(self))
-
-    def _repr_html_(self) -> str:
-        from entcoder.display.results import analysis_page
-
-        return analysis_page(self)._repr_html_()
+        return analysis_page(self)
 
 
 def _rates(result: Report | Analysis, *names: str) -> str:

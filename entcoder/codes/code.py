@@ -22,9 +22,11 @@ from entcoder.codes.ensemble import (
 )
 from entcoder.codes.lengths import Integers, code_lengths
 from entcoder.codes.notation import Notation
+from entcoder.codes.trees import merged_book
 from entcoder.codes.typed import read_codewords, read_lengths
-from entcoder.forks import cached_property
+from entcoder.forks import cached_property, imports_late
 from entcoder.measures.arguments import check_choice
+from entcoder.results import Displayed
 
 if TYPE_CHECKING:
     from os import PathLike
@@ -54,7 +56,7 @@ class LengthParts(NamedTuple):
     unused_code_space: float
 
 
-class Code:
+class Code(Displayed):
     """A codeword for each symbol. Make one with `build`, `from_codewords` or `from_lengths`."""
 
     def __init__(
@@ -233,8 +235,6 @@ class Code:
 
     def as_merged(self) -> "Code":
         """This Huffman code, with the codewords of the tree that its merges build."""
-        from entcoder.codes.trees import merged_book
-
         if self.construction not in ("huffman", "merged") or not self.source:
             raise ValueError("only a Huffman code is built by merges")
         book = merged_book(self.source, self.radix)
@@ -245,17 +245,20 @@ class Code:
             raise ValueError("Huffman's merges do not build this code, whose length was limited")
         return Code(self.symbols, book, self.source, "merged")
 
+    @imports_late
     def steps(self) -> "Page":
         """The working, to print or to show in a notebook."""
         from entcoder.display.steps import working
 
         return working(self)
 
+    @imports_late
     def tree(self) -> "Page":
         from entcoder.display.codes import page
 
         return page(self, as_tree=True)
 
+    @imports_late
     def plot(self, path: "str | PathLike[str] | None" = None) -> "Figure":
         """The lengths against the ideal ones, beside the tree. It is saved if there is a `path`."""
         from entcoder.display.plots.codes import draw
@@ -269,20 +272,16 @@ class Code:
         """Codes are equal if they give the same symbols the same codewords."""
         return isinstance(other, Code) and self._identity() == other._identity()
 
-    def __str__(self) -> str:
-        from entcoder.display.codes import page
-
-        return str(page(self))
-
+    @imports_late
     def __repr__(self) -> str:
         from entcoder.display.codes import brief
 
         return brief(self)
 
-    def _repr_html_(self) -> str:
+    def _page(self) -> "Page":
         from entcoder.display.codes import page
 
-        return page(self)._repr_html_()
+        return page(self)
 
     # The rest knows a symbol by its number in `symbols`, and serves the displays.
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from entcoder.codes.code import checked_digits, checked_radix, look_up
 from entcoder.codes.codebook import spell
 from entcoder.codes.ensemble import Weights, as_ensemble
+from entcoder.forks import imports_late
 
 if TYPE_CHECKING:
     from os import PathLike
@@ -75,12 +76,14 @@ class ArithmeticCode:
         symbols = self.source.symbols
         return self.source.notation.message([symbols[n] for n in self.reading(digits, length)])
 
+    @imports_late
     def steps(self, message: Iterable[Any]) -> "Page":
         """The interval after each symbol, to print or to show in a notebook."""
         from entcoder.display.intervals import working
 
         return working(self, self.numbers_of(message))
 
+    @imports_late
     def plot(self, message: Iterable[Any], path: "str | PathLike[str] | None" = None) -> "Figure":
         """Each interval, magnified in turn. It is saved if there is a `path`."""
         from entcoder.display.plots.intervals import draw
@@ -90,6 +93,7 @@ class ArithmeticCode:
     def __repr__(self) -> str:
         return f"<ArithmeticCode of {len(self.source):,} symbols, in radix {self.radix}>"
 
+    @imports_late
     def _repr_html_(self) -> str:
         from entcoder.display.intervals import page
 

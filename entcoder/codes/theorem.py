@@ -10,17 +10,21 @@ import numpy as np
 from entcoder.codes.code import checked_radix
 from entcoder.codes.constructions import CONSTRUCTIONS
 from entcoder.codes.ensemble import Ensemble, Weights, as_ensemble
+from entcoder.forks import imports_late
+from entcoder.results import Displayed
 
 if TYPE_CHECKING:
     from os import PathLike
 
     from matplotlib.figure import Figure
 
+    from entcoder.display.page import Page
+
 _USUAL_LONGEST, _USUAL_COMBINATIONS = 8, 4096
 
 
 @dataclass(frozen=True)
-class CodeComparison:
+class CodeComparison(Displayed):
     """Lengths are in digits for each of the source's symbols."""
 
     source: Ensemble
@@ -37,6 +41,7 @@ class CodeComparison:
         """The entropy, in digits."""
         return self.source.entropy / math.log2(self.radix)
 
+    @imports_late
     def plot(self, path: "str | PathLike[str] | None" = None) -> "Figure":
         """The mean lengths between H and H + 1/N. It is saved if there is a `path`."""
         from entcoder.display.plots.theorem import draw
@@ -46,15 +51,10 @@ class CodeComparison:
     def __repr__(self) -> str:
         return f"<CodeComparison: blocks of 1 to {self.blocks[-1]}, entropy {self.lower_bound:.4f}>"
 
-    def __str__(self) -> str:
+    def _page(self) -> "Page":
         from entcoder.display.theorem import page
 
-        return str(page(self))
-
-    def _repr_html_(self) -> str:
-        from entcoder.display.theorem import page
-
-        return page(self)._repr_html_()
+        return page(self)
 
 
 def compare_codes(source: Weights, *, radix: int = 2, block: int | None = None) -> CodeComparison:
@@ -73,7 +73,7 @@ def compare_codes(source: Weights, *, radix: int = 2, block: int | None = None) 
     means: dict[str, dict[int, Fraction]] = {name: {} for name in CONSTRUCTIONS}
     for size in range(1, block + 1):
         blocks = source.blocks(size)
-        # Order does not change the mean length of the one construction that does not rank.
+        # Elias's construction takes the symbols as given, but their order changes no length.
         ranked, places = blocks.weights[blocks.order], np.argsort(blocks.order)
         for name, construction in CONSTRUCTIONS.items():
             means[name][size] = blocks.mean(construction.lengths(ranked, radix)[places])

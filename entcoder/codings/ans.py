@@ -3,6 +3,7 @@
 import numpy as np
 
 from entcoder import native
+from entcoder.buffers import payload_room
 from entcoder.codings import Account, Coded, Coding, require
 from entcoder.measures.counts import total_information
 from entcoder.symbols import ByteTally
@@ -13,9 +14,7 @@ class Workspace:
 
     def __init__(self, block: memoryview, tables: int) -> None:
         # A symbol pushes one word at most, and the states take no more room than a table.
-        self.payload = np.empty(
-            2 * len(block) + native.rans.MAX_TABLE_BYTES * (tables + 2), np.uint8
-        )
+        self.payload = payload_room(2 * len(block) + native.rans.MAX_TABLE_BYTES * (tables + 2))
         self.counts = np.empty((tables, 256), np.int64)
         self.overhead = np.empty(1, np.int64)
         self.arrays = self.payload, self.counts, np.empty((tables, 256), np.uint32), self.overhead
@@ -32,7 +31,7 @@ def encode(block: memoryview) -> Coded:
     def account() -> Account:
         return space.account(size, total_information(space.counts))
 
-    return Coded(Coding.ANS, space.payload.data[:size], account)
+    return Coded(Coding.ANS, space.payload[:size], account)
 
 
 def decode(payload: memoryview, out: memoryview) -> None:

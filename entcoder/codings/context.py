@@ -18,7 +18,7 @@ def encode(block: memoryview) -> Coded:
         pairs[0, first] -= 1  # the first byte has no byte before it
         return space.account(size, total_information(pairs))
 
-    coded = Coded(Coding.CONTEXT, space.payload.data[:size], account)
+    coded = Coded(Coding.CONTEXT, space.payload[:size], account)
     if 8 * size <= total_information(space.counts.sum(axis=0)):
         return coded
     # The contexts have not paid for their tables, and a single one may do better.

@@ -1,20 +1,11 @@
-"""Tables of how often each pair occurs, with a row for each first value."""
+"""Counts each pair of neighbouring bytes, in a table with a row for each first byte."""
 
 from entcoder.compiler.decorators import entry, inline
 from entcoder.compiler.integers import shift_right, swap_bytes
-from entcoder.compiler.spans import Span, View, i64, recast, u8, u16, u32
+from entcoder.compiler.spans import Span, View, recast, u8, u16, u32
 from entcoder.compiler.vectors import load, to_bits
 
 _STRIDE = 32
-
-
-@entry
-def count_pairs(
-    x: View[i64], x_low: int, y: View[i64], y_low: int, width: int, table: Span[i64]
-) -> None:
-    """Add to `table`, which has a row for each x from `x_low` on and covers every pair."""
-    for index in range(len(x)):
-        table[(x[index] - x_low) * width + y[index] - y_low] += 1
 
 
 @entry

@@ -21,7 +21,7 @@ from entcoder.measures.arguments import (
 )
 from entcoder.measures.counts import total_information
 from entcoder.measures.distribution import Distribution
-from entcoder.measures.samples import CHUNK, SMALL_TABLE, Bins, Numbered, number
+from entcoder.measures.samples import SMALL_TABLE, Bins, Numbered, number
 
 #: One binning for all the variables, or a tuple with one for each.
 JointBins: TypeAlias = Bins | tuple[Bins, ...]
@@ -46,9 +46,8 @@ class Contingency(NamedTuple):
     def of(cls, x: Numbered, y: Numbered) -> Self:
         if x.size * y.size <= max(SMALL_TABLE, len(x)):
             table = np.zeros(x.size * y.size, np.int64)
-            for start in range(0, len(x), CHUNK):
-                xs, ys = x.snapshot(start, start + CHUNK), y.snapshot(start, start + CHUNK)
-                native.pair_counts.count_pairs(xs, x.low, ys, y.low, y.size, table)
+            for xs, ys in zip(x.chunks(), y.chunks(), strict=True):
+                native.samples.count_pairs(xs, x.low, ys, y.low, y.size, table)
             cells = np.flatnonzero(table)
             counts = table[cells]
         else:

@@ -1,7 +1,7 @@
 """Samples of any type as small integers, which is all that counting needs."""
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import numpy.typing as npt
 
+from entcoder import native
 from entcoder.measures.arguments import (
     Integers,
     Reals,
@@ -27,7 +28,7 @@ from entcoder.symbols import count_bytes
 Bins: TypeAlias = int | Sequence[float] | npt.NDArray[Any] | None
 
 SMALL_TABLE = 1 << 16  # a table of this many counters is cheap, however few the samples
-CHUNK = 1 << 15  # samples widened to 64 bits at a time, so that the copies stay in cache
+_CHUNK = 1 << 15
 _MOST_BINS = 10_000_000
 _REAL_TYPES = (float, complex, np.inexact, Decimal, Fraction)
 
@@ -44,25 +45,24 @@ class Numbered:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def snapshot(self, start: int = 0, stop: int | None = None) -> Integers:
-        """A copy of these ids that is surely in range, which counting relies on.
-
-        They may be the caller's own array, and another thread may have changed it.
-        """
-        ids = self.ids[start:stop].astype(np.int64)
-        return ids.clip(np.int64(self.low), np.int64(self.low + self.size - 1), out=ids)
+    def chunks(self) -> Iterator[Integers]:
+        """The ids as kernels take them, in pieces small enough that a copy stays in the cache."""
+        for start in range(0, len(self), _CHUNK):
+            yield np.ascontiguousarray(self.ids[start : start + _CHUNK], np.int64)
 
     def offsets(self) -> Integers:
-        ids = self.snapshot()
+        """From `low`. They are clamped, since another thread may have changed the ids."""
+        ids = self.ids.astype(np.int64)
+        ids.clip(np.int64(self.low), np.int64(self.low + self.size - 1), out=ids)
         return np.subtract(ids, self.low, out=ids) if self.low else ids
 
     def counts(self) -> Integers:
         """How often each id occurs, from `low` on."""
         if self.ids.dtype == np.uint8 and len(self) > SMALL_TABLE:
             return count_bytes(np.ascontiguousarray(self.ids).data)[self.low : self.low + self.size]
-        counts, step = np.zeros(self.size, np.int64), max(CHUNK, 8 * self.size)
-        for start in range(0, len(self), step):
-            counts += np.bincount(self.snapshot(start, start + step) - self.low, None, self.size)
+        counts = np.zeros(self.size, np.int64)
+        for ids in self.chunks():
+            native.samples.count(ids, self.low, counts)
         return counts
 
     def tally(self, *, keep_zeros: bool = False) -> dict[Any, int]:

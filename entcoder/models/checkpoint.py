@@ -7,9 +7,11 @@ from typing import Any, BinaryIO
 from xxhash import xxh3_64
 
 from entcoder.codings import Coding, Plan, delta, require
+from entcoder.disk.sources import version_of
 from entcoder.errors import ModelError
-from entcoder.forks import cached_property, importing
+from entcoder.forks import cached_property
 from entcoder.models import Model
+from entcoder.models.against import Planner
 from entcoder.models.tensors import LENGTH_BYTES, Tensor, header_size, parse_header
 
 _WINDOWS, _WINDOW_BYTES = 64, 256  # of the tensors, which go into the id
@@ -25,7 +27,8 @@ class Checkpoint(Model):
         status = os.fstat(file.fileno())
         if not stat.S_ISREG(status.st_mode):
             raise ValueError("a base checkpoint is read in parts, so it cannot come from a pipe")
-        self._path, self._size, self._stamp = os.path.realpath(path), status.st_size, _stamp(file)
+        self._path, self._size = os.path.realpath(path), status.st_size
+        self._version = version_of(status)
         file.seek(0)
         opening = file.read(LENGTH_BYTES)
         header = opening + file.read(header_size(opening, self._size) - len(opening))
@@ -50,7 +53,7 @@ class Checkpoint(Model):
                     file.seek(start)
                     file.readinto(out[:size])
                     out = out[size:]
-                if _stamp(file) == self._stamp:
+                if version_of(os.fstat(file.fileno())) == self._version:
                     return
             fault = "has changed since it was loaded"
         except OSError as error:
@@ -58,9 +61,6 @@ class Checkpoint(Model):
         raise ModelError(f"it needs the base checkpoint with id {self.id}; {self._path!r} {fault}")
 
     def planner(self, rest: Plan) -> Plan:
-        with importing():
-            from entcoder.models.against import Planner  # which imports this module
-
         return Planner(self, rest).plan
 
     def decode(self, data: memoryview, out: memoryview) -> None:
@@ -95,8 +95,3 @@ def _endings(name: str) -> list[str]:
     """The name, and then what is left as each part of a prefix is dropped."""
     parts = name.split(".", _LONGEST_PREFIX)
     return [".".join(parts[dropped:]) for dropped in range(len(parts))]
-
-
-def _stamp(file: BinaryIO) -> tuple[int, int]:
-    status = os.fstat(file.fileno())
-    return status.st_size, status.st_mtime_ns

@@ -36,6 +36,10 @@ def analyzed(array):
     for symbols in "byte", "word":
         assert entcoder.analyze(array, symbols).input_bytes == len(array)
 
+def measured(array):
+    assert 0 <= entcoder.measures.entropy(array) <= 1
+    assert 0 <= entcoder.measures.mutual_information(array, array) <= 1
+
 def coded(symbols, model):
     with suppress(ValueError):
         model = model()
@@ -48,6 +52,7 @@ invalid, tables = np.full_like(valid, -2**30), np.ones((2, 2))
 RACES = {
     "counts": "race(low, high, counted, 100)",
     "analyze": "race(low, high, analyzed, 4)",
+    "measures": "race(np.int64(valid), np.int64(invalid), measured, 100)",
     "symbols": "race(valid, invalid, lambda x: coded(x, lambda: ans.Categorical([1, 1])), 200)",
     "index": "race(valid, invalid, lambda x: coded(valid, lambda: ans.Indexed(tables, x)), 200)",
     "weights": "race(valid / 1, -valid, lambda x: coded(symbols, lambda: ans.Categorical(x)), 200)",

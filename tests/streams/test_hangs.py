@@ -95,6 +95,11 @@ with entcoder.open("f.entc", "ab") as file:
     file.write(numbers)
 entcoder.open("f.entc").seek(9)
 entcoder.analyze(text), entcoder.measures.entropy(text), entcoder.HuffmanCode.from_counts([1, 2])
+code, exact = entcoder.Code.build([3, 2, 1]), entcoder.ArithmeticCode([3, 1])
+report, analysis = entcoder.compress_with_report(text)[1], entcoder.analyze(text)
+for shown in report, analysis, code, entcoder.compare_codes([3, 1]), exact:
+    repr(shown), str(shown), shown._repr_html_()
+code.as_merged().steps(), code.tree(), exact.steps([0, 1]), code.plot("code.png")
 assert not unguarded, unguarded
 """
 

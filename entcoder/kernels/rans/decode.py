@@ -5,7 +5,7 @@ from typing import Final
 from entcoder.compiler.decorators import entry, routine
 from entcoder.compiler.spans import Span, View, copy, fill, i64, recast, stack, u8, u16, u32
 from entcoder.kernels.bit_fields import get_gamma, peek
-from entcoder.kernels.rans.rows import MAX_LANES, SEGMENT, Decoding, pop_rows
+from entcoder.kernels.rans.rows import MAX_LANES, SEGMENT, PopJob, pop_rows
 from entcoder.kernels.rans.slots import Slots, list_owners, list_words
 from entcoder.kernels.rans.stripes import rows_to_stripes
 from entcoder.kernels.rans.table import (
@@ -84,11 +84,11 @@ def decode_by_segment(data: View[u8], out: Span[u8], room: Span[u8]) -> int:
         if precision <= QUICK_PRECISION:
             list_words(present, entries, precision, table)
             slots = Slots(precision, False, table, recast(table, u8))
-            height = pop_rows(Decoding(part, part, False, slots, words, scratch), states, height)
+            height = pop_rows(PopJob(part, part, False, slots, words, scratch), states, height)
         else:
             list_owners(present, entries, recast(table, u8))
             slots = Slots(precision, True, entries, recast(table, u8))
-            height = pop_rows(Decoding(part, part, False, slots, words, scratch), states, height)
+            height = pop_rows(PopJob(part, part, False, slots, words, scratch), states, height)
         done += span
     return _is_restored(states, 2 * height + (len(rest) & 1))
 
@@ -144,7 +144,7 @@ def decode_by_context(data: View[u8], out: Span[u8], scratch: Span[u32]) -> int:
     for done in range(0, len(out), _BATCH):
         batch = rows[lanes:][: min(_BATCH, len(out) - done)]
         height = pop_rows(
-            Decoding(batch, rows, True, slots, words, scratch), states[:lanes], height
+            PopJob(batch, rows, True, slots, words, scratch), states[:lanes], height
         )
         if height < 0:
             return 0

@@ -98,7 +98,7 @@ def push_rows(
     return size
 
 
-class Decoding(NamedTuple):
+class PopJob(NamedTuple):
     """What the steps of decoding share."""
 
     symbols: Span[u8]
@@ -113,14 +113,14 @@ class Decoding(NamedTuple):
 
 
 @inline
-def _pop(job: Decoding, state: Vector, lane: int, symbols: Span[u8]) -> Vector:
+def _pop(job: PopJob, state: Vector, lane: int, symbols: Span[u8]) -> Vector:
     """Decode the group that starts at `lane`. Returns its states, which may be too low."""
     start, other_slots = look_up(job.slots, job.places[lane:], symbols)
     return state - start - other_slots * (state >> job.slots.precision)
 
 
 @inline
-def _refill(job: Decoding, states: Span[u32], height: int) -> int:
+def _refill(job: PopJob, states: Span[u32], height: int) -> int:
     """Give each low state of a group a word. Returns the new height of the stack."""
     state = load(states, 0, GROUP)
     low = (state >> 16) == 0
@@ -130,7 +130,7 @@ def _refill(job: Decoding, states: Span[u32], height: int) -> int:
 
 
 @inline
-def _locate(job: Decoding, states: View[u32], lane: int, at: int) -> None:
+def _locate(job: PopJob, states: View[u32], lane: int, at: int) -> None:
     """Note the places of the group that starts at `lane`, which decodes symbol `at` next."""
     slot = load(states, lane, GROUP) & ((1 << job.slots.precision) - 1)
     if job.by_context:
@@ -145,7 +145,7 @@ def _lag(lanes: int) -> int:
 
 
 @inline
-def _step(job: Decoding, states: Span[u32], lane: int, at: int, height: int) -> int:
+def _step(job: PopJob, states: Span[u32], lane: int, at: int, height: int) -> int:
     """Decode a group of symbols from `at` on, and refill an earlier group."""
     lanes = len(states)
     store(states, lane, _pop(job, load(states, lane, GROUP), lane, job.symbols[at:]))
@@ -156,7 +156,7 @@ def _step(job: Decoding, states: Span[u32], lane: int, at: int, height: int) -> 
 
 
 @inline
-def _pop_16(job: Decoding, states: Span[u32], offset: int, start: int, height: int) -> int:
+def _pop_16(job: PopJob, states: Span[u32], offset: int, start: int, height: int) -> int:
     """`start` is a multiple of 64 and `offset` a constant, so the lanes are constants too."""
     lane, at = offset & (len(states) - 1), start + offset
     height = _step(job, states, lane, at, height)
@@ -164,7 +164,7 @@ def _pop_16(job: Decoding, states: Span[u32], offset: int, start: int, height: i
 
 
 @inline
-def _pop_unrolled(job: Decoding, states: Span[u32], lanes: int, height: int) -> tuple[int, int]:
+def _pop_unrolled(job: PopJob, states: Span[u32], lanes: int, height: int) -> tuple[int, int]:
     """The bulk of the work. With constant `lanes`, the states stay in registers.
 
     Returns how many symbols it has decoded, and the height of the stack.
@@ -182,7 +182,7 @@ def _pop_unrolled(job: Decoding, states: Span[u32], lanes: int, height: int) -> 
 
 
 @inline
-def pop_rows(job: Decoding, states: Span[u32], height: int) -> int:
+def pop_rows(job: PopJob, states: Span[u32], height: int) -> int:
     """Fill `job.symbols`. Returns the new height of the stack, which is negative if it ran out."""
     lanes, whole, done = len(states), len(job.symbols) & -GROUP, 0
     for lane in range(0, lanes, GROUP):
