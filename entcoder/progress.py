@@ -21,7 +21,7 @@ class Progress:
         return sum(self.blocks.copy().values())
 
 
-#: That of the run for which this thread is working.
+#: The progress of the run for which this thread is working.
 current: ContextVar[Progress | None] = ContextVar("progress", default=None)
 
 

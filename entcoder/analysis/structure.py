@@ -7,7 +7,7 @@ import numpy as np
 from entcoder import native
 from entcoder.analysis import held_out
 from entcoder.codes.lengths import Integers
-from entcoder.measures.neighbours import Bytes, information_from, lag_information
+from entcoder.measures.neighbours import Octets, information_from, lag_information
 from entcoder.symbols import count_bytes
 
 _LAGS = 64
@@ -30,7 +30,7 @@ class Structure(NamedTuple):
     profile: list[float]
 
 
-def structure_of(sample: Bytes, counts: Integers) -> Structure:
+def structure_of(sample: Octets, counts: Integers) -> Structure:
     """`counts` has each byte value's count in the whole input."""
     if not len(sample):
         return Structure([], False, False, None, 0.0, 0.0, [])
@@ -50,7 +50,7 @@ def structure_of(sample: Bytes, counts: Integers) -> Structure:
     )
 
 
-def _lag_windows(sample: Bytes) -> Bytes:
+def _lag_windows(sample: Octets) -> Octets:
     """Windows from all over the sample, joined. They are aligned, so numbers stay aligned too."""
     whole = len(sample) // _LAG_WINDOW_BYTES
     if whole <= _LAG_WINDOWS:
@@ -59,7 +59,7 @@ def _lag_windows(sample: Bytes) -> Bytes:
     return windows[(2 * np.arange(_LAG_WINDOWS) + 1) * whole // (2 * _LAG_WINDOWS)].ravel()
 
 
-def _width(sample: Bytes, lags: list[float]) -> tuple[int | None, float]:
+def _width(sample: Octets, lags: list[float]) -> tuple[int | None, float]:
     """The width, if any, and the bits per byte that knowing it saves."""
     # Two signs point to a width: a byte's offset within a number tells about its value, and the
     # information between bytes peaks at the multiples of the width.
@@ -82,13 +82,13 @@ def _width(sample: Bytes, lags: list[float]) -> tuple[int | None, float]:
     return next((found for found in by_offset.items() if found[1] >= enough), (None, 0.0))
 
 
-def _repeat_saving(sample: Bytes, counts: Integers) -> float:
+def _repeat_saving(sample: Octets, counts: Integers) -> float:
     costs = np.log2(counts.sum() / np.maximum(counts, 1))
     latest = np.zeros(1 << min(len(sample).bit_length(), 18), np.uint32)
     return float(native.analysis.repeat_saving(sample, costs, latest) / len(sample))
 
 
-def _profile(sample: Bytes) -> list[float]:
+def _profile(sample: Octets) -> list[float]:
     """The held-out bits per byte of each successive part."""
     parts = np.array_split(sample, min(max(len(sample) // _LEAST_PART_BYTES, 1), _MOST_PARTS))
     counts = np.array([count_bytes(part.data) for part in parts])

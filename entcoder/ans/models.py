@@ -15,7 +15,7 @@ from entcoder import native
 MAX_SYMBOLS = 1 << 22  # each takes at least one of the 2**24 slots
 _LARGEST = 1e100  # for any parameter, so that no step in a kernel overflows
 _NONE = np.empty(0, np.int32)
-_EDGES_PER_SEARCH = 64  # can be tabulated in the time that one search loses without the table
+_EDGES_PER_SEARCH = 64  # a table of edges pays if it has at most this many for each symbol coded
 Array = npt.NDArray[Any]
 
 

@@ -13,7 +13,7 @@ from entcoder.cli.progress import progress
 from entcoder.display.text import printable
 from entcoder.extras import import_extra
 from entcoder.integrations.dask.cluster import Cluster, ClusterError
-from entcoder.integrations.dask.jobs import Analyze, Compress, Decompress, Job
+from entcoder.integrations.dask.jobs import Analyze, Compress, Decompress, FileJob
 from entcoder.integrations.dask.schedule import File, Schedule
 from entcoder.planning.settings import Settings
 from entcoder.results import Analysis, Report
@@ -55,7 +55,10 @@ def analyze(
 
 
 def _convert(
-    address: str, batch: Conversion, job: Job[Result], report: Callable[[str, str, Result], None]
+    address: str,
+    batch: Conversion,
+    job: FileJob[Result],
+    report: Callable[[str, str, Result], None],
 ) -> None:
     files = [File(path, _target(batch, path)) for path in batch.paths]
     _refuse_streams([name for file in files for name in file if name])

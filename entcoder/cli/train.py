@@ -16,9 +16,9 @@ from entcoder.display.training import Training, describe, fields
 from entcoder.models.dictionary import Dictionary
 from entcoder.models.excerpt import Excerpt
 from entcoder.models.huffman import HuffmanModel
-from entcoder.streams.trials import try_models
 from entcoder.symbols import BYTES
 from entcoder.symbols.blocks import tally
+from entcoder.trials import try_models
 
 _EXAMPLES = """\b
 Examples:

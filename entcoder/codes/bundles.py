@@ -13,8 +13,8 @@ from entcoder.codes.lengths import Integers, code_lengths
 from entcoder.symbols import count_bytes
 
 MOST_BUNDLES = 256
-#: Past this many symbols, a bundle for each is worth its larger table: local tables can then
-#: follow every symbol.
+#: In a block of more symbols than this, each distinct one gets a bundle of its own if they fit.
+#: The table is larger, but the byte coder can then follow each symbol's changing frequency.
 _LONG_BLOCK = 1 << 17
 Classes = npt.NDArray[np.uint8]
 

@@ -50,7 +50,7 @@ class LengthParts(NamedTuple):
     """Three terms that sum to a mean length, in digits for each of the source's symbols."""
 
     entropy: float
-    #: Of the source, from the distribution that the lengths would be ideal for.
+    #: The source's divergence from the distribution that the lengths would be ideal for.
     kl_divergence: float
     #: -log of the Kraft sum, so it is negative if the lengths ask for more space than there is.
     unused_code_space: float
@@ -315,7 +315,7 @@ class Code(Displayed):
         return look_up(self.notation, self._numbers, message)
 
     def readings(self, digits: str) -> list[list[int]]:
-        """One, or two of the several that there are."""
+        """The message that has these digits, or two of them if there are several."""
         self._check_usable()
         digits = checked_digits(digits, self.radix)
         readings, reached = self.vocabulary.readings(digits)

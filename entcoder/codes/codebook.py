@@ -20,7 +20,7 @@ PIECE_BITS, WINDOW_BITS = native.prefix.PIECE_BITS, native.prefix.WINDOW_BITS
 _CONTINUED = PIECE_BITS + 1  # as a piece's length
 
 
-class Search(NamedTuple):
+class SearchTables(NamedTuple):
     pieces: Integers
     outputs: Integers
     groups: Integers
@@ -83,7 +83,7 @@ class Codebook:
             long.append(0)
         return entries, np.array(long, np.int64)
 
-    def search(self, outputs: Integers | None = None) -> Search:
+    def search(self, outputs: Integers | None = None) -> SearchTables:
         """For a decoder, which gives a codeword's number unless there are other `outputs`."""
         outputs = np.arange(len(self)) if outputs is None else outputs
         short = self.lengths <= PIECE_BITS
@@ -96,7 +96,7 @@ class Codebook:
         # With the greatest length, a window sorts after every piece that has the same bits.
         windows = _piece(np.arange(2**WINDOW_BITS + 1) << (PIECE_BITS - WINDOW_BITS), 63)
         firsts = np.maximum(np.searchsorted(pieces[: starts[1]], windows) - 1, 0)
-        return Search(pieces, targets, starts, firsts.astype(np.int32))
+        return SearchTables(pieces, targets, starts, firsts.astype(np.int32))
 
     def _long_pieces(self, numbers: Integers, outputs: Integers) -> Iterator[tuple[int, int, int]]:
         """The group, the piece and the output of each piece of these codewords.

@@ -17,7 +17,7 @@ from entcoder.codes.lengths import Integers
 from entcoder.codes.notation import Notation
 from entcoder.codes.typed import read_number, read_weights
 from entcoder.forks import cached_property
-from entcoder.measures.counts import total_information
+from entcoder.measures.counts import entropy_of
 
 #: Counts or probabilities: by symbol, by position from 0, or typed as in "a=0.6 b=0.4".
 Weights: TypeAlias = str | Mapping[Any, Any] | Iterable[Any]
@@ -133,7 +133,7 @@ class Ensemble(Mapping[Any, Fraction]):
         """Raises if `blocks` would, but does none of its work."""
         if self.notation.block > 1:
             raise ValueError("these are blocks already")
-        Notation((), size)
+        Notation((), size)  # which refuses a size that is out of range
         count = int(np.count_nonzero(self.weights))
         if count**size > MOST_COMBINATIONS:
             longest = sum(count**each <= MOST_COMBINATIONS for each in range(1, size))
@@ -193,8 +193,7 @@ class Ensemble(Mapping[Any, Fraction]):
     @cached_property
     def entropy(self) -> float:
         """In bits for each of the source's symbols."""
-        # A tinier share adds nothing, and its inverse overflows.
-        return total_information(self.shares[self.shares > 1e-300]) / float(self.span)
+        return entropy_of(self.shares) / float(self.span)
 
     def digits(self, lengths: Integers) -> int:
         """The sum of each weight times its length."""
@@ -202,7 +201,7 @@ class Ensemble(Mapping[Any, Fraction]):
         return int(self.weights @ (lengths if fits else lengths.astype(object)))
 
     def mean(self, lengths: Integers) -> Fraction:
-        """Of a length for each symbol or block, over each of the source's symbols."""
+        """The mean of these lengths, in digits for each of the source's symbols."""
         return Fraction(self.digits(lengths), self.total) / self.span
 
     def __getitem__(self, symbol: Any) -> Fraction:

@@ -28,10 +28,13 @@ from entcoder.codes.weights import (
 )
 from entcoder.forks import cached_property
 from entcoder.measures.arguments import check_sum_is_one
-from entcoder.measures.counts import total_information
+from entcoder.measures.counts import entropy_of
 
-Weights = Mapping[Any, Any] | Iterable[Any]
-_MOST_EXACT = 1 << 10  # weights that are no integers; the common denominator of more may be vast
+#: By symbol, or else by position from 0.
+Counts = Mapping[Any, Any] | Iterable[Any]
+
+#: Past this many fractional weights they are rounded, as their common denominator may be vast.
+_MOST_EXACT = 1 << 10
 _BATCH = 1 << 13  # of Python objects: few enough to stay in the cache
 
 
@@ -49,7 +52,7 @@ class HuffmanCode(Code):
         self.construction = "given" if weights is None else "huffman"
 
     @classmethod
-    def from_counts(cls, counts: Weights, max_length: int | None = None) -> Self:
+    def from_counts(cls, counts: Counts, max_length: int | None = None) -> Self:
         """The optimal code for weights of any scale, keyed by symbol or else by position from 0.
 
         A symbol of weight 0 gets no codeword. None has more than `max_length` bits.
@@ -57,7 +60,7 @@ class HuffmanCode(Code):
         return cls._optimal(*weigh(counts), max_length)
 
     @classmethod
-    def from_probabilities(cls, probabilities: Weights, max_length: int | None = None) -> Self:
+    def from_probabilities(cls, probabilities: Counts, max_length: int | None = None) -> Self:
         """Like `from_counts`, but the weights must sum to 1."""
         alphabet, weights = weigh(probabilities)
         check_sum_is_one(weights.sum(), cls)
@@ -114,8 +117,7 @@ class HuffmanCode(Code):
 
     @property
     def entropy(self) -> float | None:
-        shares = self._probabilities  # a tinier share adds nothing, and its inverse overflows
-        return None if shares is None else total_information(shares[shares > 1e-300])
+        return None if self._probabilities is None else entropy_of(self._probabilities)
 
     @property
     def kraft_sum(self) -> float:

@@ -72,7 +72,7 @@ def merge(ascending: list[Any], radix: int) -> Merges:
 
 
 def _depths(merges: Merges, radix: int) -> Integers:
-    """Of each node. The nodes of one depth were taken one after another."""
+    """The depth of each node. The nodes of one depth were merged one after another."""
     depths, taken = np.zeros(len(merges.weights), np.int64), np.array(merges.taken)
     leaves = len(depths) - (len(taken) + merges.dummies) // radix
     end, parents, depth = len(taken), 1, 1

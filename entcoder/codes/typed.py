@@ -126,7 +126,7 @@ def _is_pairs(text: str) -> bool:
 
 
 def _has_other_separators(text: str) -> bool:
-    """If commas alone part the numbers, each of them must be doing that."""
+    """If nothing but commas separates the numbers, then none of them is a decimal comma."""
     return bool(re.search(rf"[\s;|&]|{_SIGN}\d+,\d+(?:,|$)", text))
 
 

@@ -14,7 +14,8 @@ from entcoder.errors import ModelError
 MOST_EXTENTS = 4096  # each takes a read of the base
 _GROUP = native.delta.GROUP
 _CHECK_BYTES, _START_BYTES, _LABEL_BYTES = 4, 6, 4
-_FEW_BITS = 1.6  # of Huffman code for a token. Below this one token prevails, and rANS gains much.
+#: If Huffman's code spends fewer bits than this on a token, one token prevails and rANS is tried.
+_FEW_BITS = 1.6
 
 
 class Extent(NamedTuple):

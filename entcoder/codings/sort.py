@@ -28,11 +28,11 @@ class Form(IntEnum):
 
 _FILTERED = 4
 _STEP = 1 << 20
-_PIECE = 1 << 13  # of a sample
-_SAMPLE = 3 * _PIECE  # at the least
-_WORTH_SORTING = 256
-_NOISE = 0.92  # of its size, kept by a sample
-_CLEAR_WIN = 0.85  # of the size that the sample predicts, which is near gzip's
+_PIECE = 1 << 13  # a sample is made of pieces of this many bytes
+_SAMPLE = 3 * _PIECE  # the shortest sample
+_WORTH_SORTING = 256  # literals
+_NOISE = 0.92  # literals are noise if coding a sample leaves this share of its size
+_CLEAR_WIN = 0.85  # a form below this share of the sample's prediction needs no rival
 
 
 def encode(block: memoryview) -> Coded:
@@ -109,14 +109,8 @@ def _sorted(split: Split, literals: memoryview) -> bytearray:
     ranks, queue = scratch(len(column)), bytearray(256)
     distinct = native.sort.rank_runs(column, ranks, queue)
     stream = _begin(split)
-    stream.run(
-        native.sort.encode_runs,
-        len(column),
-        _STEP,
-        zeros(native.sort.memory_for_runs()),
-        column,
-        ranks,
-    )
+    memory = zeros(native.sort.memory_for_runs())
+    stream.run(native.sort.encode_runs, len(column), _STEP, memory, column, ranks)
     preface = bytes([distinct - 1, len(starts)]) + queue[:distinct] + triples(starts)
     return _finish(Form.SORTED, split, stream, before=preface)
 
@@ -138,28 +132,16 @@ def decode(payload: memoryview, out: memoryview) -> None:
     require(size > 0, "sort")
 
     if form == Form.IN_PLACE:
-        stream.run(
-            native.sort.decode_literals,
-            len(out),
-            _STEP,
-            zeros(native.sort.memory_for_literals()),
-            out,
-            matches,
-        )
+        memory = zeros(native.sort.memory_for_literals())
+        stream.run(native.sort.decode_literals, len(out), _STEP, memory, out, matches)
         stream.require_end()
     elif form == Form.STORED:
         stream.require_end(leaving=size)
         native.sort.expand(payload[-size:], matches, out)
     else:
         literals = scratch(size) if count else out
-        stream.run(
-            native.sort.decode_runs,
-            size,
-            _STEP,
-            zeros(native.sort.memory_for_runs()),
-            literals,
-            queue,
-        )
+        memory = zeros(native.sort.memory_for_runs())
+        stream.run(native.sort.decode_runs, size, _STEP, memory, literals, queue)
         stream.require_end()
         require(burrows_wheeler.invert(literals, starts), "sort")
         if count:

@@ -70,9 +70,8 @@ def _describe(dtype: np.dtype[Any]) -> object:
             "itemsize": dtype.itemsize,
             "aligned": dtype.isalignedstruct,
         }
-    if (
-        f"{getattr(dtype.type, '__module__', '')}." == _ML_DTYPES
-    ):  # NumPy spells these as mere bytes
+    # NumPy would spell these as mere bytes.
+    if getattr(dtype.type, "__module__", "") == "ml_dtypes":
         return dtype.str[0] + _ML_DTYPES + dtype.type.__name__
     if dtype.isbuiltin == 2 or type(dtype).__module__ != "numpy.dtypes":
         raise TypeError(f"the dtype {dtype} is neither NumPy's nor ml_dtypes'")

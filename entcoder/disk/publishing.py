@@ -20,6 +20,7 @@ from entcoder.disk.permissions import (
     give_default_mode,
     unless_refused,
 )
+from entcoder.forks import at_fork
 
 # The length is fixed, so that any name that is legal can be published.
 _TEMPORARY_NAME = re.compile(r"\.entcoder-[0-9a-f]{16}\.tmp")
@@ -29,8 +30,7 @@ if sys.platform == "win32":
 else:
     _AS_DATA, _NO_LINK = os.O_NOCTTY, os.O_NOFOLLOW
 _temporaries: set[str] = set()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_temporaries.clear)
+at_fork(after_in_child=_temporaries.clear)
 
 
 class Naming:

@@ -5,13 +5,14 @@ them is its `edges`: 0, then the position after each part.
 """
 
 import math
+from typing import Final
 
 from entcoder.compiler.decorators import entry, inline, routine
 from entcoder.compiler.spans import Span, View, f64, fill, i64, stack
 from entcoder.compiler.vectors import Vector, load, part, splat, store, where
 
 _MIXED = -1
-_LANES = 16  # several registers, so that no comparison waits for the one before
+LANES: Final = 16  # several registers, so that no comparison waits for the one before
 
 
 @entry
@@ -72,7 +73,7 @@ def optimize(
     """Set least[level, end] to the cheapest split of the clumps up to `end` in level + 1 columns.
 
     A column's cost is the bits that it takes to name its points' rows. `earliest` has an element
-    a level. `costs` and each level of `least` have _LANES more than `edges`. All start as zeros.
+    a level. `costs` and each level of `least` have LANES more than `edges`. All start as zeros.
     """
     stride = len(costs)
     fill(costs, math.inf)  # lanes that run past `end` never win
@@ -126,9 +127,9 @@ def _column_costs(
 
 @inline
 def _least_sum(first: View[f64], second: View[f64], start: int, end: int) -> float:
-    low = splat(math.inf, f64, _LANES)
-    for index in range(start, end, _LANES):
-        low = _lesser(low, load(first, index, _LANES) + load(second, index, _LANES))
+    low = splat(math.inf, f64, LANES)
+    for index in range(start, end, LANES):
+        low = _lesser(low, load(first, index, LANES) + load(second, index, LANES))
     half = _lesser(part(low, 0, 8), part(low, 8, 8))
     lanes = stack(f64, 4)
     store(lanes, 0, _lesser(part(half, 0, 4), part(half, 4, 4)))

@@ -14,3 +14,8 @@ def total_information(counts: npt.NDArray[Any]) -> float:
     With several rows, each row has a code of its own.
     """
     return native.entropy.total_information(counts.astype(np.float64, "C"), counts.shape[-1] or 1)
+
+
+def entropy_of(probabilities: npt.NDArray[np.float64]) -> float:
+    """Those below 1e-300 are left out: they add nothing, and their inverses would overflow."""
+    return total_information(probabilities[probabilities > 1e-300])

@@ -18,12 +18,12 @@ from entcoder.measures.arguments import (
     shifted_reals,
 )
 
-# The defaults reach these three together. Time grows as cells × clumps², memory as their product.
+# With the default alpha and c, a million points reach all three limits.
+# Time grows as cells × clumps², memory as their product.
 MOST_POINTS = 1_000_000
 _MOST_CELLS = 4_000
 _MOST_CLUMPS = 30_000
 
-_PADDING = 16  # the kernel reads whole vectors
 _ROUNDING = 1e-12  # a finer grid must win by more than this
 
 
@@ -139,7 +139,7 @@ def _best_columns(
 
     before = np.zeros((rows, len(edges)), np.int64)
     native.maximal.accumulate(edges, row_of, before)
-    costs = np.empty(len(edges) + _PADDING)
+    costs = np.empty(len(edges) + native.maximal.LANES)  # the kernel reads whole vectors
     least = np.zeros((columns, len(costs)))
     native.maximal.optimize(edges, before, n_log_n, costs, np.zeros(columns, np.int64), least)
 

@@ -13,25 +13,25 @@ import numpy.typing as npt
 
 from entcoder import native
 
-Bytes = npt.NDArray[np.uint8]
+Octets = npt.NDArray[np.uint8]
 
 _UNITS_PER_BIT = 1 << 16
 
 
-def order_0_bits(sample: Bytes) -> float:
+def order_0_bits(sample: Octets) -> float:
     """What the bytes cost when each is coded alone, by the same estimate."""
     rewards = _rewards(len(sample))
     return (int(rewards.sum()) - native.neighbours.score_bytes(sample, rewards)) / _UNITS_PER_BIT
 
 
-def lag_information(sample: Bytes, lags: int) -> list[float]:
+def lag_information(sample: Octets, lags: int) -> list[float]:
     """The mutual information of bytes that are 1 to `lags` apart, for lags within the sample."""
     # The sample is read as a ring, so that every lag pairs up the very same bytes.
     ring = np.concatenate([sample[len(sample) - lags :], sample])
     return information_from([ring[lags - lag :] for lag in range(1, lags + 1)], sample)
 
 
-def information_from(clues: list[Bytes], sample: Bytes) -> list[float]:
+def information_from(clues: list[Octets], sample: Octets) -> list[float]:
     """The bits that each clue gives about the byte at its place. Clues must be alike in counts."""
     rewards, seen = _rewards(len(sample)), np.empty(1 << 16, np.uint32)
     shuffled = np.empty_like(sample)

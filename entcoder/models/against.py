@@ -21,7 +21,7 @@ _CLEAR_GAIN = 0.98  # the estimates can be off by about this much
 _BLOCK_BITS = 2048  # what a block must save, to pay for its framing and tables
 
 
-class _Part(NamedTuple):
+class _Pairing(NamedTuple):
     """Some of a tensor, and the same numbers of its counterpart in the base."""
 
     #: Within the piece.
@@ -76,7 +76,7 @@ class Planner:
                 if counterpart := self._base.counterpart(name, tensor):
                     self._matched.append((tensor, counterpart.start))
 
-    def _helped_parts(self, piece: memoryview) -> Iterator[_Part]:
+    def _helped_parts(self, piece: memoryview) -> Iterator[_Pairing]:
         """Each tensor is judged a block at a time, since a base may suit only some of it."""
         while self._matched:
             tensor, base_start = self._matched[0]
@@ -91,15 +91,15 @@ class Planner:
                 alone = native.delta.bits_alone(block, width)
                 saved = _CLEAR_GAIN * alone - native.delta.bits_against(block, base, width, 0)
                 if saved >= 0:
-                    yield _Part(start, start + len(block), tensor, source, base, saved)
+                    yield _Pairing(start, start + len(block), tensor, source, base, saved)
             if tensor.end - self._offset > len(piece):
                 return
             self._matched.popleft()
 
 
-def _joined(parts: Iterator[_Part]) -> Iterator[list[_Part]]:
+def _joined(parts: Iterator[_Pairing]) -> Iterator[list[_Pairing]]:
     """Neighbours that can share a block."""
-    run: list[_Part] = []
+    run: list[_Pairing] = []
     for part in parts:
         if run and (
             (part.start, part.tensor.dtype) != (run[-1].end, run[-1].tensor.dtype)
@@ -113,7 +113,7 @@ def _joined(parts: Iterator[_Part]) -> Iterator[list[_Part]]:
         yield run
 
 
-def _encode(model_id: str, parts: list[_Part], block: memoryview) -> Coded:
+def _encode(model_id: str, parts: list[_Pairing], block: memoryview) -> Coded:
     extents: list[delta.Extent] = []
     for part in parts:
         follows = extents and sum(extents[-1]) == part.base_start

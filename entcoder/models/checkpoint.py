@@ -14,7 +14,7 @@ from entcoder.models import Model
 from entcoder.models.against import Planner
 from entcoder.models.tensors import LENGTH_BYTES, Tensor, header_size, parse_header
 
-_WINDOWS, _WINDOW_BYTES = 64, 256  # of the tensors, which go into the id
+_WINDOWS, _WINDOW_BYTES = 64, 256  # these samples of the tensors go into the id
 _LONGEST_PREFIX = 4  # as in "base_model.model.model.language_model."
 
 

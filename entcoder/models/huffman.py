@@ -7,7 +7,7 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from entcoder import native
-from entcoder.codes.codebook import Codebook, Search, complete_code
+from entcoder.codes.codebook import Codebook, SearchTables, complete_code
 from entcoder.codes.lengths import Integers, code_lengths
 from entcoder.codings import Account, Coded, Coding, require, stored
 from entcoder.forks import cached_property
@@ -111,5 +111,5 @@ class HuffmanModel(Model):
         return [Codebook.canonical(lengths).pieces()[0] for lengths in self._lengths]
 
     @cached_property
-    def _searches(self) -> list[Search]:
+    def _searches(self) -> list[SearchTables]:
         return [Codebook.canonical(lengths).search() for lengths in self._lengths]

@@ -54,7 +54,7 @@ class Tensor(NamedTuple):
 
     @property
     def exponent_bits(self) -> int:
-        """Of the usual floats, in which they follow the sign. Otherwise 0."""
+        """How many bits of exponent follow the sign bit; 0 unless it is a common kind of float."""
         return _EXPONENT_BITS.get(self.dtype, 0)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from entcoder.buffers import equal_parts
-from entcoder.measures.neighbours import Bytes, information_from, lag_information, order_0_bits
+from entcoder.measures.neighbours import Octets, information_from, lag_information, order_0_bits
 
 _WINDOWS, _WINDOW_BYTES = 64, 256
 _CHANCE_BITS = 64  # what luck can seem to save on a few bytes
@@ -25,13 +25,13 @@ def place_saving(block: memoryview) -> float:
     return _share(information_from([places], sample)[0], sample) if len(sample) > 1 else 0.0
 
 
-def _sample_of(block: memoryview) -> Bytes:
+def _sample_of(block: memoryview) -> Octets:
     parts = equal_parts(block, _WINDOWS, 8)  # so that each byte keeps its place among eight
     if parts.shape[1] <= _WINDOW_BYTES:
         return np.frombuffer(block, np.uint8)[: _WINDOWS * _WINDOW_BYTES]
     return parts[:, :_WINDOW_BYTES].ravel()
 
 
-def _share(bits_per_byte: float, sample: Bytes) -> float:
+def _share(bits_per_byte: float, sample: Octets) -> float:
     saved = bits_per_byte * len(sample) - _CHANCE_BITS
     return min(saved / order_0_bits(sample), 1.0) if saved > 0 else 0.0

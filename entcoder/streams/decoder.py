@@ -44,7 +44,7 @@ class Reader(io.RawIOBase):
     """The content of a source as a raw file, which holds one block and those read ahead."""
 
     # Not set in `__init__`, since an object whose making is interrupted is still closed.
-    _later: Generator[memoryview, None, None] | None = None
+    _next_blocks: Generator[memoryview, None, None] | None = None
 
     def __init__(self, source: Source, threads: int | None, model: "Model | None") -> None:
         self._source, self._threads, self._model = source, threads, model
@@ -64,14 +64,14 @@ class Reader(io.RawIOBase):
     def readinto(self, buffer: Buffer) -> int:
         out = writable_view(buffer)
         # A small read may straddle two blocks. One that goes on to a third is a long one.
-        data = self._at_hand(on_demand=2)[: len(out)]
+        data = self._rest_of_block(on_demand=2)[: len(out)]
         out[: len(data)] = data
         self._position += len(data)
         return len(data)
 
     def readall(self) -> bytes:
         gathered = io.BytesIO()
-        while data := self._at_hand(on_demand=0):
+        while data := self._rest_of_block(on_demand=0):
             self._position += gathered.write(data)
         return gathered.getvalue()
 
@@ -87,12 +87,12 @@ class Reader(io.RawIOBase):
             offset += self._source.seek_table.size
         if self._failure or not 0 <= offset - self._block_start <= len(self._block):
             offset = self._within_content(offset)
-            self._forget()
+            self._drop_blocks()
         self._position = offset
         return offset
 
     def close(self) -> None:
-        self._forget()
+        self._drop_blocks()
         super().close()
 
     def _within_content(self, offset: int) -> int:
@@ -103,20 +103,20 @@ class Reader(io.RawIOBase):
             raise seek_table.error
         return min(offset, seek_table.size)
 
-    def _forget(self) -> None:
-        if self._later:
-            self._later.close()
-        self._block, self._block_start, self._later, self._failure = _NOTHING, 0, None, None
+    def _drop_blocks(self) -> None:
+        if self._next_blocks:
+            self._next_blocks.close()
+        self._block, self._block_start, self._next_blocks, self._failure = _NOTHING, 0, None, None
 
-    def _at_hand(self, on_demand: int) -> memoryview:
+    def _rest_of_block(self, on_demand: int) -> memoryview:
         """From the position to the end of its block. Empty only at the end of the content."""
         if self._failure:  # or the next read would pass for a clean end
             raise self._failure
         try:
-            if self._later is None:
-                self._later = contents(self._records(), self._threads, self._model, on_demand)
+            if self._next_blocks is None:
+                self._next_blocks = contents(self._records(), self._threads, self._model, on_demand)
             while self._position >= (end := self._block_start + len(self._block)):
-                if (block := next(self._later, None)) is None:
+                if (block := next(self._next_blocks, None)) is None:
                     break
                 self._block, self._block_start = block, end
         except BaseException as failure:

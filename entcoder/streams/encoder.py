@@ -17,7 +17,7 @@ import numpy as np
 
 from entcoder.buffers import is_stable, offer, snapshot
 from entcoder.codings import Account, Job
-from entcoder.container.blocks import CODING_NAMES, Summary, summarize
+from entcoder.container.blocks import Summary, summarize
 from entcoder.container.writer import Framer
 from entcoder.planning.jobs import planner, run
 from entcoder.planning.settings import MIB, Settings, settings_for
@@ -77,7 +77,7 @@ class Emitter:
             self._sink(framing)
             self._sink(payload)
             if self._ledger and account:
-                self._ledger.add(CODING_NAMES[summary.type], summary.size, account)
+                self._ledger.add(summary.type, summary.size, account)
 
     def emit_ending(self, array_header: bytes = b"") -> None:
         ending = self._framer.finish(array_header)
@@ -114,7 +114,7 @@ class StreamEncoder(Emitter):
 
     @property
     def taken_bytes(self) -> int:
-        """Of all the input so far."""
+        """The size of all the input so far."""
         return sum(self._counts)
 
     def write(self, data: memoryview) -> None:
@@ -239,7 +239,7 @@ class EagerEncoder(StreamEncoder):
         while not last:
             self.emit(self._pipeline.ready())
             self._unattended = True
-            if not self._pipeline.has_result:  # or its helper may have found the caller here
+            if not self._pipeline.has_result:  # else a result came before helpers could write it
                 break
             self._take_turn()
 

@@ -44,7 +44,8 @@ class Writer:
         if (count := len(view)) < self._room and self.is_open:
             self._room -= count
             return self._gathered.write(view)
-        # A long write gives only what completes the gathered block. A short one is all kept first.
+        # A write shorter than a block is gathered whole. Of a longer one, only as much is gathered
+        # as completes the block, and the rest goes straight to the encoder.
         head = count if count < self._block_size else self._room % self._block_size
         rest = memoryview(view)[head:]
         self._begin()

@@ -69,6 +69,6 @@ def _for_each_writer(method: str) -> Callable[[], None]:
     return call_last_first
 
 
-# By the time that files are collected at exit, no coding can load.
+# Files are ended before Python shuts down, since by then no coding could be imported.
 atexit.register(_for_each_writer("_abandon"))
 at_fork(before=_for_each_writer("_before_fork"), after_in_child=_for_each_writer("_after_fork"))

@@ -3,6 +3,7 @@
 from typing import Self
 
 from entcoder.codings import Account, Coded
+from entcoder.container.blocks import CODING_NAMES
 from entcoder.measures.counts import total_information
 from entcoder.planning.savings import context_saving, place_saving
 from entcoder.planning.settings import Settings
@@ -11,7 +12,7 @@ from entcoder.symbols import Tally
 from entcoder.symbols.spelled import TooManySymbolsError
 
 _WORTH_A_HINT = 2048  # bytes
-_ENOUGH_FOR_A_HINT = 0.15
+_ENOUGH_FOR_A_HINT = 0.15  # with this saving from the byte before, no other context is tried
 
 
 def full_account(block: memoryview, coded: Coded, settings: Settings) -> Account:
@@ -40,10 +41,11 @@ class Ledger:
         self._bound_bits: float | None = 0.0
 
     def enter(self, block: memoryview, coded: Coded) -> None:
-        self.add(coded.coding.name.lower(), len(block), full_account(block, coded, self._settings))
+        self.add(coded.coding, len(block), full_account(block, coded, self._settings))
 
-    def add(self, coding: str, size: int, account: Account) -> None:
-        self._blocks[coding] = self._blocks.get(coding, 0) + 1
+    def add(self, coding: int, size: int, account: Account) -> None:
+        name = CODING_NAMES[coding]
+        self._blocks[name] = self._blocks.get(name, 0) + 1
         self._input_bytes += size
         self._payload_bits += account.payload_bits
         self._saved_bits += account.saved_bits
@@ -58,16 +60,12 @@ class Ledger:
             self._bound_bits = None
         else:
             self._bound_bits += account.bound_bits
-        self._count(account)
+        self.count(account.tally)
 
-    def count(self, account: Account) -> Account:
-        """Count a block's symbols, and return the rest of its account, which is small."""
-        self._count(account)
-        return account._replace(tally=None)
-
-    def _count(self, account: Account) -> None:
-        if account.tally is not None:
-            self._add_symbols(account.tally.total(), account.tally)
+    def count(self, tally: Tally | None) -> None:
+        """Take in a block's symbols. `add` does so too, unless its account has no tally."""
+        if tally is not None:
+            self._add_symbols(tally.total(), tally)
 
     def join(self, other: Self) -> None:
         """Take over the symbols that another ledger has counted."""

@@ -26,7 +26,7 @@ class Output:
         )
         encoder = (EagerEncoder if eager else StreamEncoder)(self._sink.write, settings, threads)
         self.writer = Writer(encoder, settings.block_size, waits=not eager)
-        #: Of the file that is appended to.
+        #: The size of the file before this stream, if it is appended.
         self.earlier_size = self._append.earlier_size if self._append else 0
 
     def finish(self) -> None:

@@ -91,7 +91,7 @@ class _Task(Generic[Result]):
         """Wait for a helper that has begun, and let no other begin."""
         self._claim.acquire(blocking=False)
         self._then = None
-        if self._process == os.getpid() and not sys.is_finalizing():  # or the helper is gone
+        if self._process == os.getpid() and not sys.is_finalizing():  # else the helper is gone
             with self._helper_at_work:
                 pass
 

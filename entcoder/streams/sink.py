@@ -1,4 +1,4 @@
-"""A binary file as an encoder wants to see it."""
+"""Writes to any binary file in full, and counts the bytes."""
 
 import errno
 import io

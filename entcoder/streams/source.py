@@ -1,4 +1,4 @@
-"""A binary file as the container wants to see it."""
+"""Reads records and byte ranges from any binary file."""
 
 import errno
 import io

@@ -22,7 +22,7 @@ from entcoder.tables.columns import Column
 _Margin: TypeAlias = tuple[int, ...]  # how many rows each of a column's bins has
 
 _LUCK = 0.003  # the share of unrelated pairs that may pass, divided among a pair's tests
-_SHUFFLES, _TURNS = 40, 10
+_SHUFFLES, _ROTATIONS = 40, 10
 _STUDENT = 1.15  # widens a variance from so few shuffles, as Student's t does at our threshold
 _NOISE_PENALTY = 2.5  # standard deviations; with this, weak Gaussian pairs get their true MI
 _ROWS_A_CELL = 5  # on the finest grid
@@ -144,12 +144,12 @@ def _chance(first: _Margin, second: _Margin) -> tuple[float, float]:
     x, y = (random.permutation(np.repeat(np.arange(len(m)), m)) for m in (first, second))
     row_starts, is_small = x * len(second), len(first) * len(second) <= SMALL_TABLE
     apart = total_information(np.array(first)) + total_information(np.array(second))
-    for _ in range(_SHUFFLES // _TURNS):
-        # Turning one shuffled column against another pairs them afresh, and costs no shuffle.
+    for _ in range(_SHUFFLES // _ROTATIONS):
+        # Rotating one shuffled column against the other pairs them afresh, without a new shuffle.
         ring = np.tile(random.permutation(y), 2)
-        for turn in range(_TURNS):
+        for shift in range(_ROTATIONS):
             # Most of a table's time goes here, and a Contingency would double it.
-            cells = row_starts + ring[turn % rows :][:rows]
+            cells = row_starts + ring[shift % rows :][:rows]
             counts = np.bincount(cells) if is_small else np.unique(cells, return_counts=True)[1]
             scores.append((apart - total_information(counts)) * _G_PER_BIT)
     return float(np.mean(scores)), _STUDENT * float(np.var(scores, ddof=1))

@@ -112,11 +112,11 @@ def check_width(width: int) -> None:
 
 
 def sampled(rows: Iterable[Item], options: ReadOptions) -> tuple[list[Item], int]:
-    """A sample of the rows, in order, and how many there are. Each draws a lot; the lowest win."""
-    lots, places = iter(random.Random(options.seed).random, None), count()
+    """A sample of the rows, in order, and their count. Those with the lowest random keys stay."""
+    keys, places = iter(random.Random(options.seed).random, None), count()
     wanted = rows if options.sample else islice(rows, MOST_POINTS + 1)
-    drawn = zip(wanted, lots, places, strict=False)
-    winners = heapq.nsmallest(options.sample or MOST_POINTS + 1, drawn, key=lambda each: each[1])
-    if len(winners) > MOST_POINTS:
+    drawn = zip(wanted, keys, places, strict=False)
+    kept = heapq.nsmallest(options.sample or MOST_POINTS + 1, drawn, key=lambda each: each[1])
+    if len(kept) > MOST_POINTS:
         raise ValueError(f"the table has over {MOST_POINTS:,} rows, the limit; use a --sample")
-    return [row for row, _, _ in sorted(winners, key=lambda each: each[2])], next(places)
+    return [row for row, _, _ in sorted(kept, key=lambda each: each[2])], next(places)

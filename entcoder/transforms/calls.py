@@ -3,7 +3,7 @@
 from entcoder import native
 from entcoder.buffers import scratch
 
-_BYTES_PER_REPEAT = 2000  # machine code gains several times as many, and other data none
+_BYTES_PER_REPEAT = 2000  # in machine code the filter adds repeats several times this often
 
 
 def filtered(block: memoryview) -> tuple[memoryview, bool]:

@@ -6,7 +6,8 @@ from itertools import compress
 from entcoder.codings import Coding
 from entcoder.container.records import END, END_MARKER, MAGIC, ReadAt
 from entcoder.container.salvage.partial_streams import PartialStream
-from entcoder.planning.settings import MIB
+
+_USUAL_BLOCK = 1 << 20  # the default method's, and so the room that a stored stream may have had
 
 
 def own_streams(streams: list[PartialStream], read_at: ReadAt, size: int) -> list[PartialStream]:
@@ -24,7 +25,7 @@ def own_streams(streams: list[PartialStream], read_at: ReadAt, size: int) -> lis
 
 
 def _are_own(runs: list[list[PartialStream]], read_at: ReadAt, size: int) -> Iterator[bool]:
-    room = MIB  # a longer run is too large to be stored inside one block
+    room = _USUAL_BLOCK  # a longer run is too large to be stored inside one block
     boundary: int | None = 0  # where the last stream ended, if that is known
     for run in runs:
         start, end = run[0].start, run[-1].end
@@ -83,7 +84,8 @@ def _displaces(later: PartialStream, earlier: PartialStream, boundaries: set[int
         is_covered = (earlier.first + earlier.end) // 2 > later.likely_start
         rival = is_covered or _lacks_opening(later, earlier)
         return rival and not earlier.closed and later.weight > earlier.weight
-    could_be_stored = earlier.end - earlier.first <= MIB and later.exact and later.end > earlier.end
+    is_small = earlier.end - earlier.first <= _USUAL_BLOCK
+    could_be_stored = is_small and later.exact and later.end > earlier.end
     return later.start <= earlier.first and (could_be_stored or later.weight > earlier.weight)
 
 

@@ -15,7 +15,7 @@ from entcoder.disk.permissions import Original
 from entcoder.disk.publishing import publish
 from entcoder.disk.sources import Inputs, status_of
 from entcoder.integrations.dask.cluster import FILE_FAILURES, Cluster, ClusterError
-from entcoder.integrations.dask.jobs import Analyze, Compress, Decompress, Job
+from entcoder.integrations.dask.jobs import Analyze, Compress, Decompress, FileJob
 from entcoder.integrations.dask.schedule import File, Schedule
 from entcoder.integrations.dask.unpacking import Sizes
 from entcoder.planning.settings import Options, settings_for
@@ -86,7 +86,7 @@ def _paired(sources: list[str], targets: list[str]) -> list[File]:
     return [*map(File, sources, targets)]
 
 
-def _run(client: "Client", job: Job[Result], files: list[File], force: bool) -> list[Result]:
+def _run(client: "Client", job: FileJob[Result], files: list[File], force: bool) -> list[Result]:
     results = []
     with Schedule(Cluster(client), job, files, force=force) as schedule:
         for name, target in files:

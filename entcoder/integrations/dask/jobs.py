@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 Result = TypeVar("Result", covariant=True)
 
 
-class Job(Protocol[Result]):
+class FileJob(Protocol[Result]):
     @property
     def indivisible(self) -> int:
         """The size of file that gains nothing from a second worker."""

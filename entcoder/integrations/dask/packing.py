@@ -23,10 +23,10 @@ from entcoder.results import Report
 from entcoder.streams.encoder import Emitter, Packed, StreamEncoder, pack
 from entcoder.streams.ledger import Ledger
 
-_SPOOLED = memoryview(b"")  # stands for a payload, which never comes to the client
+_ELSEWHERE = memoryview(b"")  # stands for a payload, which never comes to the client
 
 
-class _Part(NamedTuple):
+class _Spooled(NamedTuple):
     start: int
     blocks: list[tuple[Summary, Account | None]]
     counts: Ledger | None
@@ -55,13 +55,13 @@ def compress_on(
     ledger, framings = Ledger(settings) if reported else None, list[bytes]()
 
     def keep(framing: bytes | memoryview) -> None:
-        if framing is not _SPOOLED:
+        if framing is not _ELSEWHERE:
             framings.append(bytes(framing))
 
-    def framed(parts: Iterator[_Part]) -> Iterator[_Placing]:
+    def framed(parts: Iterator[_Spooled]) -> Iterator[_Placing]:
         for start, blocks, counts in parts:
             position = emitter.output_bytes
-            emitter.emit(Packed(summary, _SPOOLED, account) for summary, account in blocks)
+            emitter.emit(Packed(summary, _ELSEWHERE, account) for summary, account in blocks)
             if ledger and counts:
                 ledger.join(counts)
             summaries = (summary for summary, _ in blocks)
@@ -82,16 +82,21 @@ def compress_on(
     return ledger.report(emitter.output_bytes) if ledger else None
 
 
-def _code(source: Input, spool: Temporary, settings: Settings, reported: bool, cuts: Cuts) -> _Part:
+def _code(
+    source: Input, spool: Temporary, settings: Settings, reported: bool, cuts: Cuts
+) -> _Spooled:
     # The model stays out of the result, which only counts.
     counts = Ledger(settings._replace(model=None, encode=None)) if reported else None
-    part = _Part(int(cuts[0]), [], counts)
+    part = _Spooled(int(cuts[0]), [], counts)
     with spool.open(part.start) as out:
         for piece in source.blocks(cuts):
             for job in plan(piece, settings):
                 summary, payload, account = pack(settings, reported, job)
                 out.write(payload)
-                part.blocks.append((summary, counts.count(account) if counts and account else None))
+                if counts and account:  # a tally can be large, so the blocks share one
+                    counts.count(account.tally)
+                    account = account._replace(tally=None)
+                part.blocks.append((summary, account))
     return part
 
 

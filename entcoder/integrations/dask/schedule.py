@@ -13,7 +13,7 @@ from typing import BinaryIO, Generic, NamedTuple, Self, TypeVar
 from entcoder.disk.publishing import is_special, reserved_temporary
 from entcoder.disk.sources import CHANGED
 from entcoder.integrations.dask.cluster import FILE_FAILURES, Cluster
-from entcoder.integrations.dask.jobs import Job
+from entcoder.integrations.dask.jobs import FileJob
 from entcoder.integrations.dask.shared import Input, Temporary
 
 Result = TypeVar("Result")
@@ -43,7 +43,7 @@ class Schedule(Generic[Result]):
     def __init__(
         self,
         cluster: Cluster,
-        job: Job[Result],
+        job: FileJob[Result],
         files: Sequence[File],
         *,
         force: bool = False,
@@ -137,7 +137,7 @@ def _size(file: File) -> int:
     return 0
 
 
-def _do_batch(job: Job[Result], batch: list[_Small]) -> list[tuple[_Small, Result | Exception]]:
+def _do_batch(job: FileJob[Result], batch: list[_Small]) -> list[tuple[_Small, Result | Exception]]:
     outcomes: list[tuple[_Small, Result | Exception]] = []
     for small in batch:
         try:

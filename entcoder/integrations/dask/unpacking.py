@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from entcoder.models import Model
 
 #: A block's header, and where it lies in the file.
-_SIGHTING = np.dtype([("position", "<i8"), ("header", np.uint8, HEADER_SIZE)])
+_PLACED_HEADER = np.dtype([("position", "<i8"), ("header", np.uint8, HEADER_SIZE)])
 
 
 class Sizes(NamedTuple):
@@ -68,8 +68,8 @@ def decompress_on(
     size: int = cluster.run(attrgetter("size"), seek_table)
     step = cluster.task_bytes(size)
     spans = [range(start, start + step) for start in range(0, size, step)]
-    sightings = b"".join(cluster.map(partial(_decode, source, sink, model), spans, seek_table))
-    cluster.run(partial(_audit, source, sightings))
+    headers = b"".join(cluster.map(partial(_decode, source, sink, model), spans, seek_table))
+    cluster.run(partial(_audit, source, headers))
     return Sizes(source.size, size)
 
 
@@ -88,29 +88,29 @@ def _decode(
     span: range,
     seek_table: SeekTable,
 ) -> bytes:
-    """Decode the blocks whose content ends within `span`, and return their sightings."""
+    """Decode the blocks whose content ends within `span`, and return their placed headers."""
     (first, offset), (stop, _) = seek_table.locate(span.start), seek_table.locate(span.stop)
-    sightings = bytearray()
+    headers = bytearray()
 
     def read_record(position: int, size: int) -> memoryview:
         file.seek(position)
         data = file.read(max(size, HEADER_SIZE))  # a short frame may be smaller than a header
-        sightings.extend(position.to_bytes(8, "little") + data[:HEADER_SIZE].ljust(HEADER_SIZE))
+        headers.extend(position.to_bytes(8, "little") + data[:HEADER_SIZE].ljust(HEADER_SIZE))
         return memoryview(data)[:size]
 
     with source.open() as file, sink.open(offset) as out:
         for record in islice(seek_table.records(read_record, first), stop - first):
             out.write(content_of(record, model))
-    return bytes(sightings)
+    return bytes(headers)
 
 
-def _audit(source: Input, sightings: bytes) -> None:
+def _audit(source: Input, headers: bytes) -> None:
     """Parse the file from its start, as the local reader does, since an index is only a claim.
 
-    The headers that were sighted are not read again, which would take a seek for each block.
+    The headers that workers have read are not read again, which would take a seek for each block.
     """
-    sighted, position = np.frombuffer(sightings, _SIGHTING), 0
-    places = np.ascontiguousarray(sighted["position"])
+    known, position = np.frombuffer(headers, _PLACED_HEADER), 0
+    places = np.ascontiguousarray(known["position"])
 
     def skip(size: int) -> int:
         nonlocal position
@@ -122,7 +122,7 @@ def _audit(source: Input, sightings: bytes) -> None:
         start, size = position, skip(size)
         number = int(places.searchsorted(start, "right")) - 1
         if number >= 0 and (within := start - int(places[number])) + size <= HEADER_SIZE:
-            return memoryview(sighted["header"][number, within : within + size].tobytes())
+            return memoryview(known["header"][number, within : within + size].tobytes())
         file.seek(start)
         return memoryview(file.read(size))
 

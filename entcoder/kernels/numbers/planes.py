@@ -1,12 +1,13 @@
 """Joins planes of bytes into at least 32 numbers of 2, 4 or 8 bytes, and rotates those back."""
 
-from typing import Any
+from typing import Any, Final
 
 from entcoder.compiler.decorators import entry, inline
 from entcoder.compiler.spans import Span, View, i64, recast, stack, u8, u16, u32, u64
 from entcoder.compiler.vectors import astype, load, splat, store
 
-_LANES = 32
+FEWEST_NUMBERS: Final = 32
+_LANES = FEWEST_NUMBERS  # the last vector overlaps the one before, so there must be a whole one
 
 
 @inline

@@ -143,9 +143,7 @@ def decode_by_context(data: View[u8], out: Span[u8], scratch: Span[u32]) -> int:
     height = len(words)
     for done in range(0, len(out), _BATCH):
         batch = rows[lanes:][: min(_BATCH, len(out) - done)]
-        height = pop_rows(
-            PopJob(batch, rows, True, slots, words, scratch), states[:lanes], height
-        )
+        height = pop_rows(PopJob(batch, rows, True, slots, words, scratch), states[:lanes], height)
         if height < 0:
             return 0
         rows_to_stripes(batch, done // lanes, out, lanes)
