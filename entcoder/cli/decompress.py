@@ -1,6 +1,4 @@
-import sys
-from collections.abc import Callable, Iterable, Iterator
-from select import select
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
@@ -9,15 +7,12 @@ from entcoder.cli import options
 from entcoder.cli.batch import Batch
 from entcoder.cli.conversion import Conversion
 from entcoder.cli.inputs import name_of
-from entcoder.container.records import Record
 from entcoder.display.text import counted, printable
 from entcoder.streams.decoder import contents
 from entcoder.streams.source import Source
 
 if TYPE_CHECKING:
     from entcoder.models import Model
-
-_PAUSE_SECONDS = 0.02  # longer than a busy writer takes to refill a pipe
 
 
 @click.command("decompress")
@@ -61,23 +56,7 @@ def decode(
     with batch.progress(
         path, file, lambda: source.seek_table.size if source.seekable else None, lambda: size
     ):
-        can_pause = not source.seekable and sys.platform != "win32"  # which cannot poll a pipe
-        for burst in _bursts(iter(records), file) if can_pause else [records]:
-            for content in contents(burst, threads, model):
-                sink(content)
-                size += len(content)
+        for content in contents(records, threads, model):
+            sink(content)
+            size += len(content)
     return records.size, size
-
-
-def _bursts(records: Iterator[Record], pipe: BinaryIO) -> Iterator[Iterable[Record]]:
-    """Cut the records where the pipe pauses, so that blocks read ahead do not wait for more."""
-
-    def burst(record: Record | None) -> Iterator[Record]:
-        while record is not None:
-            yield record
-            # A short frame is decoded at once, so it leaves nothing waiting.
-            if not record.frame_length and not select([pipe], [], [], _PAUSE_SECONDS)[0]:
-                return
-            record = next(records, None)
-
-    return map(burst, records)

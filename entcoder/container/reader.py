@@ -6,6 +6,7 @@ from entcoder.container import short
 from entcoder.container.blocks import unknown_type
 from entcoder.container.records import (
     ARRAY_HEADER,
+    EMPTY_CHECK,
     END,
     END_MARKER,
     HEADER_SIZE,
@@ -154,22 +155,31 @@ def _unknown_version(version: int) -> FormatError:
     return FormatError(f"format version {version} is unknown; this entcoder reads {known}")
 
 
+#: Stands among the records where the input has paused. It is an empty short frame, so whoever
+#: decodes it first gives up the blocks that were read ahead.
+PAUSE = Record(_NO_RECORD._replace(content_check=EMPTY_CHECK), memoryview(b""), 0, frame_length=1)
+
+
 class Records:
     """The blocks and array headers of one or more joined streams, pulled in order.
 
     `take(n)` gives the next n bytes, or fewer at the end. With `skip(n)`, which passes over
     them and says how many there were, all blocks but a stream's first come without payloads.
+    With `arrives(n)`, which says whether they come promptly, a `PAUSE` precedes any long wait.
     """
 
     def __init__(
-        self, take: Callable[[int], memoryview], skip: Callable[[int], int] | None = None
+        self,
+        take: Callable[[int], memoryview],
+        skip: Callable[[int], int] | None = None,
+        arrives: Callable[[int], bool] | None = None,
     ) -> None:
-        self._take, self._skip = take, skip
+        self._take, self._skip, self._arrives = take, skip, arrives
         self.streams = self.size = 0  # of the streams that have ended
         self.version = VERSION  # the highest among them
 
     def __iter__(self) -> Iterator[Record]:
-        take, skip = self._take, self._skip
+        take, skip, arrives = self._take, self._skip, self._arrives
         while (opening := take(len(STREAM_HEADER))) or not self.streams:
             parser = Parser(self.size)
             parser.feed(opening)
@@ -178,6 +188,8 @@ class Records:
                     parser.skip(skip(wanted))
                 else:
                     yield from parser.feed(take(wanted))
+                if arrives and parser.version == VERSION and not arrives(parser.wanted or 1):
+                    yield PAUSE
             self.streams, self.size = self.streams + 1, parser.position
             self.version = max(self.version, parser.version)
 

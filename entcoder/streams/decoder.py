@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from entcoder.buffers import Buffer, writable_view
 from entcoder.container.blocks import content_of
+from entcoder.container.reader import PAUSE
 from entcoder.container.records import Record
 from entcoder.streams.pool import Result, in_order
 from entcoder.streams.source import Source
@@ -23,10 +24,10 @@ def contents(
     records: Iterable[Record], threads: int | None, model: "Model | None", on_demand: int = 0
 ) -> Generator[memoryview, None, None]:
     """The checked content of each block. Reading ahead begins after `on_demand` blocks."""
-    blocks = (record for record in records if record.header.size)
+    blocks = (record for record in records if record.header.size or record is PAUSE)
     decode = partial(content_of, model=model)
-    yield from map(decode, islice(blocks, on_demand))
-    yield from decode_each(decode, blocks, threads)
+    yield from filter(None, map(decode, islice(blocks, on_demand)))
+    yield from filter(None, decode_each(decode, blocks, threads))
 
 
 def decode_each(

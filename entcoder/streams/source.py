@@ -3,6 +3,9 @@
 import errno
 import io
 import os
+import select
+import sys
+from collections.abc import Callable
 from typing import IO
 
 from entcoder.container.reader import Records
@@ -12,6 +15,9 @@ from entcoder.container.seek_table import (
     seek_table_from_records,
 )
 from entcoder.forks import cached_property
+from entcoder.streams.sink import descriptor_of
+
+_PAUSE_MILLISECONDS = 20  # longer than a busy writer takes to refill a pipe
 
 
 def is_seekable(file: IO[bytes]) -> bool:
@@ -55,7 +61,11 @@ class Source:
         """From the start. Without `payloads`, blocks are passed over where the file can seek."""
         if self.seekable:
             self._file.seek(self._origin)
-        return Records(self.take, self._skip if self.seekable and not payloads else None)
+            return Records(self.take, None if payloads else self._skip)
+        if sys.platform == "win32" or descriptor_of(self._file) is None:  # it cannot be polled
+            return Records(self.take)
+        pipe = _PolledPipe(self._file, self.take)
+        return Records(pipe.take, arrives=pipe.arrives)
 
     @cached_property
     def seek_table(self) -> SeekTable:
@@ -79,3 +89,31 @@ class Source:
         size = min(size, self._origin + self.size - self._file.tell())
         self._file.seek(size, os.SEEK_CUR)
         return size
+
+
+class _PolledPipe:
+    """Finds out whether some bytes come without a pause, by gathering them as they come."""
+
+    def __init__(self, file: IO[bytes], wait_for: Callable[[int], memoryview]) -> None:
+        self._read_some, self._wait_for = getattr(file, "read1", file.read), wait_for
+        self._poll, self._is_flowing = select.poll(), True
+        self._poll.register(file, select.POLLIN)
+        self._parts: list[bytes | memoryview] = []
+        self._size = 0
+
+    def arrives(self, size: int) -> bool:
+        while self._size < size:
+            self._is_flowing = bool(self._poll.poll(_PAUSE_MILLISECONDS * self._is_flowing))
+            if not self._is_flowing or not (part := self._read_some(size - self._size)):
+                break
+            self._parts.append(part)
+            self._size += len(part)
+        return self._is_flowing
+
+    def take(self, size: int) -> memoryview:
+        """`size` is at least what `arrives` was asked for."""
+        parts, lacking = self._parts, size - self._size
+        self._parts, self._size = [], 0
+        if lacking:
+            parts.append(self._wait_for(lacking))
+        return memoryview(parts[0] if len(parts) == 1 else b"".join(parts))

@@ -3,6 +3,7 @@ import io
 import lzma
 import os
 import pickle
+import sys
 import tarfile
 import threading
 
@@ -307,3 +308,28 @@ def test_text_has_one_byte_order_mark(tmp_path, encoding, parts, by_path):
     assert entcoder.decompress(path.read_bytes()) == "".join(parts).encode(encoding)
     with entcoder.open(path, "rt", encoding=encoding) as file:
         assert file.read() == "".join(parts)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot poll a pipe")
+@pytest.mark.parametrize("buffering", [0, -1])
+@pytest.mark.parametrize("cut", [-100_000, -200, None])
+def test_blocks_that_were_read_ahead_do_not_wait_for_a_paused_pipe(cut, buffering):
+    content = LONG[: 7 * MIB]
+    blob, wanted = entcoder.compress(content), 6 * MIB if cut else len(content)
+    source, sink = os.pipe()
+    resumed, was_resumed = threading.Event(), []
+
+    def send():
+        with open(sink, "wb") as pipe:
+            pipe.write(blob[:cut])
+            pipe.flush()
+            was_resumed.append(resumed.wait(30))
+            pipe.write(blob[cut:] if cut else b"")
+
+    (sender := threading.Thread(target=send)).start()
+    with open(source, "rb", buffering) as pipe, entcoder.open(pipe, threads=4) as file:
+        first = file.read(wanted)
+        resumed.set()
+        assert first + file.read() == content
+    sender.join()
+    assert was_resumed == [True]
