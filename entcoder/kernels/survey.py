@@ -49,9 +49,13 @@ def huffman_excess(counts: View[i64]) -> int:
 
 @inline
 def _anchors(data: View[u8], first: int) -> int:
-    """Marks about one in 1024 of 32 even places, going by the four bytes at each."""
+    """Marks about one in 1024 of 32 even places, going by the four bytes at each.
+
+    None is within a run of one number, which could otherwise have all its places marked.
+    """
     low, high = load(recast(data[first:], u16), 0, 32), load(recast(data[first:], u16), 1, 32)
-    return to_bits((((low * 0x9E37 + high) * 0x6A09 + 0x5555) >> 6) == 0)
+    changes = low != load(recast(data[first:], u16), 4, 32)
+    return to_bits(((((low * 0x9E37 + high) * 0x6A09 + 0x5555) >> 6) == 0) & changes)
 
 
 @entry

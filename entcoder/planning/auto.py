@@ -5,7 +5,6 @@ coding. Any other cell is joined to its like neighbours and goes to `structured`
 what matches and sorting really save.
 """
 
-import math
 from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
@@ -13,10 +12,9 @@ from typing import NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from entcoder import native
 from entcoder.codings import Job
 from entcoder.planning import numeric, structured
-from entcoder.planning.estimates import Sample
+from entcoder.planning.estimates import Sample, repeated_share, table_for
 from entcoder.planning.settings import ORDER_0, Settings
 from entcoder.planning.structured import NOISE_BITS, REAL_GAIN, Quick
 from entcoder.symbols import Kind
@@ -25,7 +23,6 @@ from entcoder.symbols.elements import Elements
 #: Judged as one. It holds whole numbers of every width, and planes of whole segments.
 CELL = 3 << 19
 _SHORTEST_CELL = 1 << 18  # a shorter end stays with the cell before it
-_TELLING_BITS = 64  # a repeat of so much information is no accident
 
 
 class _Nature(NamedTuple):
@@ -73,7 +70,7 @@ def _cells(piece: memoryview, kind: Kind) -> Iterator[tuple[int, int]]:
 def _judge_cells(
     piece: memoryview, settings: Settings
 ) -> Iterator[tuple[int, int, _Nature, Quick]]:
-    seen = np.zeros(1 << (len(piece) >> 8).bit_length(), np.uint32)
+    seen = table_for(piece)
     is_typed, may_match = isinstance(settings.kind, Elements), settings.method not in ORDER_0
     numbers, has_matches = None, False
     for start, end in _cells(piece, settings.kind):
@@ -115,8 +112,7 @@ def _has_far_repeats(
     seen: npt.NDArray[np.uint32],
 ) -> bool:
     """Whether enough of `data[start:]` repeats something earlier, for too long to be chance."""
-    words = min(math.ceil(_TELLING_BITS / 8 / max(numbers.cost, 0.01)), 128)
-    share = native.survey.repeated_share(data, start, words, seen)
+    share = repeated_share(data, start, numbers.cost, seen)
     if start == 0 and numbers.finds_repeats:  # they all lie within this block
         return False
     gain = 1 - numbers.cost / max(plain_cost, 0.01)  # which matches would have to make up for

@@ -1,6 +1,9 @@
 """What coding plain bytes would cost, going by a small sample that is spread over the data."""
 
+import math
+
 import numpy as np
+import numpy.typing as npt
 
 from entcoder import native
 from entcoder.buffers import equal_parts
@@ -12,6 +15,20 @@ _WINDOWS = 8
 _WINDOW_BYTES = 1536
 _COMMON_PERIOD = 48  # of the usual widths and channels, so that windows join in step
 _STATE_BITS = 400  # what rANS spends on a stream, however short
+_TELLING_BITS = 64  # a repeat of so much information is no accident
+
+
+def table_for(data: memoryview) -> npt.NDArray[np.uint32]:
+    """Where `repeated_share` keeps what it has seen."""
+    return np.zeros(1 << (len(data) >> 8).bit_length(), np.uint32)
+
+
+def repeated_share(
+    data: memoryview, start: int, cost: float, seen: npt.NDArray[np.uint32]
+) -> float:
+    """Of `data[start:]`: what repeats for too long to be chance, at `cost` bits a byte."""
+    words = min(math.ceil(_TELLING_BITS / 8 / max(cost, 0.01)), 128)
+    return native.survey.repeated_share(data, start, words, seen)
 
 
 class Sample:

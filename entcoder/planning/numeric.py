@@ -14,12 +14,13 @@ from typing import Any
 import numpy as np
 
 from entcoder import native
-from entcoder.codings import Coded, Coding, numeric
+from entcoder.codings import Coded, Coding, lz, numeric
 from entcoder.codings.numeric import MAX_FIELDS, PLANE_WIDTHS, Layout, field, width_of
 from entcoder.forks import cached_property
-from entcoder.planning.estimates import Sample
+from entcoder.planning import structured
+from entcoder.planning.estimates import Sample, repeated_share, table_for
 from entcoder.planning.settings import Settings
-from entcoder.planning.structured import NOISE_BITS
+from entcoder.planning.structured import NOISE_BITS, REAL_GAIN, Quick
 from entcoder.symbols.elements import Elements, elements_of
 
 _kernels = native.numeric
@@ -30,12 +31,15 @@ _LARGE_GAIN = 0.94  # likewise for a split into channels, of which only a few ar
 _GLANCE, _LOOK = 256, 1024  # the values in a quick sample, and in a careful one
 _RUN = 8  # neighbours, which take no longer to fetch than one
 _TIE_BITS = 0.3  # for each number: what two such samples of the same cost can differ by
+_HANDICAP = 4  # sixteenths. A dictionary of weights gains about a tenth, in eight times as long.
 _FEWEST_ROWS = 1024  # that are worth a chain for each channel
 _TOO_FEW_FOR_PLANES = 4096  # numbers, for which judging would take longer than planes save
 _FEWEST_RECORDS = 16  # that are worth a chain for each field
 _FEW_CHANNELS = 4  # colours, sides or coordinates, of which one mostly predicts the next
 _MOST_CHANNELS = 128  # that an axis is split into
 _SAMPLED_FIELDS = 8
+_TINY_COST = 1 / 8  # bits a byte
+_NEAR = 1.2  # what a harder search or sorting may take off the size that `lz` gives
 _SHORT = 1 << 16  # bytes, which are coded in less time than other codings take to judge
 #: Numbers as most files hold them: little-endian, and in step with the start.
 _WORDS = [Layout(field(width, signed=True, is_float=width > 2)) for width in (8, 4, 2)]
@@ -45,11 +49,12 @@ class Choice:
     """A layout, and the cell that it was chosen for. It is `given` if the dtype told it."""
 
     def __init__(self, cell: memoryview, layout: Layout, settings: Settings, given: bool) -> None:
-        self.layout, self._cell, self._coder = layout, cell, _CODERS.get(settings.method)
+        self.layout, self._cell, self._settings = layout, cell, settings
         #: Whether the coding itself finds what repeats within a block.
         self.finds_repeats = layout.rotation is None
         #: Whether no other coding is worth the time that it takes to judge.
-        self.is_final = given and (self.finds_repeats or len(cell) <= _SHORT)
+        is_bytes = width_of(layout.fields) == 1  # rows of bytes may be text
+        self.is_final = given and not is_bytes and (self.finds_repeats or len(cell) <= _SHORT)
 
     @cached_property
     def cost(self) -> float:
@@ -65,10 +70,17 @@ class Choice:
         bits = partial(
             _kernels.surveyed_bits, self._cell[skip:], fields[0], width_of(fields), _LOOK
         )
-        return 2 * bits(True) < bits(False)
+        return 2 * bits(True, 0) < bits(False, 0)
 
     def encode(self, block: memoryview) -> Coded:
-        return numeric.encode(block, self.layout, self._coder)
+        """As numbers, unless the planner left repeats to the chain, and the chain missed them."""
+        coder = _CODERS.get(self._settings.method)
+        coded = numeric.encode(block, self.layout, coder)
+        cost = 8 * len(coded.payload) / len(block)
+        is_unchecked = not coder and (self.is_final or self.finds_repeats)
+        if is_unchecked and _repeats(block, coded, cost) and _lz_comes_near(block, coded):
+            return structured.encode(block, Quick(lambda _: coded, cost), self._settings)
+        return coded
 
     def suits(self, cell: memoryview) -> bool:
         """Whether another cell looks the same."""
@@ -83,6 +95,18 @@ class Choice:
         if rotation is not None:
             return _kernels.plane_bits(cell[skip:], width_of(fields), rotation, _LOOK // _RUN, _RUN)
         return _kernels.rough_bits(cell[skip:], fields[0], width_of(fields), 1, _LOOK)
+
+
+def _repeats(block: memoryview, coded: Coded, cost: float) -> bool:
+    """Whether enough repeats to be worth running `lz`."""
+    if cost < _TINY_COST:  # a short pattern may have no place that the sample below would take
+        return any(part.name == "matches" for part in coded.account().parts)
+    share = repeated_share(block, 0, cost, table_for(block))
+    return share > REAL_GAIN and share > (1 - cost / max(Sample(block).plain_cost, 0.01)) / 2
+
+
+def _lz_comes_near(block: memoryview, coded: Coded) -> bool:
+    return len(lz.encode(block).payload) < _NEAR * len(coded.payload)
 
 
 def choose(cell: memoryview, settings: Settings, previous: Choice | None) -> Choice | None:
@@ -109,7 +133,7 @@ def in_likely_order(data: memoryview, dtype: np.dtype[Any]) -> np.dtype[Any]:
     orders = dtype.newbyteorder("<"), dtype.newbyteorder(">")
     little, big = (
         _kernels.surveyed_bits(
-            data, _fields_of(elements_of(order))[0], dtype.itemsize, _GLANCE // 2, False
+            data, _fields_of(elements_of(order))[0], dtype.itemsize, _GLANCE // 2, False, 0
         )
         for order in orders
     )
@@ -179,6 +203,10 @@ def _likely_numbers(cell: memoryview, plain_cost: float) -> list[Layout]:
     # Decimals and dictionaries gain more than a rough cost shows, but only from whole numbers.
     width = width_of(best.fields)
     words = [word for word in _WORDS if word in costs and width_of(word.fields) >= width]
+    if period == 4 and width < 4:  # floats need not be in step with the start
+        words.insert(
+            0, min((_WORDS[1]._replace(skip=skip) for skip in range(4)), key=costs.__getitem__)
+        )
     return [*dict.fromkeys([best, *words] if width == period else [*words, best])]
 
 
@@ -234,23 +262,25 @@ def _as_planes(cell: memoryview, chain: Layout) -> Layout | None:
         return None
     unrotated = _kernels.plane_bits(data, width, 0, wanted, 1)
     rotation, bits = (0, unrotated) if unrotated < _CLEAR_GAIN * bits else (1, bits)
-    needed = bits - _TIE_BITS if number & _kernels.FLOAT and bits > 9 else bits + _TIE_BITS
+    is_noisy = number & _kernels.FLOAT and bits > 9
+    needed, handicap = (bits - _TIE_BITS, _HANDICAP) if is_noisy else (bits + _TIE_BITS, 0)
     planes = Layout(chain.fields[:1], chain.skip, rotation=rotation)
-    return planes if needed < width * _bits(cell, chain) else None
+    return planes if needed < width * _bits(cell, chain, handicap=handicap) else None
 
 
-def _bits(cell: memoryview, layout: Layout, most: int = _LOOK) -> float:
+def _bits(cell: memoryview, layout: Layout, most: int = _LOOK, handicap: int = 0) -> float:
     """For each byte."""
     data, stride = cell[layout.skip :], width_of(layout.fields)
     if layout.rotation is not None:
         return _kernels.plane_bits(data, stride, layout.rotation, _LOOK // _RUN, _RUN) / stride
-    costs = [*_field_bits(data, layout, min(max(len(data) // (32 * stride), _GLANCE), most))]
+    wanted = min(max(len(data) // (32 * stride), _GLANCE), most)
+    costs = [*_field_bits(data, layout, wanted, handicap)]
     return sum(costs) * len(layout.fields) / len(costs) / stride
 
 
-def _field_bits(data: memoryview, layout: Layout, wanted: int) -> Iterator[float]:
+def _field_bits(data: memoryview, layout: Layout, wanted: int, handicap: int) -> Iterator[float]:
     stride = width_of(layout.fields)
     for index in range(0, len(layout.fields), math.ceil(len(layout.fields) / _SAMPLED_FIELDS)):
         own, number = data[width_of(layout.fields[:index]) :], layout.fields[index]
         lagged = [_kernels.rough_bits(own, number, stride, lag, wanted) for lag in layout.lags]
-        yield min([_kernels.surveyed_bits(own, number, stride, wanted, True), *lagged])
+        yield min([_kernels.surveyed_bits(own, number, stride, wanted, True, handicap), *lagged])

@@ -1,6 +1,9 @@
+import argparse
 import ctypes
 import ctypes.util
 import platform
+import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -152,6 +155,52 @@ def test_exceptions_cost_only_their_own_bits(odd, dtype):
 def test_another_seed_gives_about_the_same_size(name):
     sizes = [size_of(ARRAYS[name](np.random.RandomState(seed), 30_000)) for seed in range(6)]
     assert max(sizes) < 1.25 * min(sizes)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda r: np.tile(r.normal(size=100), 400),
+        lambda r: np.tile(r.integers(-99, 99, 20_000, "i2"), 3),
+        lambda r: np.tile(r.integers(-99, 99, 20_000).cumsum(), 4),
+        lambda r: r.normal(size=30_000).repeat(2),
+        lambda r: r.normal(size=(300, 64)).astype("f4")[r.integers(0, 300, 2000)],
+        lambda r: np.frombuffer(Path(argparse.__file__).read_bytes()[:60_000], "u1").reshape(
+            -1, 100
+        ),
+    ],
+)
+def test_a_dtype_does_not_hide_repeats(make):
+    array = make(random())
+    assert size_of(array) < 1.01 * len(entcoder.compress(array.tobytes(), "auto")) + 160
+    assert size_of(array) < 1.03 * len(zlib.compress(array.tobytes())) + 160
+
+
+def test_a_mask_that_every_frame_shares_is_paid_for_once():
+    frames = random().normal(280, 0.5, (40, 3000)).round(1)
+    mask = random(2).random(3000) < 0.3
+    masked, unmasked = np.where(mask, np.nan, frames), frames[:, ~mask]
+    assert size_of(masked.ravel()) < 1.03 * size_of(unmasked.ravel())
+
+
+def test_weights_of_half_precision_take_planes():
+    weights = random().normal(0, 0.05, 400_000).astype("f2").astype("f4")
+    for options in ({}, {"dtype": "f4"}):
+        assert chains_in(entcoder.compress(weights, "auto", **options)) == ["32-bit: planes"]
+
+
+@pytest.mark.parametrize("factor", [np.nan, np.inf, 5e-324, 0.0])
+def test_a_factor_whose_multiples_vary_with_the_cpu_is_refused(factor):
+    def payload(factor):  # one float64 field: float multiples, then one bin that holds only 3
+        folded = 2 * int(np.float64(factor).view("i8"))
+        number = bytes((folded >> shift) & 127 | 128 * (shift < 63) for shift in range(0, 64, 7))
+        return memoryview(b"\0\1\0\x58\x15" + number + b"\0\x20\6\2\1\3")
+
+    out = np.zeros(4)
+    numeric.decode(payload(0.5), out.data.cast("B"))
+    assert out.tolist() == [1.5] * 4
+    with pytest.raises(entcoder.DamagedError):
+        numeric.decode(payload(factor), out.data.cast("B"))
 
 
 def test_the_savings_in_a_report_add_up():

@@ -101,6 +101,7 @@ def undo(tag, a, b, values, previous, first, second, third):
 
 
 def float_bits(tag, a, b, value):
+    value = signed(value, 52)
     result = (
         value / float(10**a) if tag == 4 else value * struct.unpack("d", struct.pack("q", a))[0]
     )
@@ -133,6 +134,7 @@ def bins(centre, above, below, body, count):
             start = (-(-end // 2**bits) + table.gamma() - 1) * 2**bits
             end = start + 2**bits
             found.append((centre + start if is_above else centre - end, bits))
+    found.sort(key=lambda each: each[1] > 0)
     numbers, offsets = stream(body, count) if len(found) > 1 else [0] * count, Bits(body)
     values = [signed(found[each][0] + offsets.number(found[each][1])) for each in numbers]
     assert body.at_end()

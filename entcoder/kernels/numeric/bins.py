@@ -3,11 +3,15 @@
 Bins lie on both sides of a centre. Each is a power of two wide and starts at a multiple of its
 width, so offsets waste nothing, and the best bins can be found exactly: count the values in fine
 cells, then go up the binary tree over those cells, and merge wherever one bin costs less than two.
+
+An *exact* bin holds one value and has no offsets. Exact bins have the lowest numbers, so that one
+comparison finds the values that do have offsets. Where those are few, decoding is twice as quick.
 """
 
 from entcoder.compiler.decorators import entry, inline
-from entcoder.compiler.integers import bit_length, shift_right
-from entcoder.compiler.spans import Span, View, fill, i32, i64, recast, stack, u8, u16
+from entcoder.compiler.integers import bit_length, popcount, shift_right, trailing_zeros
+from entcoder.compiler.spans import Span, View, copy, fill, i32, i64, recast, stack, u8, u16
+from entcoder.compiler.vectors import load, to_bits
 from entcoder.kernels.bit_fields import get_gamma, peek, put_gamma
 from entcoder.kernels.information import BIT, log2
 from entcoder.kernels.numeric.costs import cell_of, middle
@@ -30,6 +34,9 @@ _BIN_BITS = 11  # roughly what one takes in the two tables
 _QUICK_BITS = 56  # what one unaligned word always holds
 _RUN = 4  # offsets that mostly fit such a word, if their mean is at most _SHORT_BITS
 _SHORT_BITS = 11
+_TOLL = BIT // 16  # what having an offset at all is charged, for its time
+_FEW = 4  # offsets are few if at most one value in so many has one
+_TILE = 64
 
 
 @inline
@@ -41,11 +48,11 @@ def _span_of(cell: int, leading: int) -> tuple[int, int]:
 
 @entry
 def merge_cells(
-    counts: View[i32], side: int, leading: int, base_cost: int, penalty: int, bins: Span[i64]
+    counts: View[i32], side: int, leading: int, toll: int, penalty: int, bins: Span[i64]
 ) -> int:
     """The best bins for one side's cells: for each its first cell, its bits and its count.
 
-    Returns how many. `base_cost` is the log of the column's length.
+    Returns how many. Each bin is charged the `penalty`, and each offset the `toll`.
     """
     # The subtrees that are still open: the level at which each meets the one before, and so on.
     levels, firsts, totals, costs = stack(i64, 66), stack(i64, 66), stack(i64, 66), stack(i64, 66)
@@ -59,7 +66,7 @@ def merge_cells(
         while depth > 1 and levels[depth - 1] < level:
             depth -= 1
             total, apart = totals[depth - 1] + totals[depth], costs[depth - 1] + costs[depth]
-            together = total * (levels[depth] * BIT + base_cost - log2(total)) + penalty
+            together = total * (levels[depth] * BIT + toll - log2(total)) + penalty
             totals[depth - 1], costs[depth - 1] = total, min(apart, together)
             if together <= apart:
                 used = firsts[depth - 1] + 1
@@ -67,7 +74,7 @@ def merge_cells(
         if not is_end:
             total = counts[cell]
             levels[depth], firsts[depth], totals[depth] = level, used, total
-            costs[depth] = total * (bits * BIT + base_cost - log2(total)) + penalty
+            costs[depth] = total * (bits * BIT + toll * (bits > 0) - log2(total)) + penalty
             bins[3 * used], bins[3 * used + 1], bins[3 * used + 2] = cell, bits, total
             depth, used, previous = depth + 1, used + 1, low
     return used
@@ -119,11 +126,17 @@ def write_bins(values: View[i64], out: Span[u8], state: Span[i64], work: Span[i6
     counts = counts[: highest + 1]
 
     # Fewer bins also decode faster, so a long column pays a little more for each.
-    bins, penalty, above, used = work, (_BIN_BITS + (count >> 12)) * BIT, 0, _MAX_BINS + 1
-    while used > _MAX_BINS:
-        above = merge_cells(counts, 0, leading, log2(count), penalty, bins)
-        used = above + merge_cells(counts, 1, leading, log2(count), penalty, bins[3 * above :])
-        penalty *= 2
+    bins, penalty, toll = work, (_BIN_BITS + (count >> 12)) * BIT, _TOLL
+    while True:
+        above = merge_cells(counts, 0, leading, toll, penalty, bins)
+        used = above + merge_cells(counts, 1, leading, toll, penalty, bins[3 * above :])
+        exact, inexact_values = 0, count
+        for cell in range(0, 3 * used, 3):
+            if bins[cell + 1] == 0:
+                exact, inexact_values = exact + 1, inexact_values - bins[cell + 2]
+        if used <= _MAX_BINS and not (toll and _FEW * inexact_values > count):
+            break
+        toll, penalty = 0, penalty if toll else 2 * penalty
     if not has_room(out, state, 0):
         return
 
@@ -131,14 +144,17 @@ def write_bins(values: View[i64], out: Span[u8], state: Span[i64], work: Span[i6
     bases, widths, totals = stack(i64, _MAX_BINS), stack(i64, _MAX_BINS), stack(i64, _MAX_BINS)
     fill(totals, 0)
     position, end, previous, offset_bits = 8 * state[POSITION], 0, 0, 0
-    for token in range(used):
-        first, bits, totals[token] = bins[3 * token], bins[3 * token + 1], bins[3 * token + 2]
-        low, end = (_span_of(first, leading)[0] >> bits) << bits, 0 if token == above else end
+    inexact = 0
+    for index in range(used):
+        first, bits = bins[3 * index], bins[3 * index + 1]
+        token, inexact = exact + inexact if bits else index - inexact, inexact + (bits > 0)
+        totals[token] = bins[3 * index + 2]
+        low, end = (_span_of(first, leading)[0] >> bits) << bits, 0 if index == above else end
         position = put_gamma(out, position, ((2 * (bits - previous)) ^ -(bits < previous)) + 1)
         position = put_gamma(out, position, ((low - end) >> bits) + 1)
         end, previous, offset_bits = low + (1 << bits), bits, offset_bits + bits * totals[token]
-        bases[token], widths[token] = centre + low if token < above else centre - end, bits
-        stop = len(counts) if token + 1 == above or token + 1 == used else bins[3 * token + 3]
+        bases[token], widths[token] = centre + low if index < above else centre - end, bits
+        stop = len(counts) if index + 1 == above or index + 1 == used else bins[3 * index + 3]
         for cell in range(first, stop, 2):
             counts[cell] = token
     state[POSITION] = (position + 7) >> 3
@@ -156,19 +172,59 @@ def write_bins(values: View[i64], out: Span[u8], state: Span[i64], work: Span[i6
     close_step(out, state, place)
 
 
+@inline
+def _offset_at(data: View[u8], position: int, bits: int) -> int:
+    word = peek(data, position)
+    if bits > _QUICK_BITS:
+        word = (word & 0xFFFFFFFF) | (peek(data, position + 32) << 32)
+    return word & ((1 << bits) - 1)
+
+
+@inline
+def _with_offsets(tokens: View[u8], first: int, exact: int) -> int:
+    """A bit for each token of a tile."""
+    return to_bits(load(tokens, first, _TILE) > exact - 1)
+
+
+@entry
+def read_few_offsets(
+    data: View[u8],
+    tokens: View[u8],
+    bases: View[i64],
+    widths: View[i64],
+    exact: int,
+    values: Span[i64],
+) -> int:
+    """For whole tiles. Returns the number of bits read."""
+    position = 0
+    for first in range(0, len(values), _TILE):
+        marks = _with_offsets(tokens, first, exact)
+        for index in range(_TILE):
+            values[first + index] = bases[tokens[first + index]]
+        while marks:
+            index, marks = first + trailing_zeros(marks), marks & (marks - 1)
+            bits = widths[tokens[index]]
+            values[index] += _offset_at(data, position, bits)
+            position += bits
+    return position
+
+
 @entry
 def read_offsets(
-    data: View[u8], tokens: View[u8], bases: View[i64], widths: View[i64], values: Span[i64]
+    data: View[u8],
+    position: int,
+    tokens: View[u8],
+    bases: View[i64],
+    widths: View[i64],
+    values: Span[i64],
 ) -> int:
-    """Returns the number of bits read."""
-    if len(data) == 0:
-        for index in range(len(values)):
-            values[index] = bases[tokens[index]]
-        return 0
-    are_short, position, index = 8 * len(data) <= _SHORT_BITS * len(values), 0, 0
+    """Returns the position of the next bit."""
+    are_short, index = 8 * len(data) - position <= _SHORT_BITS * len(values), 0
     while index < len(values):
         # These loops leave the last few offsets, and any that are very long, to the slow way.
-        while are_short and index + _RUN <= len(values) and (position >> 3) + 8 <= len(data):
+        # Each round takes under eight bytes, so there is room for this many.
+        rounds = (len(data) - (position >> 3) - 1) >> 3
+        for _ in range(min(rounds, (len(values) - index) // _RUN) if are_short else 0):
             word, size = shift_right(recast(data[position >> 3 :], i64)[0], position & 7), 0
             for other in range(_RUN):
                 base, bits = bases[tokens[index + other]], widths[tokens[index + other]]
@@ -177,7 +233,7 @@ def read_offsets(
             if size > _QUICK_BITS:
                 break
             position, index = position + size, index + _RUN
-        while not are_short and index < len(values) and (position >> 3) + 8 <= len(data):
+        for _ in range(0 if are_short else min(rounds, len(values) - index)):
             word = shift_right(recast(data[position >> 3 :], i64)[0], position & 7)
             base, bits = bases[tokens[index]], widths[tokens[index]]
             if bits > _QUICK_BITS:
@@ -185,9 +241,8 @@ def read_offsets(
             values[index] = base + (word & ((1 << bits) - 1))
             position, index = position + bits, index + 1
         if index < len(values):
-            word = (peek(data, position) & 0xFFFFFFFF) | (peek(data, position + 32) << 32)
             base, bits = bases[tokens[index]], widths[tokens[index]]
-            values[index] = base + (word & ((1 << bits) - 1))
+            values[index] = base + _offset_at(data, position, bits)
             position, index = position + bits, index + 1
     return position
 
@@ -200,16 +255,25 @@ def read_bins(data: View[u8], step: View[i64], values: Span[i64], work: Span[i64
     if not (0 <= above <= _MAX_BINS and 0 <= below <= _MAX_BINS - above and used):
         return 0
     bases, widths = stack(i64, _MAX_BINS), stack(i64, _MAX_BINS)
-    position, end, bits = 8 * step[BODY], 0, 0
-    for token in range(used):
+    inexact_bases, inexact_widths = stack(i64, _MAX_BINS), stack(i64, _MAX_BINS)
+    position, end, bits, exact = 8 * step[BODY], 0, 0, 0
+    fill(bases, 0)  # a bin that does not exist then fails the content's check
+    fill(widths, 0)
+    for index in range(used):
         change, position = get_gamma(data, position)
         gap, position = get_gamma(data, position)
         bits += ((change - 1) >> 1) ^ -((change - 1) & 1)
         if not 0 <= bits < 64:
             return 0
-        low = ((gap - 1) << bits) + (0 if token == above else (end + (1 << bits) - 1) & -1 << bits)
+        low = ((gap - 1) << bits) + (0 if index == above else (end + (1 << bits) - 1) & -1 << bits)
         end = low + (1 << bits)
-        bases[token], widths[token] = centre + low if token < above else centre - end, bits
+        base = centre + low if index < above else centre - end
+        if bits:
+            inexact_bases[index - exact], inexact_widths[index - exact] = base, bits
+        else:
+            bases[exact], exact = base, exact + 1
+    copy(bases[exact:], inexact_bases[: used - exact])
+    copy(widths[exact:], inexact_widths[: used - exact])
     position = (position + 7) >> 3
     if used == 1 and bits == 0:
         fill(values, bases[0])
@@ -224,7 +288,10 @@ def read_bins(data: View[u8], step: View[i64], values: Span[i64], work: Span[i64
         position = read_stream(data, position, tokens, recast(work[count // 8 + 1 :], u8))
     if not 0 <= position <= step[END]:
         return 0
-    fill(bases[used:], 0)  # a bin that does not exist then fails the content's check
-    fill(widths[used:], 0)
-    bits = read_offsets(data[position : step[END]], tokens, bases, widths, values)
+    offsets, tiled, marked = data[position : step[END]], count & -_TILE if exact else 0, 0
+    for first in range(0, tiled, 4 * _TILE):  # a quarter of them is enough to go by
+        marked += 4 * popcount(_with_offsets(tokens, first, exact))
+    tiled = tiled if (_FEW - 1) * marked <= count else 0
+    bits = read_few_offsets(offsets, tokens, bases, widths, exact, values[:tiled])
+    bits = read_offsets(offsets, bits, tokens[tiled:], bases, widths, values[tiled:])
     return int(position + ((bits + 7) >> 3) == step[END])

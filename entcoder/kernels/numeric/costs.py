@@ -43,9 +43,10 @@ def take_pairs(values: View[i64], lag: int, pairs: Span[i64]) -> int:
 @entry
 def middle(values: View[i64]) -> int:
     """The median of a few of the values, of which there is at least one."""
-    picked, median = stack(i64, _MEDIAN_OF), values[0]
+    picked, median, stride = stack(i64, _MEDIAN_OF), values[0], len(values) // _MEDIAN_OF
     for index in range(_MEDIAN_OF):
-        picked[index] = values[(2 * index + 1) * len(values) // (2 * _MEDIAN_OF)]
+        jitter = sampled_place(index, stride) - index * stride
+        picked[index] = values[index * len(values) // _MEDIAN_OF + jitter]
     for index in range(_MEDIAN_OF):  # unlike a sort, this never mispredicts
         below = above = 0
         for other in range(_MEDIAN_OF):

@@ -17,13 +17,15 @@ from entcoder.kernels.numeric.floats import (
     nearest_integer,
     single_bits_of,
 )
-from entcoder.kernels.numeric.steps import DECIMALS
+from entcoder.kernels.numeric.steps import DECIMALS, FLOAT_MULTIPLES
 
 # The precisions. The last is a float32 that was widened to a float64.
 DOUBLE, SINGLE, WIDENED = range(3)
 MAX_PLACES = 22  # a float64 holds no higher power of ten exactly
 _POWERS = constant(np.array([float(10**places) for places in range(MAX_PLACES + 1)]))
 _LARGEST = 2.0**50
+# The bits of 2**-120 and 2**64. No multiple of a unit between them is subnormal or infinite.
+_LEAST_UNIT, _UNIT_LIMIT = (1023 - 120) << 52, (1023 + 64) << 52
 
 
 @inline
@@ -40,6 +42,13 @@ def value_of(bits: int, precision: int) -> float:
 @inline
 def _units_in_one(tag: int, unit: int) -> float:
     return power_of_ten(unit) if tag == DECIMALS else 1 / from_bits(unit)
+
+
+@inline
+def is_unit(tag: int, unit: int) -> bool:
+    if tag == DECIMALS:
+        return 0 <= unit <= MAX_PLACES
+    return tag == FLOAT_MULTIPLES and _LEAST_UNIT <= unit < _UNIT_LIMIT
 
 
 @inline

@@ -4,7 +4,7 @@ from entcoder.compiler.decorators import entry, inline
 from entcoder.compiler.spans import Span, View, copy, i64, recast, stack, u8
 from entcoder.kernels.numeric.bins import read_bins
 from entcoder.kernels.numeric.corrections import multiply
-from entcoder.kernels.numeric.decimals import MAX_PLACES, WIDENED
+from entcoder.kernels.numeric.decimals import WIDENED, is_unit
 from entcoder.kernels.numeric.dictionary import look_up
 from entcoder.kernels.numeric.differences import accumulate, add
 from entcoder.kernels.numeric.exceptions import put_back
@@ -16,12 +16,10 @@ from entcoder.kernels.numeric.signs import sign_first
 from entcoder.kernels.numeric.steps import (
     BINS,
     BODY,
-    DECIMALS,
     DICTIONARY,
     DIFFERENCES,
     END,
     EXCEPTIONS,
-    FLOAT_MULTIPLES,
     GROUPS,
     MATCHES,
     MAX_DEPTH,
@@ -104,16 +102,16 @@ def undo(
         return put_back(values, a, first, second, third)
     if tag == MATCHES:
         return copy_matches(values, a, first, second, third)
-    if tag == DICTIONARY:
-        return look_up(values, first)
+    if tag == DICTIONARY and len(first):
+        look_up(values, first)
+        return 1
     if tag == DIFFERENCES and 0 < a < len(values):
         accumulate(values, a, 16 - b)
         return 1
     if tag == SIGN_LAST and 1 <= a <= 8:
         sign_first(values, a)
         return 1
-    has_unit = tag == FLOAT_MULTIPLES or (tag == DECIMALS and 0 <= a <= MAX_PLACES)
-    if tag == MULTIPLES or (has_unit and 0 <= b <= WIDENED):
+    if tag == MULTIPLES or (is_unit(tag, a) and 0 <= b <= WIDENED):
         return multiply(values, tag, a, b, first, second)
     return 0
 
@@ -162,7 +160,7 @@ def read_column(
         if step[TAG] != PREVIOUS_FIELD:
             is_sound = undo(data, step, depth, values[start:], state, work)
         elif not is_kept and state[_PREVIOUS_COUNT] == len(values) - start:
-            add(values[start:], previous, step[PARAMETERS])
+            add(values[start:], previous, len(previous), step[PARAMETERS])
         else:
             is_sound = 0
     return position if is_sound else -1

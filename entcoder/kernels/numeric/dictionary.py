@@ -62,10 +62,8 @@ def sort_by(order: Span[i32], keys: View[i64], spare: Span[i32]) -> None:
 
 
 @entry
-def look_up(values: Span[i64], entries: View[i64]) -> int:
-    """Replace indices by their entries. Returns whether each had one."""
+def look_up(values: Span[i64], entries: View[i64]) -> None:
+    """Replace indices by their entries. One out of range fails the content's check."""
+    last = len(entries) - 1
     for index in range(len(values)):
-        if not 0 <= values[index] < len(entries):
-            return 0
-        values[index] = entries[values[index]]
-    return 1
+        values[index] = entries[min(values[index] & 0xFFFFFFFF, last)]

@@ -3,9 +3,10 @@
 Several such steps in a row predict from every corner of a square or a cube.
 """
 
-from entcoder.compiler.decorators import entry
+from entcoder.compiler.decorators import entry, inline
 from entcoder.compiler.integers import bit_length
 from entcoder.compiler.spans import Span, View, fill, i32, i64, stack
+from entcoder.compiler.vectors import Vector, load, store
 from entcoder.kernels.numeric.costs import (
     MAX_PAIRS,
     MAX_SAMPLE,
@@ -21,18 +22,33 @@ from entcoder.kernels.numeric.costs import (
 LONGEST_PERIOD = 8192
 _FEWEST_PROBES = 16
 _CANDIDATES = 3
+_LANES = 4
+_FAR = 40  # a vector that straddles two more recent stores has to wait for them
+
+
+@inline
+def _predictions(references: View[i64], first: int, weight: int) -> Vector:
+    """Spelled out, since the compiler will not use vectors on spans that overlap."""
+    vector = load(references, first, _LANES)
+    return vector if weight == 16 else (vector * weight + 8) >> 4
 
 
 @entry
 def subtract(values: Span[i64], references: View[i64], weight: int) -> None:
     """From the last to the first, so that `references` may be earlier in the same column."""
-    for index in range(len(values) - 1, -1, -1):
+    for first in range(len(values) - _LANES, -1, -_LANES):
+        store(values, first, load(values, first, _LANES) - _predictions(references, first, weight))
+    for index in range(len(values) % _LANES - 1, -1, -1):
         values[index] -= predicted(references[index], weight)
 
 
 @entry
-def add(values: Span[i64], references: View[i64], weight: int) -> None:
-    for index in range(len(values)):
+def add(values: Span[i64], references: View[i64], lag: int, weight: int) -> None:
+    """`references` may start `lag` values earlier in the same column."""
+    whole = len(values) & -_LANES if lag >= _FAR else 0
+    for first in range(0, whole, _LANES):
+        store(values, first, load(values, first, _LANES) + _predictions(references, first, weight))
+    for index in range(whole, len(values)):
         values[index] += predicted(references[index], weight)
 
 
@@ -40,7 +56,7 @@ def add(values: Span[i64], references: View[i64], weight: int) -> None:
 def accumulate(values: Span[i64], lag: int, weight: int) -> None:
     """Undo the differences at this lag."""
     if lag > 1:
-        add(values[lag:], values, weight)
+        add(values[lag:], values, lag, weight)
         return
     last = 0  # in a register, since each value waits for the one before
     for index in range(len(values)):

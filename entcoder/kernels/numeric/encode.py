@@ -78,6 +78,7 @@ _MAX_DIFFERENCES = 6
 _MAX_ENTRIES = 1 << 17
 _FEWEST = 16  # values that are worth a transform
 _FEWEST_GROUPED = 4096
+_FEWEST_MATCHED = 512  # in a side column
 _MATCH_BITS = 28  # roughly what a sequence costs
 
 
@@ -97,11 +98,16 @@ def write_side(
         return
     state[POSITION] = put_number(out, state[POSITION], len(values))
     if len(values) >= _FEWEST:
-        if depth + 1 < MAX_DEPTH and len(work) >= work_for(len(values)):
+        may_nest = depth + 1 < MAX_DEPTH and len(work) >= work_for(len(values))
+        if may_nest:
             values = values[
                 : map_values(values, float_width, work[:0], depth + 1, out, state, work)
             ]
         write_differences(values, work[:0], depth + 1, out, state)
+        # A grid's coast or mask is the same in every frame.
+        bits = column_bits(values) if may_nest and len(values) >= _FEWEST_MATCHED else 0
+        if bits > len(values):
+            values = values[: write_matches(values, bits, depth + 1, out, state, work)]
     write_bins(values, out, state, work)
 
 
@@ -351,9 +357,10 @@ def write_differences(
 
 
 @entry
-def write_matches(values: Span[i64], out: Span[u8], state: Span[i64], work: Span[i64]) -> int:
+def write_matches(
+    values: Span[i64], bits: int, depth: int, out: Span[u8], state: Span[i64], work: Span[i64]
+) -> int:
     """Returns how many values remain. An eighth of the column says whether to try it all."""
-    bits = max(state[ESTIMATE] - 8 * state[POSITION], 1)
     shortest = min(_MATCH_BITS * len(values) // bits + 1, 64)
     room = len(values) >> 1
     sequences, literals = work[: 3 * room], work[3 * room :]
@@ -373,9 +380,9 @@ def write_matches(values: Span[i64], out: Span[u8], state: Span[i64], work: Span
     copy(values, literals[: len(values)])
     place = open_step(out, state, MATCHES, removed, 0, 0)
     for field in range(3):
-        write_side(sequences[field * room :][:count], 0, 0, out, state, literals)
+        write_side(sequences[field * room :][:count], 0, depth, out, state, literals)
     close_step(out, state, place)
-    note_saving(values, MATCHES, 0, state)
+    note_saving(values, MATCHES, depth, state)
     return len(values)
 
 
@@ -436,8 +443,9 @@ def write_column(
     write_differences(values, lags, 0, out, state)
     if not state[CODER]:  # whoever names a coder wants to see what it makes of such values
         values = values[: write_sparse(values, out, state, work)]
-    if len(values) >= _FEWEST and state[ESTIMATE] > 8 * state[POSITION]:
-        values = values[: write_matches(values, out, state, work)]
+    bits = state[ESTIMATE] - 8 * state[POSITION]
+    if len(values) >= _FEWEST and bits > 0:
+        values = values[: write_matches(values, bits, 0, out, state, work)]
     if len(values) < _FEWEST_GROUPED or not write_groups(values, out, state, work):
         write_bins(values, out, state, work)
     return count

@@ -53,4 +53,5 @@ def nearest_integer(number: float) -> int:
 
 @inline
 def as_float(integer: int) -> float:
-    return from_bits(integer + _SHIFTER_BITS) - _SHIFTER
+    """Of its low 52 bits, so that no integer gives a NaN, whose bits would vary with the CPU."""
+    return from_bits((integer & ((1 << 52) - 1)) ^ _SHIFTER_BITS) - _SHIFTER

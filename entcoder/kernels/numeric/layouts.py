@@ -17,6 +17,7 @@ from entcoder.kernels.numeric.survey import (
     PLAIN_COST,
     PLAN_CELLS,
     dictionary_cost,
+    drops_low_bits,
     survey,
 )
 
@@ -76,10 +77,13 @@ def rough_bits(data: View[u8], field: int, stride: int, lag: int, wanted: int) -
 
 
 @entry
-def surveyed_bits(data: View[u8], field: int, stride: int, wanted: int, may_index: int) -> float:
+def surveyed_bits(
+    data: View[u8], field: int, stride: int, wanted: int, may_index: int, handicap: int
+) -> float:
     """For each value of a field, after the transforms that a sample can judge.
 
-    A dictionary is among them if it `may_index`.
+    A dictionary is among them if it `may_index`. What a dictionary or idle low bits gain is
+    largely what planes gain too, so such a chain's cost is raised by `handicap` sixteenths.
     """
     pairs, plan = stack(i64, MAX_PAIRS), stack(i64, PLAN_CELLS)
     size, count = take_field(data, field, stride, 1, wanted, pairs), len(data) // stride
@@ -88,11 +92,12 @@ def surveyed_bits(data: View[u8], field: int, stride: int, wanted: int, may_inde
     rounding = set_rounding(TO_NEAREST)
     survey(pairs[:size], field & WIDTH if field & FLOAT else 0, count, plan)
     set_rounding(rounding)
-    indexed = (
-        dictionary_cost(pairs[:size], count, plan[PLAIN_COST]) if may_index else plan[BEST_COST]
-    )
-    indexed += indexed >> 3  # since that estimate errs low
-    return (2 * min(plan[BEST_COST], indexed) // size) / BIT
+    cost = plan[BEST_COST] + drops_low_bits(plan) * handicap * (plan[BEST_COST] >> 4)
+    if may_index:
+        indexed = dictionary_cost(pairs[:size], count, plan[PLAIN_COST])
+        indexed += indexed >> 3  # since that estimate errs low
+        cost = min(cost, indexed + handicap * (indexed >> 4))
+    return (2 * cost // size) / BIT
 
 
 @entry

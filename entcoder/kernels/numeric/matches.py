@@ -61,7 +61,9 @@ def copy_matches(
         done += gap
         if not 0 < distance <= done:
             return 0
-        if distance >= length:
+        if distance == 1:
+            fill(values[done:][:length], values[done - 1])
+        elif distance >= length:
             copy(values[done:], values[done - distance :][:length])
         else:
             for place in range(done, done + length):

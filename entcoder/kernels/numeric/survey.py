@@ -66,6 +66,12 @@ def exceptions_of(tag: int, a: int, b: int) -> tuple[int, int, int]:
     return magnitude_mask(b), too_large(tag, a, b), magnitude_mask(b)
 
 
+@inline
+def drops_low_bits(plan: View[i64]) -> bool:
+    """Whether a plan for floats takes multiples of their bits, and not of their values."""
+    return plan[3 * _STEP] != 0 and plan[3 * _UNITS] not in (DECIMALS, FLOAT_MULTIPLES)
+
+
 @entry
 def propose(candidates: Span[i64], count: int, tag: int, a: int, b: int) -> int:
     """Add a candidate, unless it is there already. Returns the cells in use."""
