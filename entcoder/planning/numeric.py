@@ -39,7 +39,9 @@ _FEW_CHANNELS = 4  # colours, sides or coordinates, of which one mostly predicts
 _MOST_CHANNELS = 128  # that an axis is split into
 _SAMPLED_FIELDS = 8
 _TINY_COST = 1 / 8  # bits a byte
-_NEAR = 1.2  # what a harder search or sorting may take off the size that `lz` gives
+_PATTERN = 1 << 13  # bytes
+_MANY_MATCHES = 0.9
+_NEAR = 1.3  # what a harder search or sorting may take off the size that `lz` gives
 _SHORT = 1 << 16  # bytes, which are coded in less time than other codings take to judge
 #: Numbers as most files hold them: little-endian, and in step with the start.
 _WORDS = [Layout(field(width, signed=True, is_float=width > 2)) for width in (8, 4, 2)]
@@ -53,8 +55,7 @@ class Choice:
         #: Whether the coding itself finds what repeats within a block.
         self.finds_repeats = layout.rotation is None
         #: Whether no other coding is worth the time that it takes to judge.
-        is_bytes = width_of(layout.fields) == 1  # rows of bytes may be text
-        self.is_final = given and not is_bytes and (self.finds_repeats or len(cell) <= _SHORT)
+        self.is_final = given and (self.finds_repeats or len(cell) <= _SHORT)
 
     @cached_property
     def cost(self) -> float:
@@ -78,9 +79,21 @@ class Choice:
         coded = numeric.encode(block, self.layout, coder)
         cost = 8 * len(coded.payload) / len(block)
         is_unchecked = not coder and (self.is_final or self.finds_repeats)
-        if is_unchecked and _repeats(block, coded, cost) and _lz_comes_near(block, coded):
+        if is_unchecked and self._repeats(block, coded, cost) and _lz_comes_near(block, coded):
             return structured.encode(block, Quick(lambda _: coded, cost), self._settings)
         return coded
+
+    def _repeats(self, block: memoryview, coded: Coded, cost: float) -> bool:
+        """Whether enough repeats to be worth running `lz`."""
+        if width_of(self.layout.fields) == 1:  # rows of bytes may be text or code
+            sample = Sample(block)
+            if sample.matched_cost < _MANY_MATCHES * sample.plain_cost:
+                return True
+        # A short pattern may have no place that the share is sampled at.
+        if cost < _TINY_COST and _lz_comes_near(block[:_PATTERN], coded):
+            return True
+        share = repeated_share(block, 0, cost, table_for(block))
+        return share > REAL_GAIN and share > (1 - cost / max(Sample(block).plain_cost, 0.01)) / 2
 
     def suits(self, cell: memoryview) -> bool:
         """Whether another cell looks the same."""
@@ -97,14 +110,6 @@ class Choice:
         return _kernels.rough_bits(cell[skip:], fields[0], width_of(fields), 1, _LOOK)
 
 
-def _repeats(block: memoryview, coded: Coded, cost: float) -> bool:
-    """Whether enough repeats to be worth running `lz`."""
-    if cost < _TINY_COST:  # a short pattern may have no place that the sample below would take
-        return any(part.name == "matches" for part in coded.account().parts)
-    share = repeated_share(block, 0, cost, table_for(block))
-    return share > REAL_GAIN and share > (1 - cost / max(Sample(block).plain_cost, 0.01)) / 2
-
-
 def _lz_comes_near(block: memoryview, coded: Coded) -> bool:
     return len(lz.encode(block).payload) < _NEAR * len(coded.payload)
 
@@ -116,7 +121,10 @@ def choose(cell: memoryview, settings: Settings, previous: Choice | None) -> Cho
     if isinstance(settings.kind, Elements) and (
         layout := _as_given(cell, settings.kind, settings.shape)
     ):
-        return Choice(cell, layout, settings, given=True)
+        choice = Choice(cell, layout, settings, given=True)
+        # A glance says little about values that only a dictionary makes small.
+        is_alike = previous and previous.layout == layout and previous.joins and choice.joins
+        return previous if is_alike else choice
     best, least = None, Sample(cell).plain_cost
     for number in _likely_numbers(cell, least):
         choice = Choice(cell, _arrange(cell, number, ()), settings, given=False)
@@ -212,7 +220,9 @@ def _likely_numbers(cell: memoryview, plain_cost: float) -> list[Layout]:
 
 def _rough_cost(cell: memoryview, number: Layout, period: int) -> float:
     data, width = cell[number.skip :], width_of(number.fields)
-    return _kernels.rough_bits(data, number.fields[0], width, period // width, _GLANCE) / width
+    bits = _kernels.rough_bits(data, number.fields[0], width, period // width, _GLANCE)
+    # Where low bytes are noise, the other byte order one byte along looks just as good.
+    return bits / width / (_CLEAR_GAIN**2 if number.fields[0] & _kernels.BIG_ENDIAN else 1)
 
 
 @lru_cache

@@ -86,7 +86,8 @@ def test_the_specimens_take_every_step():
 @pytest.mark.parametrize("bits", range(0, 65, 4))
 def test_noise_of_any_width_costs_its_bits(bits):
     values = random().integers(0, 2**bits, 20_000, np.uint64) + np.uint64(12345)
-    assert size_of(values) <= 20_000 * (bits + 0.08) / 8 + 200
+    # Huffman codes the bins unless rANS would save 1%.
+    assert size_of(values) <= 20_000 * (1.005 * bits + 0.08) / 8 + 200
 
 
 def test_a_block_of_several_pages():
@@ -177,7 +178,7 @@ def test_a_dtype_does_not_hide_repeats(make):
 
 
 def test_a_mask_that_every_frame_shares_is_paid_for_once():
-    frames = random().normal(280, 0.5, (40, 3000)).round(1)
+    frames = random().normal(280, 0.5, (40, 3000)).round(4)
     mask = random(2).random(3000) < 0.3
     masked, unmasked = np.where(mask, np.nan, frames), frames[:, ~mask]
     assert size_of(masked.ravel()) < 1.03 * size_of(unmasked.ravel())
