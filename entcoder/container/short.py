@@ -88,12 +88,17 @@ def unpack(data: memoryview, position: int) -> tuple[int, int, int, memoryview, 
     return type_, size, content_check, data[end - payload_size : end], length
 
 
+def array_header_in(frame: memoryview, payload: memoryview) -> memoryview:
+    """Empty if the frame has none."""
+    return frame[HEAD_SIZE : -_CHECKS_SIZE - len(payload)]
+
+
 def parse(data: memoryview, position: int) -> tuple[Record, ...]:
     """The frame as records: its block, then its array header if it has one."""
     type_, size, check, payload, length = unpack(data, position)
     header = Header(type_, size, len(payload), 0, 0, 0, check, check)
     block = Record(header, payload, position, length)
-    if not (array_header := data[HEAD_SIZE : length - _CHECKS_SIZE - len(payload)]):
+    if not (array_header := array_header_in(data[:length], payload)):
         return (block,)
     header = Header(ARRAY_HEADER, 0, len(array_header), size, 0, 0, EMPTY_CHECK, check)
     return block, Record(header, array_header, position, length)

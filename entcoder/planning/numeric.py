@@ -5,6 +5,7 @@ is left to the coding, which has the whole block.
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache, partial
 from itertools import accumulate, product
@@ -40,7 +41,8 @@ _MOST_CHANNELS = 128  # that an axis is split into
 _SAMPLED_FIELDS = 8
 _TINY_COST = 1 / 8  # bits a byte
 _PATTERN = 1 << 13  # bytes
-_MANY_MATCHES = 0.9
+_MANY_MATCHES = 0.9  # of the plain cost
+_TELLING_RECORD_BITS = 24  # two such records in a sample are hardly ever equal
 _NEAR = 1.3  # what a harder search or sorting may take off the size that `lz` gives
 _SHORT = 1 << 16  # bytes, which are coded in less time than other codings take to judge
 #: Numbers as most files hold them: little-endian, and in step with the start.
@@ -77,11 +79,25 @@ class Choice:
         """As numbers, unless the planner left repeats to the chain, and the chain missed them."""
         coder = _CODERS.get(self._settings.method)
         coded = numeric.encode(block, self.layout, coder)
+        if coder or not (self.is_final or self.finds_repeats):
+            return coded
+        if records_recur := self._records_recur(block, coded):
+            joint = numeric.encode(block, Layout(self.layout.fields[:1], self.layout.skip))
+            coded = min(coded, joint, key=lambda each: len(each.payload))
         cost = 8 * len(coded.payload) / len(block)
-        is_unchecked = not coder and (self.is_final or self.finds_repeats)
-        if is_unchecked and self._repeats(block, coded, cost) and _lz_comes_near(block, coded):
+        if (records_recur or self._repeats(block, coded, cost)) and _lz_comes_near(block, coded):
             return structured.encode(block, Quick(lambda _: coded, cost), self._settings)
         return coded
+
+    def _records_recur(self, block: memoryview, coded: Coded) -> bool:
+        """Whether whole records recur more than by chance. Each field would pay for them again."""
+        stride = width_of(self.layout.fields)
+        bits = 8 * stride * len(coded.payload) / len(block)
+        if len(self.layout.fields) == 1 or bits < _TELLING_RECORD_BITS:
+            return False
+        count = min(len(block) // stride, _LOOK // 2)
+        seen = Counter(np.frombuffer(block, f"V{stride}", count).tolist())
+        return 32 * sum(times > 1 for times in seen.values()) > count
 
     def _repeats(self, block: memoryview, coded: Coded, cost: float) -> bool:
         """Whether enough repeats to be worth running `lz`."""

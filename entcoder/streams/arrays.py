@@ -6,11 +6,14 @@ import numpy as np
 import numpy.typing as npt
 
 from entcoder.buffers import Buffer, byte_view
+from entcoder.container import short
 from entcoder.container.array_header import header_of, parse_header
+from entcoder.container.blocks import decode_payload
 from entcoder.container.records import ARRAY_HEADER
 from entcoder.errors import FormatError
 from entcoder.planning.settings import settings_for
 from entcoder.streams.oneshot import DEFAULT_MAX_SIZE, decode_all, encode_all, read_records
+from entcoder.streams.pool import thread_count
 from entcoder.streams.tracebacks import releases_buffers
 
 
@@ -45,16 +48,31 @@ def decompress_array(
     blob: Buffer, threads: int | None = None, max_size: int | None = DEFAULT_MAX_SIZE
 ) -> npt.NDArray[Any]:
     """The array that `compress_array` was given, unless it is over `max_size` bytes."""
+    if type(blob) is bytes and blob.startswith(short.OPENING):
+        # A lone short frame needs no list of records, which takes as long to make as to decode it.
+        type_, size, check, payload, length = short.unpack(frame := memoryview(blob), 0)
+        header = short.array_header_in(frame, payload)
+        if length == len(blob) and header and size and (max_size is None or size <= max_size):
+            thread_count(threads)  # refuses a bad one
+            array, content = _blank_array(header, size)
+            decode_payload(type_, payload, content, check, 0, None)
+            return array
     records, size = read_records(blob, max_size)
     headers = [record.payload for record in records if record.header.type == ARRAY_HEADER]
     if not headers:
         raise FormatError("the data is not an array; use decompress to get its bytes")
     if len(headers) > 1 or records[-1].header.type != ARRAY_HEADER:
         raise FormatError("the data is several streams joined, not one array")
-    dtype, shape, order = parse_header(bytes(headers[0]), size)
-    array: npt.NDArray[Any] = np.ndarray(shape, dtype, order=order)
-    decode_all(records, byte_view(array if array.flags.c_contiguous else array.T), threads, None)
+    array, content = _blank_array(headers[0], size)
+    decode_all(records, content, threads, None)
     return array
+
+
+def _blank_array(header: memoryview, size: int) -> tuple[npt.NDArray[Any], memoryview]:
+    """The array that a header describes, and its memory."""
+    dtype, shape, order = parse_header(header.tobytes(), size)
+    array: npt.NDArray[Any] = np.ndarray(shape, dtype, order=order)
+    return array, byte_view(array if order == "C" else array.T)
 
 
 def _exact_array(given: Any) -> npt.NDArray[Any]:
