@@ -7,8 +7,8 @@ import numpy as np
 from entcoder import native
 from entcoder.analysis import held_out
 from entcoder.codes.lengths import Integers
-from entcoder.measures.neighbours import Octets, information_from, lag_information
-from entcoder.symbols import count_bytes
+from entcoder.measures.neighbours import information_from, lag_information
+from entcoder.symbols import Octets, count_bytes
 
 _LAGS = 64
 _LAG_WINDOWS, _LAG_WINDOW_BYTES = 32, 1 << 13

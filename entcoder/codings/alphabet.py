@@ -11,13 +11,12 @@ from entcoder.codes.lengths import Integers
 from entcoder.codings import Account, Coded, Coding, Encode, huffman, inner, require
 from entcoder.codings.inner import Fields, label, triples
 from entcoder.measures.counts import total_information
-from entcoder.symbols import Kind
+from entcoder.symbols import Kind, Octets
 from entcoder.symbols.elements import Elements
 from entcoder.symbols.lexicon import Ids, Lexicon
 from entcoder.symbols.spelled import Spelled, SpelledTally
 from entcoder.symbols.text import CHARACTERS
 
-Octets = npt.NDArray[np.uint8]
 _LONGEST = 255  # a spelling's size is stored in a byte
 _PART_CODINGS = Coding.STORED, Coding.REPEAT, Coding.HUFFMAN, Coding.ANS
 

@@ -4,21 +4,21 @@ from collections.abc import Callable
 
 import numpy as np
 
-from entcoder import progress
+from entcoder import native, progress
 from entcoder.codings import require
 
 
-class Stream:
+class ArithmeticStream:
     """A coder's words and its state. Words beyond `words` are counted, but never touched."""
 
     def __init__(self, words: memoryview, coding: str) -> None:
         self.bytes, self._coding = words, coding
         self.words = words[: len(words) // 4 * 4].cast("I")
-        self.state = np.zeros(3, np.int64)
+        self.state = np.zeros(native.arithmetic.CELLS, np.int64)
 
     @property
     def size(self) -> int:
-        return 4 * int(self.state[2])
+        return 4 * int(self.state[native.arithmetic.WORDS_USED])
 
     def run(self, kernel: Callable[..., int], size: int, step: int, *arguments: object) -> None:
         """Code `size` bytes. Between steps, progress is shown and the work can be stopped."""
@@ -35,4 +35,5 @@ class Stream:
 
     def require_end(self, leaving: int = 0) -> None:
         """A decoder must have used all but `leaving` bytes, and have no offset left over."""
-        require(self.size + leaving == len(self.bytes) and not self.state[1], self._coding)
+        offset = self.state[native.arithmetic.OFFSET]
+        require(self.size + leaving == len(self.bytes) and not offset, self._coding)

@@ -3,7 +3,7 @@
 from entcoder import native
 from entcoder.buffers import scratch, zeros
 from entcoder.codings import Account, Coded, Coding, require
-from entcoder.codings.arithmetic import Stream
+from entcoder.codings.arithmetic import ArithmeticStream
 from entcoder.transforms import calls
 
 _STEP = 1 << 16
@@ -15,7 +15,7 @@ def encode(block: memoryview) -> Coded:
     content, filtered = calls.filtered(block)
     payload = scratch(1 + len(block))  # a stream that outgrows this is cut off, and not used
     payload[0] = filtered
-    stream = Stream(payload[1:], "mix")
+    stream = ArithmeticStream(payload[1:], "mix")
     stream.run(
         native.mix.encode, len(block), _STEP, zeros(native.mix.memory_size(len(block))), content
     )
@@ -24,7 +24,7 @@ def encode(block: memoryview) -> Coded:
 
 def decode(payload: memoryview, out: memoryview) -> None:
     require(payload and payload[0] <= 1 and len(out) <= _BEST_RATIO * len(payload), "mix")
-    stream = Stream(payload[1:], "mix")
+    stream = ArithmeticStream(payload[1:], "mix")
     stream.run(native.mix.decode, len(out), _STEP, zeros(native.mix.memory_size(len(out))), out)
     stream.require_end()
     if payload[0]:

@@ -12,7 +12,7 @@ import numpy as np
 from entcoder import native
 from entcoder.buffers import equal_parts, scratch, zeros
 from entcoder.codings import Account, Coded, Coding, require
-from entcoder.codings.arithmetic import Stream
+from entcoder.codings.arithmetic import ArithmeticStream
 from entcoder.codings.inner import Fields, triples
 from entcoder.transforms import burrows_wheeler, calls
 from entcoder.transforms.matches import Split, all_repeats, long_repeats
@@ -75,9 +75,9 @@ def _match_memory(count: int) -> memoryview:
     return zeros(native.sort.memory_for_sequences() if count else 0)
 
 
-def _begin(split: Split) -> Stream:
+def _begin(split: Split) -> ArithmeticStream:
     """A stream that holds the matches. One that outgrows the block is of no use, and is cut off."""
-    stream = Stream(scratch(len(split.block)), "sort")
+    stream = ArithmeticStream(scratch(len(split.block)), "sort")
     memory = _match_memory(len(split.matches))
     native.sort.encode_sequences(
         stream.state, stream.words, memory, split.matches, len(split.block)
@@ -86,7 +86,11 @@ def _begin(split: Split) -> Stream:
 
 
 def _finish(
-    form: Form, split: Split, stream: Stream, before: bytes = b"", after: bytes | memoryview = b""
+    form: Form,
+    split: Split,
+    stream: ArithmeticStream,
+    before: bytes = b"",
+    after: bytes | memoryview = b"",
 ) -> bytearray:
     header = bytes([form]) + triples([len(split.matches)])
     return bytearray().join([header, before, stream.bytes[: stream.size], after])
@@ -124,7 +128,7 @@ def decode(payload: memoryview, out: memoryview) -> None:
         distinct, stretches = source.number(1) + 1, source.number(1)
         queue = bytearray(source.take(distinct)).ljust(256, b"\0")
         starts = [source.number(3) for _ in range(stretches)]
-    stream = Stream(source.rest, "sort")
+    stream = ArithmeticStream(source.rest, "sort")
     matches = np.zeros((count, 3), np.int32)
     size = native.sort.decode_sequences(
         stream.state, stream.words, _match_memory(count), matches, len(out)

@@ -12,8 +12,7 @@ import numpy as np
 import numpy.typing as npt
 
 from entcoder import native
-
-Octets = npt.NDArray[np.uint8]
+from entcoder.symbols import Octets
 
 _UNITS_PER_BIT = 1 << 16
 

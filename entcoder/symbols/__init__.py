@@ -10,6 +10,8 @@ from entcoder.symbols.elements import elements_of
 from entcoder.symbols.lexicon import Sizes
 from entcoder.symbols.text import CHARACTERS, WORDS
 
+Octets = npt.NDArray[np.uint8]
+
 
 class Tally(Protocol):
     """Exact counts of the symbols seen so far."""

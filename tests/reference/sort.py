@@ -14,15 +14,15 @@ class Model:
     def __init__(self, coder):
         self.coder, self.rows = coder, defaultdict(lambda: [0] * 16)
 
-    def nibble(self, name, contexts, habits):
+    def nibble(self, name, contexts, rates):
         rows = [self.rows[name, index, context] for index, context in enumerate(contexts)]
         nibble = self.coder.nibble([32 * (i + 1) + sum(row[i] for row in rows) for i in range(16)])
-        for row, (gain, memory) in zip(rows, habits, strict=True):
+        for row, (gain, memory) in zip(rows, rates, strict=True):
             row[:] = [old - (old >> memory) + (i >= nibble) * 2**gain for i, old in enumerate(row)]
         return nibble
 
-    def number(self, name, contexts, habits):
-        kind, digits = self.nibble(name, contexts, habits), 0
+    def number(self, name, contexts, rates):
+        kind, digits = self.nibble(name, contexts, rates), 0
         for place in range(DIGITS[kind]):
             digit = self.nibble((name, kind, place), [None, digits % 16], [(7, 8), (8, 6)])
             digits = 16 * digits + digit
@@ -93,10 +93,10 @@ def read_literal(model, content, place, stretch, distance):
     guess_high, guess_low = divmod(back(distance), 16)
     beat = back(2) >> 4, len(content) % 4
     long = stretch >= 64
-    habits = [(9, 10), (9, 10), (6, 10), (7, 10)] if long else [(6, 8), (10, 6), (9, 6), (9, 7)]
-    high = model.nibble(("high", long), [None, back(1), beat, (trust, guess_high)], habits)
+    rates = [(9, 10), (9, 10), (6, 10), (7, 10)] if long else [(6, 8), (10, 6), (9, 6), (9, 7)]
+    high = model.nibble(("high", long), [None, back(1), beat, (trust, guess_high)], rates)
     contexts = [high, (back(1), high), (beat, high), (trust, high == guess_high, guess_low)]
-    return 16 * high + model.nibble(("low", long), contexts, habits)
+    return 16 * high + model.nibble(("low", long), contexts, rates)
 
 
 def decode(payload, size, _model):

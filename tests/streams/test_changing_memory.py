@@ -112,5 +112,6 @@ def test_neither_a_call_nor_its_kept_error_holds_a_buffer(size, place):
 
 @pytest.mark.parametrize("way", WAYS)
 def test_compressing_holds_no_buffer(way):
+    """Closing the map raises BufferError if a view of it is left."""
     with mmap.mmap(-1, 3_000_000) as mapped:
         way(mapped, {"method": "huffman", "threads": 2})

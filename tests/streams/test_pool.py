@@ -6,7 +6,7 @@ import pytest
 
 import entcoder
 from corpora.sources import SOURCES
-from entcoder.codings.arithmetic import Stream
+from entcoder.codings.arithmetic import ArithmeticStream
 from entcoder.streams.pool import Pipeline, in_order, thread_count
 
 
@@ -86,7 +86,9 @@ def test_cancelling_stops_a_slow_block_between_steps():
         time.sleep(0.01)
         return end
 
-    pipeline = Pipeline(lambda size: Stream(memoryview(b""), "mix").run(kernel, size, 1), 2)
+    pipeline = Pipeline(
+        lambda size: ArithmeticStream(memoryview(b""), "mix").run(kernel, size, 1), 2
+    )
     assert [*pipeline.push(1000), *pipeline.push(1000)] == []
     assert begun.wait(30)
     pipeline.cancel()

@@ -69,7 +69,10 @@ def _part(lanes: Vector, part: int, width: int) -> Vector:
 
 @inline
 def _gather_noise(values: Vector, width: int, lane: Any) -> tuple[Vector, Vector, Vector]:
-    """The bits below each value's leading one: how many, and by the word, they and their total."""
+    """Noise is the bits below a value's leading one.
+
+    Returns how many each value has, those bits packed into words, and how many each word has.
+    """
     lanes = reinterpret(values, lane)
     extras = noise = sizes = lanes & 0
     for part in range(max(4 // width, 1)):

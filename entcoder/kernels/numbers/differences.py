@@ -42,7 +42,8 @@ def _write_numbers(
                 out[index * channels * width + byte] = (base + factor * values[index]) >> (8 * byte)
 
 
-# Of eight zeros and eight values: the values moved up within each half, then the low half's last.
+# Shuffles for a running sum, applied to eight zeros and eight values. The first two move the
+# values up within each half, and the third carries the low half's last into the high half.
 _up_1 = permutation([0, 8, 9, 10, 0, 12, 13, 14])
 _up_2 = permutation([0, 0, 8, 9, 0, 0, 12, 13])
 _across = permutation([0] * 4 + [11] * 4)

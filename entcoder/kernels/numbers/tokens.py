@@ -23,7 +23,7 @@ from entcoder.compiler.vectors import (
 )
 from entcoder.kernels.bit_fields import peek
 
-CHUNK = 512  # integers, which with their by-products fit the first-level cache
+CHUNK = 512  # integers; so many and their scratch space fit the first-level cache
 _LANES = 16
 _LOW_HALF = 0xFFFFFFFF
 

@@ -4,12 +4,12 @@ from entcoder.compiler.decorators import entry, inline
 from entcoder.compiler.spans import Span, View, i32, i64, recast, stack, u8, u32
 from entcoder.kernels.arithmetic import Coder, resume, suspend
 from entcoder.kernels.matches.copying import copy_match
-from entcoder.kernels.sort.weights import Habits, aligned_rows, code_in_contexts
+from entcoder.kernels.sort.weights import Rates, aligned_rows, code_in_contexts
 
 # A long stretch with no match may well be noise, where learning quickly would only cost bits.
 _LONG = 64
-_SHORT_HABITS = (6, 8), (10, 6), (9, 6), (9, 7)
-_LONG_HABITS = (9, 10), (9, 10), (6, 10), (7, 10)
+_SHORT_RATES = (6, 8), (10, 6), (9, 6), (9, 7)
+_LONG_RATES = (9, 10), (9, 10), (6, 10), (7, 10)
 _ROWS = 17 * (1 + 256 + 64) + 64 + 128
 _NEXT_MATCH, _STRETCH_START = 0, 1  # cells after the rows
 
@@ -26,24 +26,24 @@ def _code_stretch(
     content: Span[u8],
     span: tuple[int, int, int],
     distance: int,
-    habits: Habits,
+    rates: Rates,
 ) -> None:
     """`span` is where the stretch starts, and the part of it to code now."""
     first, start, stop = span
     for at in range(start, stop):
         one_back = content[at - 1] if at >= 1 else 0
         two_back = content[at - 2] if at >= 2 else 0
-        guess = content[at - distance] if at >= distance else 0  # had the last match gone on
+        guess = content[at - distance] if at >= distance else 0  # as if the last match went on
         was_right = at > distance and content[at - distance - 1] == one_back
         trust = 3 if at == first else 2 if at == first + 1 else int(was_right)
         after, beat = 17 + 17 * one_back, 17 * (257 + (((two_back >> 4) << 2) | (at & 3)))
         guessed = 17 * 321 + 16 * trust
 
         contexts = 16, after + 16, beat + 16, guessed + (guess >> 4)
-        high = code_in_contexts(coder, content[at] >> 4, rows, contexts, habits)
+        high = code_in_contexts(coder, content[at] >> 4, rows, contexts, rates)
         guessed += 128 if high == (guess >> 4) else 64
         contexts = high, after + high, beat + high, guessed + (guess & 15)
-        low = code_in_contexts(coder, content[at] & 15, rows, contexts, habits)
+        low = code_in_contexts(coder, content[at] & 15, rows, contexts, rates)
         if coder[2]:
             content[at] = (high << 4) | low
 
@@ -67,9 +67,9 @@ def _code(
         end = first + matches[index] if index < len(matches) else len(content)
         distance, span = matches[index - 1] if index else 1, (first, at, min(end, stop))
         if end - first < _LONG:
-            _code_stretch(coder, rows, content, span, distance, _SHORT_HABITS)
+            _code_stretch(coder, rows, content, span, distance, _SHORT_RATES)
         else:
-            _code_stretch(coder, rows[16 * _ROWS :], content, span, distance, _LONG_HABITS)
+            _code_stretch(coder, rows[16 * _ROWS :], content, span, distance, _LONG_RATES)
         at = span[2]
         if at == end and index < len(matches):
             if decoding:

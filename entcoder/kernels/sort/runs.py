@@ -24,8 +24,8 @@ from entcoder.compiler.vectors import load, permutation, splat, store, to_bits, 
 from entcoder.kernels.arithmetic import resume, suspend
 from entcoder.kernels.sort.weights import DIGIT_ROWS, aligned_rows, code_number
 
-_RANK_HABITS = (10, 5), (8, 7), (8, 6), (11, 2)
-_LENGTH_HABITS = (9, 6), (8, 7), (8, 8), (8, 4)
+_RANK_RATES = (10, 5), (8, 7), (8, 6), (11, 2)
+_LENGTH_RATES = (9, 6), (8, 7), (8, 8), (8, 4)
 _RANK_ROWS, _LENGTH_ROWS = DIGIT_ROWS + 729, DIGIT_ROWS + 1497
 # After the rows come four cells for each byte value, and four for all runs.
 _MEAN_RANK, _MEAN_LENGTH, _LAST_RANK = range(3)
@@ -133,11 +133,11 @@ def _code(
 
         means = (own[_MEAN_RANK] & 0xF0) | (every[_MEAN_RANK] >> 4)
         contexts = byte, 256 + means, 512 + 36 * every[_LAST_RANK] + usual, 728
-        place, rank_class = code_number(coder, place - 1, rank_rows, contexts, _RANK_HABITS)
+        place, rank_class = code_number(coder, place - 1, rank_rows, contexts, _RANK_RATES)
 
         means = ((own[_MEAN_LENGTH] >> 3) << 5) | (every[_MEAN_LENGTH] >> 3)
         contexts = byte, 256 + means, 1280 + 36 * coarse[rank_class] + usual, 1496
-        length, length_class = code_number(coder, length - 1, length_rows, contexts, _LENGTH_HABITS)
+        length, length_class = code_number(coder, length - 1, length_rows, contexts, _LENGTH_RATES)
 
         if decoding:
             if place >= 255 or length >= len(column) - at:

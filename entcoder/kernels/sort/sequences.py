@@ -1,4 +1,4 @@
-"""Codes a list of matches, and carries them out."""
+"""Codes a list of matches, and copies them into place."""
 
 from typing import Final
 
@@ -11,7 +11,7 @@ from entcoder.kernels.sort.weights import DIGIT_ROWS, aligned_rows, code_number
 SHORTEST: Final = 4
 RECENT = 4  # distances that are coded by how lately they were used
 
-_HABITS = (7, 7), (9, 7), (9, 7)
+_RATES = (7, 7), (9, 7), (9, 7)
 _FIELD_ROWS = DIGIT_ROWS + 513
 
 
@@ -49,7 +49,7 @@ def _code(
     coder = resume(stack(i64, 3), saved, words, decoding)
     rows, recent = aligned_rows(memory), stack(i64, RECENT)
     fill(recent, 1)
-    at = copied = classes = 0  # of the numbers so far, the latest lowest
+    at = copied = classes = 0  # `classes` has those of earlier numbers, the latest lowest
     for index in range(0, len(matches), 3):
         literals, length, distance = matches[index], matches[index + 1], matches[index + 2]
         age = _age(recent, distance)
@@ -60,7 +60,7 @@ def _code(
             same_field = ((classes >> 4) & 0xF0) | ((classes >> 20) & 15)
             contexts = 512, classes & 255, 256 + same_field
             numbers[field], kind = code_number(
-                coder, numbers[field], rows[16 * _FIELD_ROWS * field :], contexts, _HABITS
+                coder, numbers[field], rows[16 * _FIELD_ROWS * field :], contexts, _RATES
             )
             classes = ((classes << 4) | kind) & 0xFFFFFF
         if decoding:
