@@ -38,7 +38,7 @@ PEERS = {
 ARRAYS = {
     "weights/bfloat16": ("bfloat16", "openzl"),
     "weights/float32": ("float32", "openzl"),
-    "held-out/column-price.npy": ("float64", "pcodec"),
+    "held-out/column-delay.npy": ("float64", "pcodec"),
     "held-out/column-time.npy": ("int64", "pcodec"),
 }
 

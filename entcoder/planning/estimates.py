@@ -36,9 +36,12 @@ class Sample:
 
     def __init__(self, data: memoryview) -> None:
         self._whole_size = len(data)
-        parts = equal_parts(data, _WINDOWS, _COMMON_PERIOD)
-        windows = parts[:, :_WINDOW_BYTES] if parts.shape[1] > _WINDOW_BYTES else data
-        self.data = memoryview(windows.tobytes())  # a copy, since the caller's memory may change
+        is_long = len(data) > _WINDOWS * (_WINDOW_BYTES + _COMMON_PERIOD)
+        windows = (
+            equal_parts(data, _WINDOWS, _COMMON_PERIOD)[:, :_WINDOW_BYTES] if is_long else data
+        )
+        self._bytes = windows.tobytes()  # a copy, since the caller's memory may change
+        self.data = memoryview(self._bytes)
 
     @cached_property
     def plain_cost(self) -> float:
@@ -52,11 +55,11 @@ class Sample:
 
     @property
     def is_text(self) -> bool:
-        """Numbers may lack control characters or have many matches, but seldom both."""
-        return (
-            np.frombuffer(self.data, np.uint8).min() >= ord("\t")
-            and self.matched_cost < 0.95 * self.plain_cost
-        )
+        """Numbers may lack zero bytes or have many matches, but seldom both."""
+        if 0 in self._bytes:
+            return False
+        # In a short cell, looking for matches would take as long as coding them.
+        return self._whole_size < 1 << 16 or self.matched_cost < 0.95 * self.plain_cost
 
     def encode(self, method: str, block: memoryview) -> Coded:
         """The block by its bytes' frequencies: with Huffman's coder, unless rANS saves 1%."""
