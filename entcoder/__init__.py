@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from entcoder.streams.incremental import Compressor, Decompressor
     from entcoder.streams.oneshot import compress, compress_with_report, decompress, decompress_into
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Each name is imported on first use, so that the command line starts quickly.
 _HOMES = {
