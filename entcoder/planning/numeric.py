@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from entcoder import native
+from entcoder.buffers import equal_parts
 from entcoder.codings import Coded, Coding, lz, numeric
 from entcoder.codings.numeric import MAX_FIELDS, PLANE_WIDTHS, Layout, field, width_of
 from entcoder.forks import cached_property
@@ -39,6 +40,7 @@ _FEWEST_RECORDS = 16  # that are worth a chain for each field
 _FEW_CHANNELS = 4  # colours, sides or coordinates, of which one mostly predicts the next
 _MOST_CHANNELS = 128  # that an axis is split into
 _SAMPLED_FIELDS = 8
+_PARTS = 4
 _TINY_COST = 1 / 8  # bits a byte
 _PATTERN = 1 << 13  # bytes
 _MANY_MATCHES = 0.9  # of the plain cost
@@ -217,6 +219,8 @@ def _record_fields(record: np.dtype[Any]) -> bytes:
 def _likely_numbers(cell: memoryview, plain_cost: float) -> list[Layout]:
     """The widths, phases and byte orders that are worth a careful look, the likeliest first."""
     period = _kernels.byte_period(cell)
+    if period > 8 and not _is_periodic_throughout(cell):  # a few tables amid a program's code
+        return []
     costs = {number: _rough_cost(cell, number, period) for number in _numbers_in(period)}
     best = min(costs, key=costs.__getitem__)
     if period == 1 and plain_cost > NOISE_BITS:  # numbers that recur look like noise as bytes
@@ -232,6 +236,11 @@ def _likely_numbers(cell: memoryview, plain_cost: float) -> list[Layout]:
             0, min((_WORDS[1]._replace(skip=skip) for skip in range(4)), key=costs.__getitem__)
         )
     return [*dict.fromkeys([best, *words] if width == period else [*words, best])]
+
+
+def _is_periodic_throughout(cell: memoryview) -> bool:
+    parts = equal_parts(cell, min(_PARTS, len(cell) // _SHORT + 1))
+    return all(_kernels.byte_period(part) > 1 for part in parts)
 
 
 def _rough_cost(cell: memoryview, number: Layout, period: int) -> float:

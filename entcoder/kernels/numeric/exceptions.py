@@ -5,8 +5,19 @@ The column either closes up over them or, where rows must stay in line, repeats 
 
 from entcoder.compiler.decorators import entry, inline
 from entcoder.compiler.spans import Span, View, copy, fill, i64
+from entcoder.compiler.vectors import load, store
 
 _LEAST = -(1 << 63)
+_SHORT_RUN = 8
+
+
+@inline
+def copy_run(target: Span[i64], source: View[i64], length: int, room: int) -> None:
+    """May overwrite up to `room` values, so that short runs need no branch on their length."""
+    if length <= _SHORT_RUN <= min(room, len(source)):
+        store(target, 0, load(source, 0, _SHORT_RUN))
+    else:
+        copy(target, source[:length])
 
 
 @inline
@@ -66,7 +77,7 @@ def put_back(
         if not (0 <= length <= len(aside) and 0 <= gap <= len(values) - len(aside)):
             return 0
         if removed:
-            copy(values, values[len(aside) :][:gap])
-        copy(values[gap:], aside[:length])
+            copy_run(values, values[len(aside) :], gap, len(aside))
+        copy_run(values[gap:], aside, length, len(aside) if removed else 0)
         values, aside = values[gap + length :], aside[length:]
     return int(len(aside) == 0)

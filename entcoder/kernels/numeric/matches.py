@@ -8,6 +8,7 @@ from entcoder.compiler.decorators import entry
 from entcoder.compiler.integers import bit_length
 from entcoder.compiler.spans import Span, View, copy, fill, i64
 from entcoder.kernels.numeric.dictionary import hash_of
+from entcoder.kernels.numeric.exceptions import copy_run
 
 _PLACE_BITS = 20  # of a cell in the hash table, whose other bits are those of the key
 
@@ -57,14 +58,14 @@ def copy_matches(
         gap, length, distance = gaps[index], lengths[index], distances[index] or distance
         if not (0 <= gap <= len(values) - done - removed and 0 <= length <= removed):
             return 0
-        copy(values[done:], values[done + removed :][:gap])
+        copy_run(values[done:], values[done + removed :], gap, removed)
         done += gap
         if not 0 < distance <= done:
             return 0
         if distance == 1:
             fill(values[done:][:length], values[done - 1])
         elif distance >= length:
-            copy(values[done:], values[done - distance :][:length])
+            copy_run(values[done:], values[done - distance :], length, removed)
         else:
             for place in range(done, done + length):
                 values[place] = values[place - distance]
