@@ -95,6 +95,13 @@ def equal_parts(data: memoryview, count: int, multiple: int = 1) -> npt.NDArray[
     return np.frombuffer(data, np.uint8, count * length).reshape(count, length)
 
 
+def middles(data: memoryview, count: int, size: int) -> memoryview:
+    """A sample: `size` bytes from the middle of each of `count` parts, or all if that is more."""
+    parts = equal_parts(data, count)
+    spare = parts.shape[1] - size
+    return parts[:, spare // 2 :][:, :size].ravel().data if spare > 0 else data
+
+
 class _Unfilled:
     """Uninitialised `bytes`, which NumPy can write to. An array keeps this object alive."""
 

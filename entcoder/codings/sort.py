@@ -10,7 +10,7 @@ from enum import IntEnum
 import numpy as np
 
 from entcoder import native
-from entcoder.buffers import equal_parts, scratch, zeros
+from entcoder.buffers import middles, scratch, zeros
 from entcoder.codings import Account, Coded, Coding, require
 from entcoder.codings.arithmetic import ArithmeticStream
 from entcoder.codings.inner import Fields, triples
@@ -64,10 +64,7 @@ def _smallest_of_all(split: Split) -> bytearray:
 
 def _sampled_rate(literals: memoryview) -> float:
     """The share of their size that pieces from all over keep, when they are coded in place."""
-    sample, pieces = literals, max(3, min(len(literals) // (6 * _PIECE) + 1, 32))
-    parts = equal_parts(literals, pieces)
-    if parts.shape[1] > _PIECE:
-        sample = parts[:, (parts.shape[1] - _PIECE) // 2 :][:, :_PIECE].ravel().data
+    sample = middles(literals, max(3, min(len(literals) // (6 * _PIECE) + 1, 32)), _PIECE)
     return len(_in_place(all_repeats(sample))) / len(sample)
 
 

@@ -6,7 +6,7 @@ nothing.
 
 from typing import NamedTuple
 
-from entcoder.buffers import equal_parts
+from entcoder.buffers import middles
 from entcoder.codings import Coded, Encode, lz, sort, stored
 from entcoder.planning.savings import context_saving
 from entcoder.planning.settings import Settings
@@ -20,6 +20,8 @@ _WORTH_SORTING = 0.04
 _SORTED_AT_ONCE = 1 << 18  # bytes. Fewer take milliseconds, and any gain is welcome.
 _SAMPLE_PARTS, _PART_BYTES = 4, 1 << 14
 _FEW_MATCHES = 0.05  # of a payload. A harder search would then gain next to nothing.
+_MANY_MATCHES = 0.7  # of the size without them. Sorting gains most where matches do.
+_BEYOND_ERROR = 0.9  # of a sample's estimate, which is seldom further out
 _CLEARLY = 0.8  # of another size, which then need not be measured or improved
 
 
@@ -58,15 +60,14 @@ def encode_if_misjudged(block: memoryview, quick: Quick, settings: Settings) -> 
 
 
 def _may_suit_sorting(block: memoryview, best: Coded, matched: Coded, quick: Quick) -> bool:
-    if _cost(matched, block) < 0.7 * quick.cost:  # sorting gains most where matches do
+    if _cost(matched, block) < _MANY_MATCHES * quick.cost:
         return True
     if len(block) < _SORTED_AT_ONCE:
         return best is matched or len(block) < _PART_BYTES or context_saving(block) > _WORTH_SORTING
     if best is not matched and context_saving(block) < _WORTH_SORTING:
         return False
     # Both codings gain from a longer block, so the sample's sizes are compared with each other.
-    parts = equal_parts(block, _SAMPLE_PARTS)
-    sample = parts[:, (parts.shape[1] - _PART_BYTES) // 2 :][:, :_PART_BYTES].ravel().data
+    sample = middles(block, _SAMPLE_PARTS, _PART_BYTES)
     rival = (
         len(lz.encode(sample, GREATEST_EFFORT).payload) * len(best.payload) / len(matched.payload)
     )
@@ -76,7 +77,7 @@ def _may_suit_sorting(block: memoryview, best: Coded, matched: Coded, quick: Qui
 def _or_quick(matched: Coded, block: memoryview, quick: Quick) -> Coded:
     """The quick coding instead, if that is about as small. It is not run if it cannot be."""
     cost = _cost(matched, block)
-    if cost < 0.9 * quick.cost:
+    if cost < _BEYOND_ERROR * quick.cost:
         return matched
     is_noise = min(cost, quick.cost) > 8 * (1 - REAL_GAIN) and len(block) >= _SORTED_AT_ONCE
     return _smaller(

@@ -102,10 +102,9 @@ def decompress_into(
 def _settings(method: str | None, options: Options) -> Settings:
     """A model that is given alone keeps its settings, as it is used for message after message."""
     model = options.get("model")
-    # One that plans holds a file, which a cycle of references would keep open.
-    if model is None or method is not None or len(options) > 1 or getattr(model, "plans", True):
+    if model is None or method is not None or len(options) > 1:
         return settings_for(method, **options)
-    settings: Settings = model.default_settings or settings_for(model=model)
+    settings: Settings = getattr(model, "default_settings", None) or settings_for(model=model)
     model.default_settings = settings
     return settings
 
