@@ -16,7 +16,7 @@ _MEDIAN_OF = 15
 _COARSE = 2  # the leading bits that an estimate resolves
 
 
-@inline
+@entry
 def spacing(count: int) -> int:
     """A sample has one value from each stretch of this length: up to 1,536 in all."""
     return max(min(count // 192, 40), (count + MAX_SAMPLE - 1) // MAX_SAMPLE, 1)
@@ -97,7 +97,7 @@ def residual_cost(pairs: View[i64], weight: int) -> int:
     return cost_of(residuals)
 
 
-@inline
+@entry
 def quick_cost(pairs: View[i64]) -> int:
     """Of neighbours: as they are or as differences, whichever is less."""
     return min(residual_cost(pairs, 0), residual_cost(pairs, 16))
@@ -111,20 +111,20 @@ def column_bits(values: View[i64]) -> int:
     return residual_cost(pairs, 0) // max(len(pairs) >> 1, 1) * len(values) // BIT
 
 
-@inline
+@entry
 def marking_cost(marked: int, count: int) -> int:
     """Of saying which of `count` places are the marked ones."""
     rest = count - marked
     return count * log2(max(count, 1)) - marked * log2(max(marked, 1)) - rest * log2(max(rest, 1))
 
 
-@inline
-def pays(cost: int, before: int) -> bool:
+@entry
+def pays(cost: int, before: int) -> int:
     """A step must save a 64th. Less may be the sample's luck, and is not worth the step's time."""
-    return cost < before - (before >> 6)
+    return int(cost < before - (before >> 6))
 
 
-@inline
+@entry
 def step_cost(sampled: int, count: int) -> int:
     """The sample's share of a step's header."""
     return 48 * BIT * sampled // max(count, 1)

@@ -293,7 +293,7 @@ def map_values(
 
 
 @inline
-def _may_have_dictionary(pairs: View[i64], count: int, plan: View[i64]) -> bool:
+def _may_have_dictionary(pairs: View[i64], count: int, plan: View[i64]) -> int:
     """The estimate errs low, so it must promise a quarter of a bit before the whole is tried."""
     cost = dictionary_cost(pairs, count, plan[PLAIN_COST]) + BIT // 8 * len(pairs)
     return pays(cost, plan[PLAIN_COST])

@@ -109,7 +109,7 @@ def read_step(data: View[u8], position: int, step: Span[i64]) -> int:
     return position + size if 0 <= size <= len(data) - position else -1
 
 
-@inline
-def has_room(out: View[u8], state: Span[i64], size: int) -> bool:
+@entry
+def has_room(out: View[u8], state: Span[i64], size: int) -> int:
     state[FAILED] |= state[POSITION] + size + HEADER_ROOM > len(out)
-    return not state[FAILED]
+    return int(not state[FAILED])
