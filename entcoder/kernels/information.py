@@ -7,6 +7,7 @@ from entcoder.compiler.integers import bit_length, shift_right
 from entcoder.compiler.spans import View, constant, i32, i64
 
 BIT = 1 << 16  # the unit of every figure here
+BIAS = BIT * 72 // 100  # a sample's entropy is low by 1 / (2 ln 2) bits for each symbol seen
 _LOGARITHMS = constant(np.rint(np.log2(1 + np.arange(257) / 256) * BIT).astype(np.int32))
 
 

@@ -6,9 +6,8 @@ from entcoder.compiler.spans import Span, View, fill, i64, recast, stack, u8, u1
 from entcoder.compiler.vectors import load, to_bits
 from entcoder.kernels.counting import count_bytes
 from entcoder.kernels.huffman.code import build_code
-from entcoder.kernels.information import BIT, information
+from entcoder.kernels.information import BIAS, BIT, information
 
-_BIAS = BIT * 72 // 100  # a sample's entropy is low by 1 / (2 ln 2) bits for each symbol seen
 _SCRAMBLE = 0x2545F4914F6CDD1D
 
 
@@ -20,7 +19,7 @@ def ideal_bits(sample: View[u8], streams: int) -> int:
         fill(counts, 0)
         count_bytes(sample[stream * size :][:size], counts)
         cost, distinct = information(counts)
-        bits += cost + (distinct - 1) * _BIAS
+        bits += cost + (distinct - 1) * BIAS
     return bits // BIT
 
 

@@ -5,12 +5,11 @@ from entcoder.compiler.integers import bit_length, shift_right, trailing_zeros
 from entcoder.compiler.spans import Span, View, fill, i64, stack, u8
 from entcoder.kernels.bit_fields import word_at
 from entcoder.kernels.delta.differences import MAX_EXPONENT
-from entcoder.kernels.information import BIT, information, log2
+from entcoder.kernels.information import BIAS, BIT, information, log2
 
 _SAMPLE, _WINDOW = 2048, 16  # numbers
 _BUCKET_BITS = 11
 _BUCKETS = 1 << _BUCKET_BITS
-_BIAS = BIT * 72 // 100  # a sample's entropy is low by 1 / (2 ln 2) bits for each symbol seen
 _GOLDEN = 0x1E3779B97F4A7C15  # scatters windows and buckets out of step with any pattern
 
 
@@ -48,14 +47,14 @@ def _cost_of_differences(numbers: View[i64], others: View[i64], exponent_bits: i
         tokens[(length + exponent) * (length > 0)] += 1
         lengths, seen = lengths + length, seen | difference
     unused = trailing_zeros(seen) * (len(numbers) - tokens[0])  # low bits that no difference has
-    return _entropy(tokens, _BIAS) + (lengths - unused) * BIT
+    return _entropy(tokens, BIAS) + (lengths - unused) * BIT
 
 
 @routine
 def _cost_alone(sample: View[i64], width: int) -> int:
     """The least of three: as planes of bytes, as a signal, and as a few distinct values."""
     counts, planes = stack(i64, _BUCKETS), 0
-    bias = max(_BIAS, 8 * BIT - log2(len(sample)))  # a few bytes of noise would seem to cost less
+    bias = max(BIAS, 8 * BIT - log2(len(sample)))  # a few bytes of noise would seem to cost less
     for plane in range(8 - width, 8):
         fill(counts[:256], 0)
         for index in range(len(sample)):
@@ -69,7 +68,7 @@ def _cost_alone(sample: View[i64], width: int) -> int:
         mixed = (sample[index] ^ shift_right(sample[index], 32)) * _GOLDEN
         counts[shift_right(mixed, 64 - _BUCKET_BITS)] += 1
     symbols, distinct = information(counts)
-    return min(least, symbols + distinct * _BIAS) if 4 * distinct < len(sample) else least
+    return min(least, symbols + distinct * BIAS) if 4 * distinct < len(sample) else least
 
 
 @entry

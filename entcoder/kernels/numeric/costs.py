@@ -6,12 +6,10 @@ Costs are in the fixed point of `information`, and are for the whole sample.
 from entcoder.compiler.decorators import entry, inline
 from entcoder.compiler.integers import bit_length
 from entcoder.compiler.spans import Span, View, fill, i32, i64, stack, u16
-from entcoder.kernels.information import BIT, log2
+from entcoder.kernels.information import BIAS, BIT, log2
 
 MAX_SAMPLE = 1536
 MAX_PAIRS = 2 * MAX_SAMPLE  # cells, for a sample in which each value has another beside it
-#: A sample's entropy is low by 1 / (2 ln 2) bits for each symbol seen.
-BIAS = BIT * 72 // 100
 _MEDIAN_OF = 15
 _COARSE = 2  # the leading bits that an estimate resolves
 

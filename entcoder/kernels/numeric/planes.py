@@ -23,9 +23,9 @@ from entcoder.compiler.spans import (
 )
 from entcoder.compiler.vectors import astype, load, store
 from entcoder.kernels.bit_fields import word_at
-from entcoder.kernels.information import BIT, information
+from entcoder.kernels.information import BIAS, BIT, information
 from entcoder.kernels.numbers.planes import join
-from entcoder.kernels.numeric.costs import BIAS, sampled_place
+from entcoder.kernels.numeric.costs import sampled_place
 from entcoder.kernels.numeric.steps import (
     BODY,
     CODED_BITS,

@@ -6,10 +6,9 @@ differences after it.
 
 from entcoder.compiler.decorators import entry, inline
 from entcoder.compiler.spans import Span, View, copy, fill, i32, i64, stack
-from entcoder.kernels.information import BIT, log2
+from entcoder.kernels.information import BIAS, BIT, log2
 from entcoder.kernels.numeric.corrections import divide
 from entcoder.kernels.numeric.costs import (
-    BIAS,
     MAX_PAIRS,
     MAX_SAMPLE,
     cost_of,
