@@ -6,7 +6,7 @@ Vectors turn 64 sequences' bytes into numbers at once, so the loop that copies h
 import numpy as np
 
 from entcoder.compiler.decorators import entry, inline
-from entcoder.compiler.integers import popcount
+from entcoder.compiler.integers import popcount, trailing_zeros
 from entcoder.compiler.lanes import merge
 from entcoder.compiler.spans import (
     Span,
@@ -95,9 +95,12 @@ def expand(fields: Span[u8], sizes: View[i64], history: Span[u32], out: Span[u8]
         more = _spread(tokens >= (RUN_ESCAPE << 5), fields, taken, MORE_RUN)
         store(runs, 0, astype(tokens >> 5, u16) + astype(more, u16))
         more = _spread((tokens & 31) == LENGTH_ESCAPE, fields, taken, MORE_LENGTH)
+        store(lengths, 0, astype((tokens & 31) + SHORTEST, u16) + astype(more, u16))
         buckets = load(field(fields, BUCKETS), first, 64)
-        whole = astype((tokens & 31) + SHORTEST, u16) + astype(more, u16)
-        store(lengths, 0, where(buckets == FARTHEST, whole + _GOES_FARTHER, whole))
+        farthest = to_bits(buckets == FARTHEST)
+        while farthest:
+            lengths[trailing_zeros(farthest)] += _GOES_FARTHER
+            farthest &= farthest - 1
         store(distances, HISTORY, _unpack_distances(buckets, fields, taken))
         store(sources, 0, load(_own_places(), 0, 64) - where(buckets < HISTORY, buckets + 1, 0))
 
