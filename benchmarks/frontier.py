@@ -45,8 +45,11 @@ def _draw(figures, path):
         for line, (colour, labels) in LINES.items():
             points = [(figures[name][column], figures[name][0]) for name in labels]
             panel.plot(*zip(*points, strict=True), "o-", color=colour, label=line, markersize=4)
+            offset = (-11, -8) if line == "zstd" else (5, 1)  # on opposite sides of close lines
             for point, label in zip(points, labels.values(), strict=True):
-                panel.annotate(label, point, (5, 2), textcoords="offset points", color=colour)
+                panel.annotate(
+                    label, point, offset, textcoords="offset points", color=colour, size=8
+                )
         panel.set(xscale="log", xlabel=f"{job}, MB/s on one thread")
         panel.xaxis.set_major_formatter(FuncFormatter(lambda speed, _: f"{speed:,g}"))
         panel.spines[["top", "right"]].set_visible(False)
