@@ -12,6 +12,8 @@ from collections.abc import Callable, Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
+from xxhash import xxh3_64_intdigest
+
 from entcoder.errors import DamagedError
 from entcoder.results import Part
 from entcoder.symbols import Tally
@@ -73,3 +75,8 @@ def require(condition: object, coding: str) -> None:
     """Refuse a payload that its encoder could not have written."""
     if not condition:
         raise DamagedError(f"its {coding} data is malformed")
+
+
+def short_hash(data: bytes | memoryview) -> bytes:
+    """The low four bytes of the format's hash, by which a payload names what it was coded with."""
+    return xxh3_64_intdigest(data).to_bytes(8, "little")[:4]

@@ -5,10 +5,9 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from xxhash import xxh3_64_digest
 
 from entcoder import native
-from entcoder.codings import Account, Coded, Coding, ans, huffman, inner, require
+from entcoder.codings import Account, Coded, Coding, ans, huffman, inner, require, short_hash
 from entcoder.errors import ModelError
 
 MOST_EXTENTS = 4096  # each takes a read of the base
@@ -44,7 +43,7 @@ def encode(
     tokens = _tokens_for(bitmap, width)
     opening = b"".join(
         [
-            bytes.fromhex(model_id) + _check(base) + bytes([width, shift, exponent_bits]),
+            bytes.fromhex(model_id) + short_hash(base) + bytes([width, shift, exponent_bits]),
             inner.triples([len(extents)]),
             *(start.to_bytes(_START_BYTES, "little") + inner.triples([n]) for start, n in extents),
             tail := _tail(block),
@@ -92,7 +91,7 @@ def decode(data: memoryview, out: memoryview, model_id: str, read_base: ReadBase
     fields.decode(*tokens_label, tokens := _tokens_for(bitmap, width))
 
     read_base(extents, out)
-    if _check(out) != check:  # an id is made from samples, so it can miss a change
+    if short_hash(out) != check:  # an id is made from samples, so it can miss a change
         raise ModelError(
             f"it needs the base checkpoint with id {model_id}, and this one is an altered copy"
         )
@@ -119,7 +118,3 @@ def _tokens_for(bitmap: memoryview, width: int) -> memoryview:
 def _tail(block: memoryview) -> memoryview:
     """What follows the last whole group."""
     return block[len(block) - len(block) % _GROUP :]
-
-
-def _check(base: memoryview) -> bytes:
-    return xxh3_64_digest(base)[::-1][:_CHECK_BYTES]

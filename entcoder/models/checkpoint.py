@@ -4,9 +4,7 @@ import os
 import stat
 from typing import Any, BinaryIO
 
-from xxhash import xxh3_64
-
-from entcoder.codings import Coding, Plan, delta, require
+from entcoder.codings import Coding, Plan, delta, require, short_hash
 from entcoder.disk.sources import version_of
 from entcoder.errors import ModelError
 from entcoder.forks import cached_property
@@ -34,11 +32,11 @@ class Checkpoint(Model):
         header = opening + file.read(header_size(opening, self._size) - len(opening))
         self._tensors = parse_header(header, self._size).tensors
         # Fine-tunes of one model share a header, so the id takes in samples of the tensors too.
-        digest = xxh3_64(header)
+        samples = [header]
         for window in range(_WINDOWS):
             file.seek(len(header) + (self._size - len(header)) * window // _WINDOWS)
-            digest.update(file.read(_WINDOW_BYTES))
-        self.id = digest.digest()[::-1][:4].hex()
+            samples.append(file.read(_WINDOW_BYTES))
+        self.id = short_hash(b"".join(samples)).hex()
 
     def counterpart(self, name: str, tensor: Tensor) -> Tensor | None:
         """The tensor of the same dtype and shape whose name ends most like this one."""

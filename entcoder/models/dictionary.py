@@ -7,12 +7,11 @@ from typing import Any, Self
 
 import numpy as np
 import numpy.typing as npt
-from xxhash import xxh3_64_intdigest
 
 from entcoder import native
 from entcoder.codes.codebook import Codebook, complete_code
 from entcoder.codes.lengths import Integers, code_lengths
-from entcoder.codings import Account, Coded, Coding, Encode, lz, require
+from entcoder.codings import Account, Coded, Coding, Encode, lz, require, short_hash
 from entcoder.forks import cached_property
 from entcoder.measures.counts import total_information
 from entcoder.models import Model
@@ -35,8 +34,7 @@ class Dictionary(Model):
         if len(text) > MOST_BYTES:
             raise ValueError(f"its text is over {MOST_BYTES:,} bytes")
         self._text, self._lengths = text, lengths
-        digest = xxh3_64_intdigest(lengths.astype(np.uint8).tobytes() + text)
-        self._id_bytes = digest.to_bytes(8, "little")[:4]
+        self._id_bytes = short_hash(lengths.astype(np.uint8).tobytes() + text)
         self.id = self._id_bytes.hex()
         #: Scratch spaces with the text in place. A call takes one, so threads never share.
         self._idle: list[bytearray] = []

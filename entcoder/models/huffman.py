@@ -4,12 +4,11 @@ from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
-from xxhash import xxh3_64_intdigest
 
 from entcoder import native
 from entcoder.codes.codebook import Codebook, SearchTables, complete_code
 from entcoder.codes.lengths import Integers, code_lengths
-from entcoder.codings import Account, Coded, Coding, require, stored
+from entcoder.codings import Account, Coded, Coding, require, short_hash, stored
 from entcoder.forks import cached_property
 from entcoder.measures.counts import total_information
 from entcoder.models import Model
@@ -37,7 +36,7 @@ class HuffmanModel(Model):
         if len(self._lexicon) != len(spellings) or not sizes.all():
             raise ValueError("a symbol is empty, or is listed twice")
         numbers = np.concatenate([[len(sizes)], sizes, lengths, letter_lengths]).astype("<u4")
-        self.id = xxh3_64_intdigest(numbers.tobytes() + text).to_bytes(8, "little")[:4].hex()
+        self.id = short_hash(numbers.tobytes() + text).hex()
 
     @classmethod
     def from_samples(cls, samples: Iterable[memoryview], kind: Kind) -> Self:
