@@ -1,15 +1,20 @@
 """Any code that gives each symbol a string of digits, whether or not it is a good one."""
 
 import math
-import operator
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from entcoder.codes.codebook import DIGITS, Codebook, kraft_sum
+from entcoder.codes.arguments import (
+    check_lengths,
+    checked_codewords,
+    checked_digits,
+    checked_radix,
+    look_up,
+)
+from entcoder.codes.codebook import Codebook, kraft_sum
 from entcoder.codes.constructions import CONSTRUCTIONS
 from entcoder.codes.decodability import Vocabulary, prefix_pair
 from entcoder.codes.ensemble import (
@@ -34,8 +39,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from entcoder.display.page import Page
-
-LONGEST_GIVEN = 1000
 
 
 class Ambiguity(NamedTuple):
@@ -106,14 +109,14 @@ class Code(Displayed):
         """A code as given: by symbol, by position, or typed as in "a=0 b=01"."""
         given = read_codewords(codewords) if isinstance(codewords, str) else by_symbol(codewords)
         words = checked_codewords(given, radix := checked_radix(radix))
-        _check_lengths(dict(zip(given, map(len, words), strict=True)))
+        check_lengths(dict(zip(given, map(len, words), strict=True)))
         return Code(list(given), Codebook.of(words, radix))._under(source)
 
     @staticmethod
     def from_lengths(lengths: Any, source: Weights | None = None, *, radix: int = 2) -> "Code":
         """The canonical code with these lengths. If `exists` is false, it has no codewords."""
         given = read_lengths(lengths) if isinstance(lengths, str) else by_symbol(lengths)
-        _check_lengths(given)
+        check_lengths(given)
         whole = np.array(list(map(int, given.values())), np.int64)
         book = Codebook.canonical(whole, checked_radix(radix))
         return Code(list(given), book, construction="lengths")._under(source)
@@ -346,60 +349,3 @@ class Code(Displayed):
     @cached_property
     def _numbers(self) -> dict[Any, int]:
         return {symbol: number for number, symbol in enumerate(self.symbols)}
-
-
-def look_up(notation: Notation, numbers: Mapping[Any, int], message: Iterable[Any]) -> list[int]:
-    """The number of each symbol of the message, or of each of its blocks."""
-    blocks = notation.read(message)
-    try:
-        return [numbers[block] for block in blocks]
-    except KeyError as error:
-        (block,) = error.args
-        if isinstance(block, tuple) and len(block) < notation.block:
-            raise ValueError(
-                f"the message must fill whole blocks of {notation.block}, "
-                f"but ends with {notation.write([block])!r}"
-            ) from None
-        raise no_codeword(notation.write([block]) if isinstance(message, str) else block) from None
-
-
-def no_codeword(symbol: Any) -> ValueError:
-    return ValueError(f"the code has no codeword for the symbol {symbol!r}")
-
-
-def checked_radix(radix: int) -> int:
-    if not 2 <= (radix := operator.index(radix)) <= len(DIGITS):
-        raise ValueError(f"the radix is {radix}; it must be from 2 to {len(DIGITS)}")
-    return radix
-
-
-def checked_digits(digits: str, radix: int) -> str:
-    """Without the spaces, commas and bars that books put between codewords."""
-    if not isinstance(digits, str):
-        raise TypeError(f"expected a str of digits, not {type(digits).__name__}")
-    digits = re.sub(r"[\s,|_·]", "", digits)
-    if wrong := re.search(f"[^0-{radix - 1}]", digits):
-        raise ValueError(f"{wrong[0]!r}, at position {wrong.start()}, is no digit of radix {radix}")
-    return digits
-
-
-def checked_codewords(codewords: Mapping[Any, Any], radix: int) -> list[str]:
-    words = [word.to01() if hasattr(word, "to01") else word for word in codewords.values()]
-    for symbol, word in zip(codewords, words, strict=True):
-        if not isinstance(word, str):
-            raise TypeError(f"the codeword of {symbol!r} must be a str or a bitarray")
-        if not word or word.strip(DIGITS[:radix]):
-            digits = "0s and 1s" if radix == 2 else f"digits from 0 to {radix - 1}"
-            wider = " unless the radix is higher" * (bool(word) and not word.strip(DIGITS))
-            raise ValueError(f"the codeword of {symbol!r} is {word!r}; it must be {digits}{wider}")
-    return words
-
-
-def _check_lengths(lengths: Mapping[Any, Any]) -> None:
-    if not lengths:
-        raise ValueError("a code needs at least one symbol")
-    for symbol, length in lengths.items():
-        if length not in range(1, LONGEST_GIVEN + 1):
-            raise ValueError(
-                f"the length of {symbol!r} must be a whole number from 1 to {LONGEST_GIVEN:,}"
-            )

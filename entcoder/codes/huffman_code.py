@@ -12,8 +12,9 @@ from bitarray import bitarray
 
 from entcoder.codes import documents
 from entcoder.codes.alphabets import Alphabet, Array, alphabet_of, one_by_one, restored
+from entcoder.codes.arguments import checked_codewords, no_codeword
 from entcoder.codes.bit_streams import BitReader, BitWriter
-from entcoder.codes.code import Code, checked_codewords, no_codeword
+from entcoder.codes.code import Code
 from entcoder.codes.codebook import Codebook, kraft_sum
 from entcoder.codes.decodability import prefix_pair
 from entcoder.codes.ensemble import Ensemble

@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from entcoder.codes.code import checked_digits, checked_radix, look_up
+from entcoder.codes.arguments import checked_digits, checked_radix, look_up
 from entcoder.codes.codebook import spell
 from entcoder.codes.ensemble import Weights, as_ensemble
 from entcoder.forks import imports_late

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from entcoder.codes.code import checked_radix
+from entcoder.codes.arguments import checked_radix
 from entcoder.codes.constructions import CONSTRUCTIONS
 from entcoder.codes.ensemble import Ensemble, Weights, as_ensemble
 from entcoder.forks import imports_late
