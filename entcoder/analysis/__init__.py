@@ -5,13 +5,14 @@ from collections.abc import Iterable
 import numpy as np
 import numpy.typing as npt
 
+from entcoder.aliases import Integers
 from entcoder.analysis.orders import orders_of
 from entcoder.analysis.pairs import Census
 from entcoder.analysis.sample import Sampler, StreamSample
 from entcoder.analysis.structure import structure_of
 from entcoder.analysis.verdict import verdict_on
 from entcoder.buffers import Buffer, byte_view
-from entcoder.codes.lengths import Integers, code_lengths
+from entcoder.codes.lengths import code_lengths
 from entcoder.results import Analysis
 from entcoder.symbols import Kind, kind_of
 from entcoder.symbols.blocks import whole_symbols

@@ -5,21 +5,15 @@ blend that predicts best is used. One candidate is the simpler model alone, so a
 never makes the estimate worse, however sparse its counts.
 """
 
-from typing import Any
-
 import numpy as np
-import numpy.typing as npt
 
-Numbers = npt.NDArray[Any]
-Probabilities = npt.NDArray[np.float64]
+from entcoder.aliases import Array, Reals
 
 # The blends to try: in each, the simpler model counts as this many observations.
 _STRENGTHS = 4.0 ** np.arange(-3, 10)
 
 
-def predict(
-    counts: Numbers, totals: Numbers | int, simpler: Probabilities | float, weights: Numbers
-) -> Probabilities:
+def predict(counts: Array, totals: Array | int, simpler: Reals | float, weights: Array) -> Reals:
     """The probability of symbols seen `counts` times in contexts seen `totals` times.
 
     `weights` says how often each case is to be predicted. Each row gets a blend of its own.
@@ -35,7 +29,7 @@ def predict(
     return best
 
 
-def bits(probabilities: Probabilities, weights: Numbers) -> Numbers:
+def bits(probabilities: Reals, weights: Array) -> Array:
     """The mean code length in each row."""
-    lengths: Numbers = (weights * -np.log2(probabilities)).sum(axis=-1) / weights.sum(axis=-1)
+    lengths: Array = (weights * -np.log2(probabilities)).sum(axis=-1) / weights.sum(axis=-1)
     return lengths

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from entcoder.aliases import Array, Reals
 from entcoder.analysis import held_out
-from entcoder.analysis.held_out import Numbers, Probabilities
 from entcoder.analysis.pairs import PairCounts
 from entcoder.analysis.sample import Symbols
-from entcoder.measures.counts import total_information
+from entcoder.symbols.entropy import total_information
 
 _MOST_PROBES = 1 << 15
 _RAREST_BITS = 64  # keeps products of probabilities far from underflow
@@ -45,13 +45,13 @@ def orders_of(counts: PairCounts, rows: Symbols) -> Orders:
     return found
 
 
-def _order_2(counts: PairCounts, after_one: Probabilities, rows: Symbols) -> tuple[float, float]:
+def _order_2(counts: PairCounts, after_one: Reals, rows: Symbols) -> tuple[float, float]:
     """The entropy as counted, and the held-out gain over order 1."""
     alphabet = len(counts.singles)
     pair_keys = counts.first * alphabet + counts.second
     # Each triple becomes one number, so that sorting brings equal triples and contexts together.
     numbered = alphabet**3 >= 1 << 63
-    triples: Numbers = rows[:, :-2].astype(np.uint32 if alphabet**3 < 1 << 32 else np.int64)
+    triples: Array = rows[:, :-2].astype(np.uint32 if alphabet**3 < 1 << 32 else np.int64)
     triples *= alphabet
     triples += rows[:, 1:-1]
     if numbered:  # three symbols do not fit in 63 bits, so a context is its index among the pairs
@@ -75,11 +75,11 @@ def _order_2(counts: PairCounts, after_one: Probabilities, rows: Symbols) -> tup
     return max(counted, 0.0), float(held_out.bits(simpler / after_two, weights))
 
 
-def _occurrences(values: Numbers, ordered: Numbers) -> Numbers:
+def _occurrences(values: Array, ordered: Array) -> Array:
     return np.searchsorted(ordered, values, "right") - np.searchsorted(ordered, values)
 
 
-def _sum_n_log_n(ordered: Numbers) -> float:
+def _sum_n_log_n(ordered: Array) -> float:
     """The sum of n log2 n over the runs of equal values. Runs of one add 0, and are not listed."""
     edges = np.flatnonzero(np.diff(ordered[1:] == ordered[:-1], prepend=False, append=False))
     counts = edges[1::2] - edges[::2] + 1

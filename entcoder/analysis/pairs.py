@@ -6,7 +6,7 @@ import numpy as np
 import numpy.typing as npt
 
 from entcoder import native
-from entcoder.codes.lengths import Integers
+from entcoder.aliases import Integers
 from entcoder.symbols import Kind
 from entcoder.symbols.lexicon import Ids
 from entcoder.symbols.spelled import Spelled, SpelledTally, TooManySymbolsError

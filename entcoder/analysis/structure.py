@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from entcoder import native
+from entcoder.aliases import Integers
 from entcoder.analysis import held_out
-from entcoder.codes.lengths import Integers
-from entcoder.measures.neighbours import information_from, lag_information
 from entcoder.symbols import Octets, count_bytes
+from entcoder.symbols.neighbours import information_from, lag_information
 
 _LAGS = 64
 _LAG_WINDOWS, _LAG_WINDOW_BYTES = 32, 1 << 13

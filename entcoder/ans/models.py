@@ -5,18 +5,17 @@ A caller may build a model for every symbol, so a model does little work until i
 
 import operator
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
 from entcoder import native
+from entcoder.aliases import Array
 
 MAX_SYMBOLS = 1 << 22  # each takes at least one of the 2**24 slots
 _LARGEST = 1e100  # for any parameter, so that no step in a kernel overflows
 _NONE = np.empty(0, np.int32)
 _EDGES_PER_SEARCH = 64  # a table of edges pays if it has at most this many for each symbol coded
-Array = npt.NDArray[Any]
 
 
 class EntropyModel:

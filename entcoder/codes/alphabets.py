@@ -10,11 +10,9 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
-import numpy.typing as npt
 
-from entcoder.codes.lengths import Integers
+from entcoder.aliases import Array, Integers
 
-Array = npt.NDArray[Any]
 _NUMPY_SCALARS = np.integer, np.floating, np.complexfloating, np.bool_, np.str_, np.bytes_
 
 

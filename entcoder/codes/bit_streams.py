@@ -6,12 +6,11 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-import numpy.typing as npt
 from bitarray import bitarray
 
 from entcoder import native
+from entcoder.aliases import Array, Integers
 from entcoder.codes.codebook import Codebook
-from entcoder.codes.lengths import Integers
 from entcoder.errors import DamagedError, TruncatedError
 
 _STEP_BITS = 1 << 22  # the most that one call of the kernel writes
@@ -44,7 +43,7 @@ class BitWriter:
             order = np.argsort(book.lengths)
             native.prefix.fill_hashed(units[order], entries[order], self._secret, self._table)
 
-    def encode(self, units: npt.NDArray[Any], bits: bitarray) -> int | None:
+    def encode(self, units: Array, bits: bitarray) -> int | None:
         """Append to `bits`. Stops at a unit that has no codeword, and returns its index."""
         step = _STEP_BITS // self._longest + 1
         out = np.empty(min(step, len(units)) * self._longest // 8 + 9, np.uint8)
@@ -93,10 +92,10 @@ class BitReader:
                     break
         self._tables = *search, dtype.itemsize, lengths, runs, bases
 
-    def decode(self, bits: bitarray) -> npt.NDArray[Any]:
+    def decode(self, bits: bitarray) -> Array:
         """`bits` is big-endian."""
         cursor = np.zeros(1, np.int64)
-        parts: list[npt.NDArray[Any]] = []
+        parts: list[Array] = []
         while len(self._book) and cursor[0] < len(bits):
             # The count is a guess, which grows with each time that it falls short.
             count = 1.25 * 2 ** len(parts) * (len(bits) - cursor[0]) / self._typical_length

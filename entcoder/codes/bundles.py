@@ -4,12 +4,12 @@ A symbol is then a bundle's number, which a byte coder takes, and its index ther
 """
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
-from entcoder.codes.lengths import Integers, code_lengths
+from entcoder.aliases import Array, Integers
+from entcoder.codes.lengths import code_lengths
 from entcoder.symbols import count_bytes
 
 MOST_BUNDLES = 256
@@ -21,9 +21,9 @@ Classes = npt.NDArray[np.uint8]
 
 def bundle_widths(classes: Classes) -> Integers:
     """The log2 of each bundle's size. Each class is cut into powers of two, largest first."""
-    sizes = count_bytes(classes.data)[:, None]
+    sizes = count_bytes(classes.data)
     widths = np.arange(23, -1, -1)
-    return widths[np.nonzero((sizes >> widths) & 1)[1]]
+    return widths[np.nonzero((sizes[sizes > 0, None] >> widths) & 1)[1]]
 
 
 def classify(counts: Integers, *, whole_bits: bool) -> Classes:
@@ -32,7 +32,7 @@ def classify(counts: Integers, *, whole_bits: bool) -> Classes:
     return next(each for each in candidates if len(bundle_widths(each)) <= MOST_BUNDLES)
 
 
-def _finest_first(counts: Integers, whole_bits: bool) -> Iterator[npt.NDArray[Any]]:
+def _finest_first(counts: Integers, whole_bits: bool) -> Iterator[Array]:
     if len(counts) <= MOST_BUNDLES and counts.sum() > _LONG_BLOCK:
         yield np.arange(len(counts))
     if whole_bits:  # a Huffman code spends the same on each symbol of one length: nothing is lost

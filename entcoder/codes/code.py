@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from entcoder.aliases import Integers
 from entcoder.codes.arguments import (
     check_lengths,
     checked_codewords,
@@ -25,7 +26,7 @@ from entcoder.codes.ensemble import (
     information,
     is_positions,
 )
-from entcoder.codes.lengths import Integers, code_lengths
+from entcoder.codes.lengths import code_lengths
 from entcoder.codes.notation import Notation
 from entcoder.codes.trees import merged_book
 from entcoder.codes.typed import read_codewords, read_lengths

@@ -12,7 +12,7 @@ import numpy as np
 import numpy.typing as npt
 
 from entcoder import native
-from entcoder.codes.lengths import Integers
+from entcoder.aliases import Array, Integers
 
 DIGITS = "0123456789"
 # kernels/prefix/bits.py describes the tables.
@@ -35,7 +35,7 @@ class Codebook:
 
     radix = 2  # for pickles that lack it
 
-    def __init__(self, values: npt.NDArray[Any], lengths: Integers, radix: int = 2) -> None:
+    def __init__(self, values: Array, lengths: Integers, radix: int = 2) -> None:
         self.values, self.lengths, self.radix = values, lengths, radix
 
     @classmethod
@@ -48,7 +48,7 @@ class Codebook:
             value, rank = radix * (value + count), rank + count
         dtype = _dtype_for(len(per_length) - 1, radix)
         order = np.argsort(lengths.astype(np.min_scalar_type(len(per_length))), kind="stable")
-        values: npt.NDArray[Any] = np.empty(len(lengths), dtype)
+        values: Array = np.empty(len(lengths), dtype)
         values[order] = np.repeat(np.array(offsets, dtype), per_length) + np.arange(len(lengths))
         return cls(values, lengths, radix)
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from entcoder.codes.alphabets import Array
+from entcoder.aliases import Array, Integers
 from entcoder.codes.codebook import Codebook
-from entcoder.codes.lengths import Integers, code_lengths
+from entcoder.codes.lengths import code_lengths
 
 
 def huffman_lengths(weights: Array, radix: int) -> Integers:

@@ -12,12 +12,12 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 
-from entcoder.codes.alphabets import Array, one_by_one
-from entcoder.codes.lengths import Integers
+from entcoder.aliases import Array, Integers
+from entcoder.codes.alphabets import one_by_one
 from entcoder.codes.notation import Notation
 from entcoder.codes.typed import read_number, read_weights
 from entcoder.forks import cached_property
-from entcoder.measures.counts import entropy_of
+from entcoder.symbols.entropy import entropy_of
 
 #: Counts or probabilities: by symbol, by position from 0, or typed as in "a=0.6 b=0.4".
 Weights: TypeAlias = str | Mapping[Any, Any] | Iterable[Any]

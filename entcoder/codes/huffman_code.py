@@ -10,8 +10,9 @@ from typing import Any, Self
 import numpy as np
 from bitarray import bitarray
 
+from entcoder.aliases import Array
 from entcoder.codes import documents
-from entcoder.codes.alphabets import Alphabet, Array, alphabet_of, one_by_one, restored
+from entcoder.codes.alphabets import Alphabet, alphabet_of, one_by_one, restored
 from entcoder.codes.arguments import checked_codewords, no_codeword
 from entcoder.codes.bit_streams import BitReader, BitWriter
 from entcoder.codes.code import Code
@@ -29,7 +30,7 @@ from entcoder.codes.weights import (
 )
 from entcoder.forks import cached_property
 from entcoder.measures.arguments import check_sum_is_one
-from entcoder.measures.counts import entropy_of
+from entcoder.symbols.entropy import entropy_of
 
 #: By symbol, or else by position from 0.
 Counts = Mapping[Any, Any] | Iterable[Any]

@@ -4,11 +4,9 @@ import operator
 from typing import Any, NamedTuple
 
 import numpy as np
-import numpy.typing as npt
 
 from entcoder import native
-
-Integers = npt.NDArray[np.int64]
+from entcoder.aliases import Array, Integers
 
 
 class Merges(NamedTuple):
@@ -21,9 +19,7 @@ class Merges(NamedTuple):
     dummies: int
 
 
-def code_lengths(
-    counts: npt.NDArray[Any], max_length: int | None = None, radix: int = 2
-) -> Integers:
+def code_lengths(counts: Array, max_length: int | None = None, radix: int = 2) -> Integers:
     """The lengths that minimise the sum of count * length. A lone symbol gets 0.
 
     Of two symbols with equal counts, the earlier never has the longer code. Counts are integers
@@ -83,7 +79,7 @@ def _depths(merges: Merges, radix: int) -> Integers:
     return depths
 
 
-def _package_merge(ascending: npt.NDArray[Any], max_length: int) -> Integers:
+def _package_merge(ascending: Array, max_length: int) -> Integers:
     """Larmore and Hirschberg's algorithm (1990).
 
     Each level's list is the symbols merged with the pairs of the level below. The cheapest

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from entcoder.codes.alphabets import Array
+from entcoder.aliases import Array, Integers
 from entcoder.codes.codebook import DIGITS, Codebook
 from entcoder.codes.ensemble import Ensemble
-from entcoder.codes.lengths import Integers, merge
+from entcoder.codes.lengths import merge
 
 DEEPEST = 200
 

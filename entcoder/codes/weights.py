@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from entcoder.aliases import Array
 from entcoder.codes.alphabets import (
     Alphabet,
-    Array,
     CharacterAlphabet,
     IntegerAlphabet,
     alphabet_of,

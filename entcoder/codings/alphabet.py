@@ -6,13 +6,13 @@ import numpy as np
 import numpy.typing as npt
 
 from entcoder import native
+from entcoder.aliases import Integers
 from entcoder.codes.bundles import MOST_BUNDLES, bundle_widths, classify
-from entcoder.codes.lengths import Integers
 from entcoder.codings import Account, Coded, Coding, Encode, huffman, inner, require
 from entcoder.codings.inner import Fields, label, triples
-from entcoder.measures.counts import total_information
 from entcoder.symbols import Kind, Octets
 from entcoder.symbols.elements import Elements
+from entcoder.symbols.entropy import total_information
 from entcoder.symbols.lexicon import Ids, Lexicon
 from entcoder.symbols.spelled import Spelled, SpelledTally
 from entcoder.symbols.text import CHARACTERS

@@ -5,8 +5,8 @@ import numpy as np
 from entcoder import native
 from entcoder.buffers import payload_room
 from entcoder.codings import Account, Coded, Coding, require
-from entcoder.measures.counts import total_information
 from entcoder.symbols import ByteTally
+from entcoder.symbols.entropy import total_information
 
 
 class Workspace:

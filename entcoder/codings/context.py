@@ -4,7 +4,7 @@ import numpy as np
 
 from entcoder import native
 from entcoder.codings import Account, Coded, Coding, ans, require
-from entcoder.measures.counts import total_information
+from entcoder.symbols.entropy import total_information
 
 
 def encode(block: memoryview) -> Coded:

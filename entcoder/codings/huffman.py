@@ -8,8 +8,8 @@ import numpy as np
 from entcoder import native
 from entcoder.buffers import payload_room, workspace
 from entcoder.codings import Account, Coded, Coding, require
-from entcoder.measures.counts import total_information
 from entcoder.symbols import ByteTally
+from entcoder.symbols.entropy import total_information
 
 #: A segment and its lists fit the second-level cache, and its table costs about 0.1%.
 SEGMENT_LOG = 17

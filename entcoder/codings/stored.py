@@ -1,8 +1,8 @@
 """A block as it is, where coding would not shrink it."""
 
 from entcoder.codings import Account, Coded, Coding, require
-from entcoder.measures.counts import total_information
 from entcoder.symbols import BYTES, Kind
+from entcoder.symbols.entropy import total_information
 
 
 def encode(block: memoryview, kind: Kind = BYTES) -> Coded:

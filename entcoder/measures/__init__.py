@@ -3,30 +3,24 @@
 A mapping or a `Distribution` is always weights. Anything else is samples.
 """
 
-import importlib
-from typing import TYPE_CHECKING
-
-from entcoder.forks import importing
-
-if TYPE_CHECKING:
-    from entcoder.measures.continuous import correlation, differential_entropy, gini_coefficient
-    from entcoder.measures.distribution import Distribution
-    from entcoder.measures.divergence import (
-        binary_cross_entropy,
-        cross_entropy,
-        kl_divergence,
-        negative_log_likelihood,
-    )
-    from entcoder.measures.joint import (
-        Joint,
-        conditional_entropy,
-        joint_entropy,
-        mutual_information,
-        normalized_mutual_information,
-    )
-    from entcoder.measures.markov import entropy_rate, stationary_distribution
-    from entcoder.measures.maximal import MicResult, mic
-    from entcoder.measures.uncertainty import entropy, gini_impurity, information, simpson_index
+from entcoder.measures.continuous import correlation, differential_entropy, gini_coefficient
+from entcoder.measures.distribution import Distribution
+from entcoder.measures.divergence import (
+    binary_cross_entropy,
+    cross_entropy,
+    kl_divergence,
+    negative_log_likelihood,
+)
+from entcoder.measures.joint import (
+    Joint,
+    conditional_entropy,
+    joint_entropy,
+    mutual_information,
+    normalized_mutual_information,
+)
+from entcoder.measures.markov import entropy_rate, stationary_distribution
+from entcoder.measures.maximal import MicResult, mic
+from entcoder.measures.uncertainty import entropy, gini_impurity, information, simpson_index
 
 __all__ = [
     "Distribution",
@@ -51,18 +45,3 @@ __all__ = [
     "simpson_index",
     "stationary_distribution",
 ]
-# Searched on first use, because the compressor imports `counts` and needs none of these.
-_HOMES = ("distribution", "uncertainty", "divergence", "joint", "markov", "continuous", "maximal")
-
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        for home in _HOMES if name in __all__ else ():
-            with importing():
-                module = importlib.import_module(f"{__name__}.{home}")
-            if found := getattr(module, name, None):
-                return globals().setdefault(name, found)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-    def __dir__():
-        return sorted({*globals(), *__all__})

@@ -6,12 +6,11 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
-import numpy.typing as npt
 from numpy.ma import is_masked
 
+from entcoder.aliases import Array, Reals
+
 Samples: TypeAlias = Iterable[Any]
-Reals: TypeAlias = npt.NDArray[np.float64]
-Integers: TypeAlias = npt.NDArray[np.int64]
 
 SUM_TOLERANCE = 1e-3  # forgives rounded and half-precision probabilities
 _LARGEST_WEIGHT = 2**960  # any number of these still sum to a float
@@ -55,7 +54,7 @@ def check_sum_is_one(total: Any, maker: type) -> None:
         )
 
 
-def as_array(values: Any, name: str) -> npt.NDArray[Any]:
+def as_array(values: Any, name: str) -> Array:
     """A flat array that is not empty. Python objects stay as they are, so 1 never becomes "1"."""
     if isinstance(values, Mapping):
         raise TypeError(f"{name} must be a sequence, not a mapping")
@@ -111,11 +110,11 @@ def shifted_reals(samples: Any, name: str) -> Reals:
     return reals
 
 
-def element_types(array: npt.NDArray[Any]) -> set[type]:
+def element_types(array: Array) -> set[type]:
     return set(map(type, array)) if array.dtype == object else {array.dtype.type}
 
 
-def has_text(array: npt.NDArray[Any]) -> bool:
+def has_text(array: Array) -> bool:
     return any(issubclass(each, str | bytes) for each in element_types(array))
 
 

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from entcoder.aliases import Reals
 from entcoder.measures.arguments import (
-    Reals,
     Samples,
     as_weights,
     bits_in,

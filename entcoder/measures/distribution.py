@@ -6,7 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from entcoder.measures.arguments import Reals, Samples, as_weights, check_sum_is_one
+from entcoder.aliases import Reals
+from entcoder.measures.arguments import Samples, as_weights, check_sum_is_one
 from entcoder.measures.samples import Bins, number
 
 

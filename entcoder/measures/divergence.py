@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from entcoder.aliases import Reals
 from entcoder.measures.arguments import (
-    Reals,
     Samples,
     as_probabilities,
     as_reals,

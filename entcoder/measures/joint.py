@@ -9,9 +9,8 @@ from typing import Any, NamedTuple, Self, TypeAlias
 import numpy as np
 
 from entcoder import native
+from entcoder.aliases import Integers, Reals
 from entcoder.measures.arguments import (
-    Integers,
-    Reals,
     Samples,
     as_matrix,
     bits_in,
@@ -19,9 +18,9 @@ from entcoder.measures.arguments import (
     check_lengths,
     check_shapes,
 )
-from entcoder.measures.counts import total_information
 from entcoder.measures.distribution import Distribution
 from entcoder.measures.samples import SMALL_TABLE, Bins, Numbered, number
+from entcoder.symbols.entropy import total_information
 
 #: One binning for all the variables, or a tuple with one for each.
 JointBins: TypeAlias = Bins | tuple[Bins, ...]

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from entcoder.measures.arguments import SUM_TOLERANCE, Integers, Reals, as_matrix, bits_in
+from entcoder.aliases import Integers, Reals
+from entcoder.measures.arguments import SUM_TOLERANCE, as_matrix, bits_in
 from entcoder.measures.distribution import Distribution
 from entcoder.measures.uncertainty import surprisal
 

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from entcoder import native
+from entcoder.aliases import Integers, Reals
 from entcoder.measures.arguments import (
-    Integers,
-    Reals,
     Samples,
     as_array,
     as_reals,

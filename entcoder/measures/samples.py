@@ -12,9 +12,8 @@ import numpy as np
 import numpy.typing as npt
 
 from entcoder import native
+from entcoder.aliases import Array, Integers, Reals
 from entcoder.measures.arguments import (
-    Integers,
-    Reals,
     Samples,
     as_array,
     as_reals,
@@ -25,7 +24,7 @@ from entcoder.measures.arguments import (
 from entcoder.symbols import count_bytes
 
 #: How many bins of equal width, or their edges.
-Bins: TypeAlias = int | Sequence[float] | npt.NDArray[Any] | None
+Bins: TypeAlias = int | Sequence[float] | Array | None
 
 SMALL_TABLE = 1 << 16  # a table of this many counters is cheap, however few the samples
 _CHUNK = 1 << 15
@@ -37,7 +36,7 @@ _REAL_TYPES = (float, complex, np.inexact, Decimal, Fraction)
 class Numbered:
     """Samples as integers in range(low, low + size). Not all of those need occur."""
 
-    ids: npt.NDArray[Any]
+    ids: Array
     size: int
     low: int = 0
     symbol: Callable[[int], Any] = int
@@ -117,7 +116,7 @@ def code_points(text: str) -> npt.NDArray[np.uint32]:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
 
 
-def count_integers(values: npt.NDArray[Any]) -> tuple[npt.NDArray[Any], Integers]:
+def count_integers(values: Array) -> tuple[Array, Integers]:
     """The distinct values in ascending order, and how often each occurs."""
     if not len(values) or (numbered := _as_own_ids(values)) is None:
         return np.unique(values, return_counts=True)
@@ -125,7 +124,7 @@ def count_integers(values: npt.NDArray[Any]) -> tuple[npt.NDArray[Any], Integers
     return (np.flatnonzero(counts) + numbered.low).astype(values.dtype), counts[counts > 0]
 
 
-def _as_own_ids(integers: npt.NDArray[Any]) -> Numbered | None:
+def _as_own_ids(integers: Array) -> Numbered | None:
     """None if they lie too far apart for a table with a counter for each value between."""
     if integers.dtype == np.uint8 and len(integers) > SMALL_TABLE:
         return Numbered(integers, 256)
@@ -134,7 +133,7 @@ def _as_own_ids(integers: npt.NDArray[Any]) -> Numbered | None:
     return Numbered(integers, high - low + 1, low) if is_dense else None
 
 
-def _number_array(values: npt.NDArray[Any]) -> Numbered:
+def _number_array(values: Array) -> Numbered:
     if values.dtype == bool:
         return Numbered(values, 2, symbol=bool)
     if values.dtype.kind in "iu" and (numbered := _as_own_ids(values)) is not None:
@@ -145,7 +144,7 @@ def _number_array(values: npt.NDArray[Any]) -> Numbered:
     return Numbered(ids, len(alphabet), symbol=symbol)
 
 
-def _number_objects(values: npt.NDArray[Any]) -> Numbered:
+def _number_objects(values: Array) -> Numbered:
     try:
         id_of = {symbol: id for id, symbol in enumerate(dict.fromkeys(values))}
     except TypeError as error:

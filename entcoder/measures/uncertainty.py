@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from entcoder.measures.arguments import Reals, Samples, as_probabilities, bits_in, check_choice
+from entcoder.aliases import Reals
+from entcoder.measures.arguments import Samples, as_probabilities, bits_in, check_choice
 from entcoder.measures.distribution import as_distribution, probabilities_of
 from entcoder.measures.samples import Bins
 

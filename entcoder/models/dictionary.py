@@ -9,14 +9,15 @@ import numpy as np
 import numpy.typing as npt
 
 from entcoder import native
+from entcoder.aliases import Integers
 from entcoder.codes.codebook import Codebook, complete_code
-from entcoder.codes.lengths import Integers, code_lengths
+from entcoder.codes.lengths import code_lengths
 from entcoder.codings import Account, Coded, Coding, Encode, lz, require, short_hash
 from entcoder.forks import cached_property
-from entcoder.measures.counts import total_information
 from entcoder.models import Model
 from entcoder.models.excerpt import Excerpt
 from entcoder.symbols import BYTES, Kind
+from entcoder.symbols.entropy import total_information
 from entcoder.transforms.matches import padded
 
 _TRAINED_BYTES, MOST_BYTES = 1 << 15, 1 << 20

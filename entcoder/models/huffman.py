@@ -6,14 +6,15 @@ from typing import Any, Self
 import numpy as np
 
 from entcoder import native
+from entcoder.aliases import Integers
 from entcoder.codes.codebook import Codebook, SearchTables, complete_code
-from entcoder.codes.lengths import Integers, code_lengths
+from entcoder.codes.lengths import code_lengths
 from entcoder.codings import Account, Coded, Coding, require, short_hash, stored
 from entcoder.forks import cached_property
-from entcoder.measures.counts import total_information
 from entcoder.models import Model
 from entcoder.symbols import KINDS, Kind, Tally, count_bytes, kind_of
 from entcoder.symbols.blocks import tally
+from entcoder.symbols.entropy import total_information
 from entcoder.symbols.lexicon import Lexicon
 
 MAX_LENGTH = 48

@@ -3,8 +3,8 @@
 import numpy as np
 
 from entcoder.buffers import equal_parts
-from entcoder.measures.neighbours import information_from, lag_information, order_0_bits
 from entcoder.symbols import Octets
+from entcoder.symbols.neighbours import information_from, lag_information, order_0_bits
 
 _WINDOWS, _WINDOW_BYTES = 64, 256
 _CHANCE_BITS = 64  # what luck can seem to save on a few bytes

@@ -4,11 +4,11 @@ from typing import Self
 
 from entcoder.codings import Account, Coded
 from entcoder.container.blocks import CODING_NAMES
-from entcoder.measures.counts import total_information
 from entcoder.planning.savings import context_saving, place_saving
 from entcoder.planning.settings import Settings
 from entcoder.results import Part, Report
 from entcoder.symbols import Tally
+from entcoder.symbols.entropy import total_information
 from entcoder.symbols.spelled import TooManySymbolsError
 
 _WORTH_A_HINT = 2048  # bytes

@@ -6,6 +6,7 @@ import numpy as np
 import numpy.typing as npt
 
 from entcoder import native
+from entcoder.aliases import Integers
 from entcoder.symbols.elements import elements_of
 from entcoder.symbols.lexicon import Sizes
 from entcoder.symbols.text import CHARACTERS, WORDS
@@ -22,7 +23,7 @@ class Tally(Protocol):
     def add(self, other: Self) -> None:
         """Raises `spelled.TooManySymbolsError` if the sum is past its limit on distinct symbols."""
 
-    def counts(self) -> npt.NDArray[np.int64]:
+    def counts(self) -> Integers:
         """The counts that are not zero."""
 
     def total(self) -> int:
@@ -55,13 +56,13 @@ class Kind(Protocol):
 
 
 class ByteTally:
-    def __init__(self, by_value: npt.NDArray[np.int64]) -> None:
+    def __init__(self, by_value: Integers) -> None:
         self.kind, self.by_value = BYTES, by_value
 
     def add(self, other: Self) -> None:
         self.by_value = self.by_value + other.by_value
 
-    def counts(self) -> npt.NDArray[np.int64]:
+    def counts(self) -> Integers:
         return self.by_value[self.by_value > 0]
 
     def total(self) -> int:
@@ -105,7 +106,7 @@ def kind_of(symbols: str = "byte", dtype: npt.DTypeLike | None = None) -> Kind:
     return elements_of(dtype)
 
 
-def count_bytes(data: memoryview) -> npt.NDArray[np.int64]:
+def count_bytes(data: memoryview) -> Integers:
     """How often each of the 256 byte values occurs."""
     counts = np.zeros(256, np.int64)
     for start in range(0, len(data), 1 << 30):  # the kernel's own counters have 32 bits

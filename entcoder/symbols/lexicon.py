@@ -1,12 +1,12 @@
 """Distinct byte strings, numbered in the order of their first appearance."""
 
 import os
-from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
 from entcoder import native
+from entcoder.aliases import Array, Integers
 
 Ids = npt.NDArray[np.int32]
 Sizes = npt.NDArray[np.int32]
@@ -35,7 +35,7 @@ class Lexicon:
         return self._text.data[: self._starts[self._known]]
 
     @property
-    def starts(self) -> npt.NDArray[np.int64]:
+    def starts(self) -> Integers:
         """Where each string starts in `text`, and where the last ends."""
         return self._starts[: self._known + 1]
 
@@ -67,7 +67,7 @@ class Lexicon:
             native.lexicon.fill_slots(self._keys[: self._known], self._secrets, self._slots)
 
 
-def with_room(array: npt.NDArray[Any], size: int) -> npt.NDArray[Any]:
+def with_room(array: Array, size: int) -> Array:
     """The array, followed by zeros if it has fewer than `size` elements."""
     if size <= len(array):
         return array
@@ -76,7 +76,7 @@ def with_room(array: npt.NDArray[Any], size: int) -> npt.NDArray[Any]:
     return larger
 
 
-def count_ids(ids: Ids, distinct: int) -> npt.NDArray[np.int64]:
+def count_ids(ids: Ids, distinct: int) -> Integers:
     """How often each number below `distinct` occurs. There must be no other."""
     counts = np.zeros(distinct, np.int64)
     native.lexicon.count_ids(ids, counts)

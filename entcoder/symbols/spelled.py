@@ -5,8 +5,8 @@ from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
-import numpy.typing as npt
 
+from entcoder.aliases import Integers
 from entcoder.symbols.lexicon import Ids, Lexicon, Sizes, count_ids, with_room
 
 #: What a tally of several blocks may grow to: about 200 MB with its hash table.
@@ -50,7 +50,7 @@ class Spelled(ABC):
 class SpelledTally:
     """Symbols are in the order of their first appearance."""
 
-    def __init__(self, kind: Spelled, lexicon: Lexicon, counts: npt.NDArray[np.int64]) -> None:
+    def __init__(self, kind: Spelled, lexicon: Lexicon, counts: Integers) -> None:
         self.kind, self.lexicon, self._counts = kind, lexicon, counts
 
     def add(self, other: Self) -> None:
@@ -63,7 +63,7 @@ class SpelledTally:
                 f"{MOST_DISTINCT:,}, or {MOST_SPELLING_BYTES >> 20} MiB of them; read it as bytes"
             )
 
-    def counts(self) -> npt.NDArray[np.int64]:
+    def counts(self) -> Integers:
         return self._counts[: len(self.lexicon)]
 
     def total(self) -> int:

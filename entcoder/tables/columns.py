@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from entcoder.measures.arguments import Reals
+from entcoder.aliases import Reals
 
 ColumnType: TypeAlias = Literal["number", "date", "text", "identifier", "empty"]
 #: The value of each distinct cell of a column, under each option that might be meant.

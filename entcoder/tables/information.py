@@ -12,11 +12,11 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from entcoder.measures.arguments import Integers, Reals
-from entcoder.measures.counts import total_information
+from entcoder.aliases import Integers, Reals
 from entcoder.measures.joint import Contingency
 from entcoder.measures.maximal import Axis, equipartition
 from entcoder.measures.samples import SMALL_TABLE, Numbered
+from entcoder.symbols.entropy import total_information
 from entcoder.tables.columns import Column
 
 _Margin: TypeAlias = tuple[int, ...]  # how many rows each of a column's bins has

@@ -104,10 +104,9 @@ def test_arguments_that_are_refused(call, cause):
         call()
 
 
-def test_counting_alone_imports_no_other_measure(python):
-    script = "import sys, entcoder.measures.counts; print(*sys.modules)"
-    loaded = python("-c", script).stdout.decode().split()
-    assert [name for name in loaded if "measures." in name] == ["entcoder.measures.counts"]
+def test_the_compressor_imports_no_measure(python):
+    script = "import sys, entcoder; entcoder.compress_with_report(b'abc' * 99); print(*sys.modules)"
+    assert b"entcoder.measures" not in python("-c", script).stdout
 
 
 def test_bins_do_not_let_value_counts_pass_for_samples():

@@ -12,8 +12,8 @@ from itertools import pairwise
 from typing import BinaryIO, Self
 
 import numpy as np
-import numpy.typing as npt
 
+from entcoder.aliases import Integers
 from entcoder.disk.publishing import Naming, filling
 from entcoder.disk.sources import CHANGED, version_of
 from entcoder.integrations.dask.cluster import Cluster
@@ -21,7 +21,7 @@ from entcoder.symbols import Kind
 from entcoder.symbols.blocks import Cutter
 
 #: Offsets in a file: where each of some blocks starts, and where the last one ends.
-Cuts = npt.NDArray[np.int64]
+Cuts = Integers
 
 
 @dataclass(frozen=True)

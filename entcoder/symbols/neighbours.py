@@ -12,6 +12,7 @@ import numpy as np
 import numpy.typing as npt
 
 from entcoder import native
+from entcoder.aliases import Reals
 from entcoder.symbols import Octets
 
 _UNITS_PER_BIT = 1 << 16
@@ -50,5 +51,5 @@ def _reward_table(size_bits: int) -> npt.NDArray[np.uint32]:
     counts = np.arange((1 << size_bits) + 1)
     steps = np.zeros(len(counts))
     steps[2::2] = 2 / (counts[2::2] - 1)
-    nats: npt.NDArray[np.float64] = np.diff(counts * steps.cumsum())
+    nats: Reals = np.diff(counts * steps.cumsum())
     return (nats * (_UNITS_PER_BIT / math.log(2))).round().astype(np.uint32)

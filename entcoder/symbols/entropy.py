@@ -1,14 +1,12 @@
 """Entropy from counts: the one formula under every report."""
 
-from typing import Any
-
 import numpy as np
-import numpy.typing as npt
 
 from entcoder import native
+from entcoder.aliases import Array, Reals
 
 
-def total_information(counts: npt.NDArray[Any]) -> float:
+def total_information(counts: Array) -> float:
     """The bits that an ideal code spends on these counts: their sum times their entropy.
 
     With several rows, each row has a code of its own.
@@ -16,6 +14,6 @@ def total_information(counts: npt.NDArray[Any]) -> float:
     return native.entropy.total_information(counts.astype(np.float64, "C"), counts.shape[-1] or 1)
 
 
-def entropy_of(probabilities: npt.NDArray[np.float64]) -> float:
+def entropy_of(probabilities: Reals) -> float:
     """Those below 1e-300 are left out: they add nothing, and their inverses would overflow."""
     return total_information(probabilities[probabilities > 1e-300])

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from corpora.sources import SOURCES
-from entcoder.measures.neighbours import lag_information
 from entcoder.planning.savings import context_saving
+from entcoder.symbols.neighbours import lag_information
 
 
 @pytest.mark.parametrize("name", SOURCES)
