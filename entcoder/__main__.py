@@ -2,7 +2,6 @@
 
 import gc
 import os
-import sys
 
 
 def main() -> None:
@@ -10,10 +9,6 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)  # imports make many objects and no garbage
     from entcoder import cli
-
-    if not {*sys.argv} & {*cli.OWN_OPTIONS}:
-        # From deep within click, this import has Python grow and shrink its stack over and over.
-        import numpy  # noqa: F401
 
     try:
         cli.main()

@@ -5,15 +5,16 @@ import io
 import mmap
 import sys
 import threading
-from typing import TYPE_CHECKING, Any, TypeAlias, cast
+from typing import TYPE_CHECKING, TypeAlias
 
-import numpy as np
-import numpy.typing as npt
+from entcoder import native
+from entcoder.aliases import Array
+from entcoder.deferred import np
 
 if TYPE_CHECKING:
     import typing_extensions
 
-Buffer: TypeAlias = "typing_extensions.Buffer | npt.NDArray[Any]"
+Buffer: TypeAlias = "typing_extensions.Buffer | Array"
 
 _new_bytes = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_ssize_t)(
     ("PyBytes_FromStringAndSize", ctypes.pythonapi)
@@ -26,17 +27,16 @@ if sys.platform == "linux":
         ("madvise", ctypes.CDLL(None))
     )
 _HUGE_PAGE = 2 << 20
-_QUICK_TO_ZERO = 1 << 13  # quicker than a call of NumPy
 _LARGEST_KEPT = 1 << 20
-_QUICK_TO_COPY = 1 << 16  # quicker than making a writable view of `bytes`
-_WORTH_RELEASING_THE_GIL = 1 << 16
+_QUICK_TO_COPY = 1 << 15  # and to fill with zeros: quicker than making a writable view of `bytes`
 
 
 def byte_view(data: Buffer) -> memoryview:
     """The bytes of any buffer in C order. They are copied only if they do not lie that way."""
     if type(data) is bytes:
         return memoryview(data)
-    if isinstance(data, np.ndarray):  # not every dtype can export a buffer
+    # Not every dtype can export a buffer. The first test spares other types an import of NumPy.
+    if hasattr(data, "dtype") and isinstance(data, np.ndarray):
         if data.dtype.hasobject:
             raise TypeError("an array of Python objects holds pointers, not data")
         if not data.nbytes:
@@ -55,7 +55,7 @@ def byte_view(data: Buffer) -> memoryview:
 
 def writable_view(buffer: Buffer) -> memoryview:
     """The memory of a buffer that is to be filled."""
-    if isinstance(buffer, np.ndarray):
+    if hasattr(buffer, "dtype") and isinstance(buffer, np.ndarray):
         usable = buffer.flags.writeable and buffer.flags.c_contiguous
     else:
         view = memoryview(buffer)
@@ -65,93 +65,80 @@ def writable_view(buffer: Buffer) -> memoryview:
     return byte_view(buffer)
 
 
-class _Snapshot(np.ndarray[Any, np.dtype[np.uint8]]):
-    """Memory that is never written to again."""
-
-
-_STABLE = (bytes, _Snapshot)
-
-
 def is_stable(data: memoryview) -> bool:
     """Only `bytes` cannot change. A read-only view may be of memory that others write to."""
-    return type(data.obj) in _STABLE
+    return type(data.obj) is bytes
 
 
 def snapshot(data: memoryview) -> memoryview:
     """The data in memory that no one else can change."""
-    if type(data.obj) in _STABLE:
+    if type(data.obj) is bytes:
         return data
-    if len(data) < _WORTH_RELEASING_THE_GIL:
+    if len(data) < _QUICK_TO_COPY:
         return memoryview(bytes(data))
-    return np.frombuffer(data, np.uint8).copy().view(_Snapshot).data
+    native.memory.copy(room := scratch(len(data)), data)
+    return memoryview(as_bytes(room))
 
 
-def equal_parts(data: memoryview, count: int, multiple: int = 1) -> npt.NDArray[np.uint8]:
-    """The data as `count` rows, whose length is a multiple of `multiple`, less what is left over.
-
-    A range of the columns is then a sample from all over the data.
-    """
+def equal_parts(data: memoryview, count: int, multiple: int = 1) -> list[memoryview]:
+    """The data in `count` parts, each a multiple of `multiple` long, less what is left over."""
     length = len(data) // count // multiple * multiple
-    return np.frombuffer(data, np.uint8, count * length).reshape(count, length)
+    return [data[number * length : (number + 1) * length] for number in range(count)]
 
 
 def middles(data: memoryview, count: int, size: int) -> memoryview:
     """A sample: `size` bytes from the middle of each of `count` parts, or all if that is more."""
-    parts = equal_parts(data, count)
-    spare = parts.shape[1] - size
-    return parts[:, spare // 2 :][:, :size].ravel().data if spare > 0 else data
+    if (spare := len(data) // count - size) <= 0:
+        return data
+    return memoryview(b"".join([part[spare // 2 :][:size] for part in equal_parts(data, count)]))
 
 
-class _Unfilled:
-    """Uninitialised `bytes`, which NumPy can write to. An array keeps this object alive."""
+class _Window(ctypes.Array[ctypes.c_ubyte]):
+    """Lets new `bytes` be written to. Its views are cut to their size, and keep them alive."""
 
-    def __init__(self, size: int) -> None:
-        self.content: bytes = _new_bytes(None, size)
-        start = _address_of(self.content)
-        self.__array_interface__ = {"data": (start, False), "shape": (size,), "typestr": "|u1"}
-        if size >= 2 * _HUGE_PAGE and sys.platform == "linux":
-            # Faulting fresh memory in small pages takes longer than decoding into it.
-            _madvise(start & -mmap.PAGESIZE, size, mmap.MADV_HUGEPAGE)
+    _type_, _length_ = ctypes.c_ubyte, sys.maxsize
+    content: bytes
 
 
-def blank(size: int) -> memoryview:
-    """Room for a result, which `as_bytes` hands over once it is filled."""
+def scratch(size: int) -> memoryview:
+    """Bytes to be written over. Once they are filled, `as_bytes` can hand them over."""
     if size < _QUICK_TO_COPY:
         return memoryview(bytearray(size))
-    return np.asarray(_Unfilled(size)).data
+    content = _new_bytes(None, size)
+    window = _Window.from_address(start := _address_of(content))
+    window.content = content
+    if size >= 2 * _HUGE_PAGE and sys.platform == "linux":
+        # Faulting fresh memory in small pages takes longer than decoding into it.
+        _madvise(start & -mmap.PAGESIZE, size, mmap.MADV_HUGEPAGE)
+    return memoryview(window).cast("B")[:size]
 
 
 def as_bytes(filled: memoryview) -> bytes:
-    owner: Any = filled.obj
-    return filled.tobytes() if type(owner) is bytearray else cast(_Unfilled, owner.base).content
+    owner = filled.obj
+    return owner.content if type(owner) is _Window else filled.tobytes()
 
 
 class Reserved:
     """Room for a result of at most `size` bytes, which is written from front to back."""
 
     def __init__(self, size: int) -> None:
-        self._array, self._filled = np.asarray(_Unfilled(size)), 0
+        self._room, self._filled = scratch(size), 0
 
     def rest(self) -> memoryview:
         """The room after what has been written."""
-        return self._array[self._filled :].data
+        return self._room[self._filled :]
 
     def write(self, data: bytes | memoryview) -> None:
-        """NumPy lets other threads run meanwhile, and skips data that is already in its place."""
-        start, self._filled = self._filled, self._filled + len(data)
-        self._array[start : self._filled] = np.frombuffer(data, np.uint8)
+        native.memory.copy(self._room[self._filled :], data)
+        self._filled += len(data)
+        assert self._filled <= len(self._room)
 
     def take(self) -> bytes:
         """What was written. BytesIO shortens it without a copy, unless a view of it is left."""
-        file = io.BytesIO(cast(_Unfilled, self._array.base).content)
-        del self._array
+        file = io.BytesIO(as_bytes(self._room))
+        del self._room
         file.truncate(self._filled)
         return file.getvalue()
-
-
-def scratch(size: int) -> memoryview:
-    """Bytes to be written over. NumPy asks for huge pages if they are many."""
-    return np.empty(size, np.uint8).data
 
 
 class _ThisThread(threading.local):
@@ -169,7 +156,7 @@ def offer(room: memoryview | None) -> None:
 
 def payload_room(size: int) -> memoryview:
     """Bytes for a coding to write its payload to. If they were offered, it need not be copied."""
-    if size < _QUICK_TO_ZERO:
+    if size < _QUICK_TO_COPY:
         return memoryview(bytearray(size))
     room, _this_thread.offered = _this_thread.offered, None
     return room[:size] if room is not None and len(room) >= size else scratch(size)
@@ -189,5 +176,5 @@ def workspace(size: int) -> memoryview:
 
 def zeros(size: int) -> memoryview:
     memory = scratch(size)
-    np.frombuffer(memory, np.uint8).fill(0)
+    native.memory.fill(memory, 0)
     return memory

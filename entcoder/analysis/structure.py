@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from entcoder import native
-from entcoder.aliases import Integers
+from entcoder.aliases import Integers, Octets
 from entcoder.analysis import held_out
-from entcoder.symbols import Octets, count_bytes
+from entcoder.symbols import count_bytes
 from entcoder.symbols.neighbours import information_from, lag_information
 
 _LAGS = 64

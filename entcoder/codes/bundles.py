@@ -5,18 +5,16 @@ A symbol is then a bundle's number, which a byte coder takes, and its index ther
 
 from collections.abc import Iterator
 
-import numpy as np
-import numpy.typing as npt
-
-from entcoder.aliases import Array, Integers
+from entcoder.aliases import Array, Integers, Octets
 from entcoder.codes.lengths import code_lengths
+from entcoder.deferred import np
 from entcoder.symbols import count_bytes
 
 MOST_BUNDLES = 256
 #: In a block of more symbols than this, each distinct one gets a bundle of its own if they fit.
 #: The table is larger, but the byte coder can then follow each symbol's changing frequency.
 _LONG_BLOCK = 1 << 17
-Classes = npt.NDArray[np.uint8]
+Classes = Octets
 
 
 def bundle_widths(classes: Classes) -> Integers:

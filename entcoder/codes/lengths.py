@@ -3,10 +3,9 @@
 import operator
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from entcoder import native
 from entcoder.aliases import Array, Integers
+from entcoder.deferred import np
 
 
 class Merges(NamedTuple):

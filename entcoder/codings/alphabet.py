@@ -2,15 +2,13 @@
 
 from typing import Any
 
-import numpy as np
-import numpy.typing as npt
-
 from entcoder import native
-from entcoder.aliases import Integers
+from entcoder.aliases import Array, Integers, Octets
 from entcoder.codes.bundles import MOST_BUNDLES, bundle_widths, classify
 from entcoder.codings import Account, Coded, Coding, Encode, huffman, inner, require
 from entcoder.codings.inner import Fields, label, triples
-from entcoder.symbols import Kind, Octets
+from entcoder.deferred import np
+from entcoder.symbols import Kind
 from entcoder.symbols.elements import Elements
 from entcoder.symbols.entropy import total_information
 from entcoder.symbols.lexicon import Ids, Lexicon
@@ -103,7 +101,7 @@ def _fewest_plain_bits(distinct: int) -> int:
 
 def _read_alphabet(
     source: Fields, distinct: int, reverse: int, block_size: int
-) -> tuple[Octets, npt.NDArray[np.uint32], Integers]:
+) -> tuple[Octets, Array, Integers]:
     """The joined spellings, where each lies in them (in bundle order), and the bundles' widths."""
     sizes, shared, steps = (_part(source, distinct) for _ in range(3))
     text_size = int(sizes.sum())
@@ -128,6 +126,6 @@ def _part(source: Fields, size: int) -> Octets:
     return content
 
 
-def _starts(sizes: npt.NDArray[Any]) -> Integers:
+def _starts(sizes: Array) -> Integers:
     """Where things of these sizes start when laid end to end, and where the last ends."""
     return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])

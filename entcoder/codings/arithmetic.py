@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
 from entcoder import native, progress
 from entcoder.codings import require
+from entcoder.deferred import np
 
 
 class ArithmeticStream:

@@ -3,13 +3,10 @@
 from array import array
 from typing import Any
 
-import numpy as np
-
 from entcoder import native
 from entcoder.buffers import payload_room, workspace
 from entcoder.codings import Account, Coded, Coding, require
 from entcoder.symbols import ByteTally
-from entcoder.symbols.entropy import total_information
 
 #: A segment and its lists fit the second-level cache, and its table costs about 0.1%.
 SEGMENT_LOG = 17
@@ -31,9 +28,9 @@ def encode(block: memoryview) -> Coded:
 
 
 def _account(ledger: Any) -> Account:
-    rows = np.frombuffer(ledger, np.int64).reshape(-1, len(_LEDGER_ROW))
-    sums = rows.sum(axis=0) if len(rows) > 1 else rows[0]
-    return Account(int(sums[256]), total_information(rows[:, :256]), ByteTally(sums[:256]))
+    row = len(_LEDGER_ROW)  # a segment's counts, and then its bits
+    bound_bits = native.entropy.byte_information(ledger, row)
+    return Account(sum(ledger[256::row]), bound_bits, ByteTally(ledger, row))
 
 
 def decode(payload: memoryview, out: memoryview) -> None:

@@ -1,7 +1,6 @@
 """LZ77: runs of literals and matches, whose fields each go through an order-0 coder."""
 
-import numpy as np
-import numpy.typing as npt
+from collections.abc import Sequence
 
 from entcoder import native
 from entcoder.buffers import payload_room, workspace
@@ -22,17 +21,19 @@ def encode(block: memoryview, effort: int = 3, history: bytes = b"") -> Coded:
     size = len(history) + len(block)
     payload = payload_room(len(block) + native.lz.OUT_SLACK)
     scratch = workspace(native.lz.scratch_size(size, effort))
-    totals = np.zeros((native.lz.FIELDS, 2), np.int64)
+    totals = memoryview(bytearray(16 * native.lz.FIELDS)).cast("q")
     data = padded(block, history)
     written = native.lz.encode(data, len(history), size, effort, scratch, payload, totals)
-    return Coded(Coding.LZ, payload[:written], lambda: account_of(totals))
+    return Coded(Coding.LZ, payload[:written], lambda: account_of(totals[::2], totals[1::2]))
 
 
-def account_of(totals: npt.NDArray[np.int64]) -> Account:
-    """`totals` has a row for each field: its bits as coded, and its entropy."""
-    parts = [Part(name, *totals[rows].sum(axis=0).tolist()) for name, rows in _PARTS.items()]
-    bits, entropy_bits = totals.sum(axis=0).tolist()
-    return Account(bits, entropy_bits, parts=tuple(parts))
+def account_of(bits: Sequence[float], entropy_bits: Sequence[float]) -> Account:
+    """Given each field's bits as coded, and its entropy."""
+    parts = [
+        Part(name, sum(bits[each] for each in fields), sum(entropy_bits[each] for each in fields))
+        for name, fields in _PARTS.items()
+    ]
+    return Account(sum(bits), sum(entropy_bits), parts=tuple(parts))
 
 
 def share_of_matches(coded: Coded) -> float:

@@ -1,9 +1,8 @@
 """Decodes the blocks of numbers that release 0.1.0 wrote: planes of bytes, or differences."""
 
-import numpy as np
-
 from entcoder import native
 from entcoder.codings import Coding, inner, require
+from entcoder.deferred import np
 
 _SCALE_SIZE = 17  # a base and a factor of eight bytes each, and the tokens' leading bits
 

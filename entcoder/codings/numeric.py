@@ -8,17 +8,16 @@ import struct
 import threading
 from typing import NamedTuple
 
-import numpy as np
-
 from entcoder import native
 from entcoder.codings import Account, Coded, Coding, require, stored
+from entcoder.deferred import np
 from entcoder.results import Part
 
 _kernels = native.numeric
 _HEADER = struct.Struct("<BH")  # the bytes to skip, and the number of fields
 _WIDTHS = bytes(field & _kernels.WIDTH for field in range(256))
 _VALID_FIELDS = bytes(field for field in range(128) if 1 <= _WIDTHS[field] <= 8)
-_NO_LAGS = np.empty(0, np.int64)
+_NO_LAGS = memoryview(b"").cast("q")
 _SLACK = 1 << 15  # for headers and tables
 
 MAX_FIELDS = 1024
@@ -106,7 +105,7 @@ def encode(block: memoryview, layout: Layout, coder: Coding | None = None) -> Co
 class _Scratch(threading.local):
     """Each thread keeps its own, since fresh memory takes as long to fault in as to decode into."""
 
-    cells = np.empty(0, np.int64).data
+    cells = memoryview(b"").cast("q")
 
     def take(self, count: int, *, planes: bool = False) -> memoryview:
         """For a column. Planes need only a byte for each of theirs, and room for the coders."""

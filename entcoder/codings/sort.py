@@ -7,13 +7,12 @@ the literals where they stand.
 
 from enum import IntEnum
 
-import numpy as np
-
 from entcoder import native
 from entcoder.buffers import middles, scratch, zeros
 from entcoder.codings import Account, Coded, Coding, require
 from entcoder.codings.arithmetic import ArithmeticStream
 from entcoder.codings.inner import Fields, triples
+from entcoder.deferred import np
 from entcoder.transforms import burrows_wheeler, calls
 from entcoder.transforms.matches import Split, all_repeats, long_repeats
 

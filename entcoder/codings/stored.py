@@ -2,14 +2,13 @@
 
 from entcoder.codings import Account, Coded, Coding, require
 from entcoder.symbols import BYTES, Kind
-from entcoder.symbols.entropy import total_information
 
 
 def encode(block: memoryview, kind: Kind = BYTES) -> Coded:
     def account() -> Account:
         tally = kind.count(block)
         # Stored words can cost less than their entropy: letters and separators take turns.
-        bound = min(total_information(tally.counts()), 8 * len(block))
+        bound = min(tally.information(), 8 * len(block))
         return Account(8 * len(block), bound, tally)
 
     return Coded(Coding.STORED, block, account)

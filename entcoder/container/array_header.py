@@ -7,11 +7,10 @@ import re
 from functools import lru_cache
 from typing import Any
 
-import numpy as np
-import numpy.typing as npt
-
+from entcoder.aliases import Array, DType
 from entcoder.container import short
 from entcoder.container.records import MAX_ARRAY_HEADER_SIZE
+from entcoder.deferred import np
 from entcoder.errors import DamagedError
 from entcoder.forks import importing
 
@@ -20,7 +19,7 @@ _TYPE_STRING = re.compile(r"[<>|][biufcmMSUV]\d+(\[\w+\])?")
 _MAX_DIMENSIONS = 64  # NumPy's own limit
 
 
-def header_of(array: npt.NDArray[Any], order: str) -> bytes:
+def header_of(array: Array, order: str) -> bytes:
     description = _describe(array.dtype)
     is_short_row = array.ndim == 1 and array.itemsize and array.nbytes <= short.MAX_SIZE
     if is_short_row and isinstance(description, str):  # the content's size then gives the shape
@@ -33,7 +32,7 @@ def header_of(array: npt.NDArray[Any], order: str) -> bytes:
     return header.encode()
 
 
-def parse_header(header: bytes, size: int) -> tuple[np.dtype[Any], tuple[int, ...], Any]:
+def parse_header(header: bytes, size: int) -> tuple[DType, tuple[int, ...], Any]:
     """The dtype, the shape and the order of an array of `size` bytes."""
     try:
         if header.startswith((b"<", b">", b"|")):
@@ -53,7 +52,7 @@ def parse_header(header: bytes, size: int) -> tuple[np.dtype[Any], tuple[int, ..
     raise DamagedError("the array header is malformed, or does not match the content")
 
 
-def _describe(dtype: np.dtype[Any]) -> object:
+def _describe(dtype: DType) -> object:
     if dtype.metadata:
         raise TypeError(
             f"the dtype {dtype} would lose its metadata; view the array as a plain dtype"
@@ -79,11 +78,11 @@ def _describe(dtype: np.dtype[Any]) -> object:
 
 
 @lru_cache
-def _plain_dtype(name: str) -> np.dtype[Any]:
+def _plain_dtype(name: str) -> DType:
     return _dtype(name if _TYPE_STRING.fullmatch(name) else name[0] + _ML_DTYPES + name[1:])
 
 
-def _dtype(description: Any) -> np.dtype[Any]:
+def _dtype(description: Any) -> DType:
     specification: Any = description
     if isinstance(description, list):
         specification = _dtype(description[0]), tuple(description[1])
@@ -96,5 +95,5 @@ def _dtype(description: Any) -> np.dtype[Any]:
         specification = specification.newbyteorder() if description[0] == ">" else specification
     elif not _TYPE_STRING.fullmatch(description):  # NumPy would take many other spellings
         raise ValueError(description)
-    dtype: np.dtype[Any] = np.dtype(specification)
+    dtype: DType = np.dtype(specification)
     return dtype

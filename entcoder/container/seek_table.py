@@ -3,9 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-import numpy as np
-import numpy.typing as npt
-
+from entcoder.aliases import Integers
 from entcoder.container import short
 from entcoder.container.reader import misplaced
 from entcoder.container.records import (
@@ -20,11 +18,12 @@ from entcoder.container.records import (
     Record,
     parse_header,
 )
+from entcoder.deferred import np
 from entcoder.errors import EntcoderError
 
 #: A row for each record: size, payload size, check, offset in its stream, position in the file.
 #: A short frame's row has its whole length for the payload size, and `_SHORT` for the offset.
-Rows = npt.NDArray[np.int64]
+Rows = Integers
 _SIZE, POSITION, _COLUMNS = 0, 4, 5
 _SHORT = -1
 _UNREAD = memoryview(b"")

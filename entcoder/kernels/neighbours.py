@@ -5,9 +5,34 @@ builds up during counting, and a small sample need not scan a large table. `rewa
 long as the data.
 """
 
+from typing import Final
+
 from entcoder.compiler.decorators import entry
 from entcoder.compiler.integers import shift_right
 from entcoder.compiler.spans import Span, View, fill, stack, u8, u32
+
+UNITS_PER_BIT: Final = 1 << 16
+_BITS_PER_NAT = 1.4426950408889634
+
+
+@entry
+def fill_rewards(rewards: Span[u32]) -> None:
+    """Those for f(n) = n * G(n), with G(1) taken as 0, since constants cancel."""
+    g = score = 0.0
+    for count in range(1, len(rewards) + 1):
+        if count % 2 == 0:
+            g += 2 / (count - 1)
+        rewards[count - 1] = int((count * g - score) * (UNITS_PER_BIT * _BITS_PER_NAT) + 0.5)
+        score = count * g
+
+
+@entry
+def best_score(rewards: View[u32]) -> int:
+    """That of one byte, repeated as often as there are rewards."""
+    score = 0
+    for index in range(len(rewards)):
+        score += rewards[index]
+    return score
 
 
 @entry

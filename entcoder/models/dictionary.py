@@ -130,7 +130,7 @@ class Dictionary(Model):
     def _account(self, record: memoryview) -> Account:
         counts = self._count_fields([record])
         entropies = [total_information(row) for row in counts]
-        return lz.account_of(np.column_stack([(counts * self._lengths).sum(axis=1), entropies]))
+        return lz.account_of((counts * self._lengths).sum(axis=1).tolist(), entropies)
 
     def _take_scratch(self) -> bytearray:
         try:

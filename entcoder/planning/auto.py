@@ -9,9 +9,6 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
-import numpy.typing as npt
-
 from entcoder.codings import Job
 from entcoder.planning import numeric, structured
 from entcoder.planning.estimates import Sample, repeated_share, table_for
@@ -109,7 +106,7 @@ def _has_far_repeats(
     start: int,
     numbers: numeric.Choice,
     plain_cost: float,
-    seen: npt.NDArray[np.uint32],
+    seen: memoryview,
 ) -> bool:
     """Whether enough of `data[start:]` repeats something earlier, for too long to be chance."""
     share = repeated_share(data, start, numbers.cost, seen)

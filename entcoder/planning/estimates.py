@@ -2,11 +2,8 @@
 
 import math
 
-import numpy as np
-import numpy.typing as npt
-
 from entcoder import native
-from entcoder.buffers import equal_parts
+from entcoder.buffers import equal_parts, zeros
 from entcoder.codings import Coded, ans, huffman, lz
 from entcoder.forks import cached_property
 from entcoder.planning.settings import ORDER_0
@@ -18,14 +15,12 @@ _STATE_BITS = 400  # what rANS spends on a stream, however short
 _TELLING_BITS = 64  # a repeat of so much information is no accident
 
 
-def table_for(data: memoryview) -> npt.NDArray[np.uint32]:
+def table_for(data: memoryview) -> memoryview:
     """Where `repeated_share` keeps what it has seen."""
-    return np.zeros(1 << (len(data) >> 8).bit_length(), np.uint32)
+    return zeros(4 << (len(data) >> 8).bit_length()).cast("I")
 
 
-def repeated_share(
-    data: memoryview, start: int, cost: float, seen: npt.NDArray[np.uint32]
-) -> float:
+def repeated_share(data: memoryview, start: int, cost: float, seen: memoryview) -> float:
     """Of `data[start:]`: what repeats for too long to be chance, at `cost` bits a byte."""
     words = min(math.ceil(_TELLING_BITS / 8 / max(cost, 0.01)), 128)
     return native.survey.repeated_share(data, start, words, seen)
@@ -37,10 +32,11 @@ class Sample:
     def __init__(self, data: memoryview) -> None:
         self._whole_size = len(data)
         is_long = len(data) > _WINDOWS * (_WINDOW_BYTES + _COMMON_PERIOD)
-        windows = (
-            equal_parts(data, _WINDOWS, _COMMON_PERIOD)[:, :_WINDOW_BYTES] if is_long else data
-        )
-        self._bytes = windows.tobytes()  # a copy, since the caller's memory may change
+        if is_long:
+            parts = equal_parts(data, _WINDOWS, _COMMON_PERIOD)
+            self._bytes = b"".join([part[:_WINDOW_BYTES] for part in parts])
+        else:
+            self._bytes = data.tobytes()  # a copy, since the caller's memory may change
         self.data = memoryview(self._bytes)
 
     @cached_property

@@ -10,14 +10,13 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 from itertools import accumulate, product
 from operator import mul
-from typing import Any
-
-import numpy as np
 
 from entcoder import native
+from entcoder.aliases import DType
 from entcoder.buffers import equal_parts
 from entcoder.codings import Coded, Coding, lz, numeric
 from entcoder.codings.numeric import MAX_FIELDS, PLANE_WIDTHS, Layout, field, width_of
+from entcoder.deferred import np
 from entcoder.forks import cached_property
 from entcoder.planning import structured
 from entcoder.planning.estimates import Sample, repeated_share, table_for
@@ -152,7 +151,7 @@ def choose(cell: memoryview, settings: Settings, previous: Choice | None) -> Cho
     return best
 
 
-def in_likely_order(data: memoryview, dtype: np.dtype[Any]) -> np.dtype[Any]:
+def in_likely_order(data: memoryview, dtype: DType) -> DType:
     """The dtype as little-endian, unless a sample is clearly cheaper as big-endian."""
     if dtype.kind not in "iufcmM":
         return dtype
@@ -202,7 +201,7 @@ def _pieces(size: int, kind: Elements | None = None) -> bytes:
 
 
 @lru_cache
-def _record_fields(record: np.dtype[Any]) -> bytes:
+def _record_fields(record: DType) -> bytes:
     if record.itemsize > 8 * MAX_FIELDS:
         return b""
     fields, end = b"", 0

@@ -1,9 +1,6 @@
 """What a simple context would save on a block, going by a small sample."""
 
-import numpy as np
-
 from entcoder.buffers import equal_parts
-from entcoder.symbols import Octets
 from entcoder.symbols.neighbours import information_from, lag_information, order_0_bits
 
 _WINDOWS, _WINDOW_BYTES = 64, 256
@@ -22,17 +19,17 @@ def context_saving(block: memoryview) -> float:
 def place_saving(block: memoryview) -> float:
     """Likewise for knowing a byte's place among eight, which tells much in an array of numbers."""
     sample = _sample_of(block)
-    places = np.tile(np.arange(8, dtype=np.uint8), len(sample) // 8 + 1)[: len(sample)]
+    places = bytes(range(8)) * (len(sample) // 8 + 1)
     return _share(information_from([places], sample)[0], sample) if len(sample) > 1 else 0.0
 
 
-def _sample_of(block: memoryview) -> Octets:
+def _sample_of(block: memoryview) -> bytes:
     parts = equal_parts(block, _WINDOWS, 8)  # so that each byte keeps its place among eight
-    if parts.shape[1] <= _WINDOW_BYTES:
-        return np.frombuffer(block, np.uint8)[: _WINDOWS * _WINDOW_BYTES]
-    return parts[:, :_WINDOW_BYTES].ravel()
+    if len(parts[0]) <= _WINDOW_BYTES:
+        return bytes(block[: _WINDOWS * _WINDOW_BYTES])
+    return b"".join([part[:_WINDOW_BYTES] for part in parts])
 
 
-def _share(bits_per_byte: float, sample: Octets) -> float:
+def _share(bits_per_byte: float, sample: bytes) -> float:
     saved = bits_per_byte * len(sample) - _CHANCE_BITS
     return min(saved / order_0_bits(sample), 1.0) if saved > 0 else 0.0

@@ -13,9 +13,7 @@ from functools import partial
 from operator import call
 from typing import Any, BinaryIO, NamedTuple
 
-import numpy as np
-
-from entcoder.buffers import is_stable, offer, snapshot
+from entcoder.buffers import is_stable, offer, scratch, snapshot
 from entcoder.codings import Account, Job
 from entcoder.container.blocks import Summary, summarize
 from entcoder.container.writer import Framer
@@ -135,7 +133,7 @@ class StreamEncoder(Emitter):
         raw: Any = getattr(file, "raw", file)  # a buffer would hold input that `abort` cannot see
         read_some, size = raw.readinto, self._settings.block_size
         while True:
-            start, filled, block = self.taken_bytes, 0, np.empty(size, np.uint8).data
+            start, filled, block = self.taken_bytes, 0, scratch(size)
             self._keep(block, 0)
             while filled < size:
                 self._counts = [start + filled]

@@ -8,7 +8,6 @@ from entcoder.planning.savings import context_saving, place_saving
 from entcoder.planning.settings import Settings
 from entcoder.results import Part, Report
 from entcoder.symbols import Tally
-from entcoder.symbols.entropy import total_information
 from entcoder.symbols.spelled import TooManySymbolsError
 
 _WORTH_A_HINT = 2048  # bytes
@@ -87,7 +86,7 @@ class Ledger:
         def rate(bits: float | None) -> float | None:
             return bits / symbols if symbols and bits is not None else None
 
-        information = None if self._tally is None else total_information(self._tally.counts())
+        information = None if self._tally is None else self._tally.information()
         modelled = self._settings.fixed_code
         # One code for the whole input cannot beat its entropy. A model and stored blocks are two
         # codes, which can, so then the divergence is measured from each block's own entropy.

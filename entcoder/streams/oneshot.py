@@ -4,7 +4,7 @@ import sys
 from functools import cache
 from typing import TYPE_CHECKING, Unpack
 
-from entcoder.buffers import Buffer, Reserved, as_bytes, blank, byte_view, writable_view
+from entcoder.buffers import Buffer, Reserved, as_bytes, byte_view, scratch, writable_view
 from entcoder.container import short
 from entcoder.container.blocks import decode_block, decode_payload
 from entcoder.container.reader import records_in
@@ -77,7 +77,7 @@ def decompress(
     callers_own = sys.exception()
     try:
         records, size = read_records(blob, max_size)
-        out = blank(size)
+        out = scratch(size)
         decode_all(records, out, threads, model)
     except BaseException as error:
         records = []  # this frame is still running, so it cannot be cleared

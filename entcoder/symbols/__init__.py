@@ -1,17 +1,16 @@
 """How bytes are read as symbols, and exact counts of those symbols."""
 
+from array import array
 from typing import Any, Protocol, Self
 
-import numpy as np
-import numpy.typing as npt
-
 from entcoder import native
-from entcoder.aliases import Integers
+from entcoder.aliases import DTypeLike, Integers
+from entcoder.deferred import np
 from entcoder.symbols.elements import elements_of
 from entcoder.symbols.lexicon import Sizes
 from entcoder.symbols.text import CHARACTERS, WORDS
 
-Octets = npt.NDArray[np.uint8]
+_ZERO: Any = array("q", [0])
 
 
 class Tally(Protocol):
@@ -28,6 +27,9 @@ class Tally(Protocol):
 
     def total(self) -> int:
         """Their sum."""
+
+    def information(self) -> float:
+        """Their sum times their entropy."""
 
     def symbols(self) -> list[Any]:
         """The symbols, in the order of `counts`."""
@@ -56,20 +58,27 @@ class Kind(Protocol):
 
 
 class ByteTally:
-    def __init__(self, by_value: Integers) -> None:
-        self.kind, self.by_value = BYTES, by_value
+    """The sum of `rows`, which each start with the counts of the 256 byte values."""
+
+    def __init__(self, rows: Any, stride: int = 256) -> None:
+        self.kind, self._by_value = BYTES, _ZERO * 256
+        native.entropy.add_rows(self._by_value, rows, stride)
 
     def add(self, other: Self) -> None:
-        self.by_value = self.by_value + other.by_value
+        native.entropy.add_rows(self._by_value, other._by_value, 256)
 
     def counts(self) -> Integers:
-        return self.by_value[self.by_value > 0]
+        by_value = np.frombuffer(self._by_value, np.int64)
+        return by_value[by_value > 0]
 
     def total(self) -> int:
-        return int(np.add.reduce(self.by_value))
+        return sum(self._by_value)
+
+    def information(self) -> float:
+        return native.entropy.byte_information(self._by_value, 256)
 
     def symbols(self) -> list[int]:
-        return [int(value) for value in np.flatnonzero(self.by_value)]
+        return [value for value, count in enumerate(self._by_value) if count]
 
     def spellings(self) -> list[bytes]:
         return [bytes([value]) for value in self.symbols()]
@@ -86,7 +95,7 @@ class Bytes:
         return np.ones(len(block), np.int32)
 
     def count(self, block: memoryview) -> ByteTally:
-        return ByteTally(count_bytes(block))
+        return ByteTally(_count(block))
 
     def __reduce__(self) -> str:
         return "BYTES"  # kinds are compared by identity, on Dask's workers too
@@ -96,7 +105,7 @@ BYTES = Bytes()
 KINDS: dict[str, Kind] = {"byte": BYTES, "char": CHARACTERS, "word": WORDS}
 
 
-def kind_of(symbols: str = "byte", dtype: npt.DTypeLike | None = None) -> Kind:
+def kind_of(symbols: str = "byte", dtype: DTypeLike | None = None) -> Kind:
     if symbols not in KINDS:
         raise ValueError(f"symbols is {symbols!r}; it must be one of {', '.join(KINDS)}")
     if dtype is None:
@@ -108,7 +117,11 @@ def kind_of(symbols: str = "byte", dtype: npt.DTypeLike | None = None) -> Kind:
 
 def count_bytes(data: memoryview) -> Integers:
     """How often each of the 256 byte values occurs."""
-    counts = np.zeros(256, np.int64)
+    return np.frombuffer(_count(data), np.int64)
+
+
+def _count(data: memoryview) -> Any:
+    counts = _ZERO * 256
     for start in range(0, len(data), 1 << 30):  # the kernel's own counters have 32 bits
         native.counting.count_bytes(data[start : start + (1 << 30)], counts)
     return counts

@@ -3,11 +3,10 @@
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Literal
 
-import numpy as np
-import numpy.typing as npt
-
+from entcoder.aliases import DType, DTypeLike
+from entcoder.deferred import np
 from entcoder.symbols.lexicon import Sizes
 from entcoder.symbols.spelled import Spelled
 
@@ -40,7 +39,7 @@ class Elements(Spelled):
     number: Number
     big_endian: bool
     #: The dtype, if its elements have fields.
-    record: np.dtype[Any] | None = field(default=None, compare=False, repr=False)
+    record: DType | None = field(default=None, compare=False, repr=False)
     longest: int = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -64,7 +63,7 @@ class Elements(Spelled):
         return int.from_bytes(spelling, order, signed=self.number == "signed")
 
 
-def _named(name: npt.DTypeLike) -> np.dtype[Any]:
+def _named(name: DTypeLike) -> DType:
     """Names get saved, so a type that only some imported library knows cannot go by its own."""
     with suppress(TypeError, ValueError, SyntaxError):
         dtype = np.dtype(name)
@@ -77,14 +76,14 @@ def _named(name: npt.DTypeLike) -> np.dtype[Any]:
     )
 
 
-def elements_of(dtype: npt.DTypeLike) -> Elements:
+def elements_of(dtype: DTypeLike) -> Elements:
     if isinstance(dtype, str) and dtype in _EXTRA_FLOATS:
         return Elements(dtype, _EXTRA_FLOATS[dtype], "float", big_endian=False)
     return _elements(_named(dtype))
 
 
 @lru_cache  # NumPy is slow to spell a dtype's name
-def _elements(dtype: np.dtype[Any]) -> Elements:
+def _elements(dtype: DType) -> Elements:
     if dtype.hasobject or dtype.itemsize == 0:
         raise ValueError(f"dtype is {dtype}, whose elements are not a fixed number of bytes")
     big_endian = dtype.str[0] == ">"

@@ -1,9 +1,8 @@
 """Entropy from counts: the one formula under every report."""
 
-import numpy as np
-
 from entcoder import native
 from entcoder.aliases import Array, Reals
+from entcoder.deferred import np
 
 
 def total_information(counts: Array) -> float:

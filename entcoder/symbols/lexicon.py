@@ -2,14 +2,12 @@
 
 import os
 
-import numpy as np
-import numpy.typing as npt
-
 from entcoder import native
-from entcoder.aliases import Array, Integers
+from entcoder.aliases import Array, Int32s, Integers
+from entcoder.deferred import np
 
-Ids = npt.NDArray[np.int32]
-Sizes = npt.NDArray[np.int32]
+Ids = Int32s
+Sizes = Int32s
 UNKNOWN = -1
 
 

@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from itertools import pairwise
 from typing import Any, Self
 
-import numpy as np
-
 from entcoder.aliases import Integers
+from entcoder.deferred import np
+from entcoder.symbols.entropy import total_information
 from entcoder.symbols.lexicon import Ids, Lexicon, Sizes, count_ids, with_room
 
 #: What a tally of several blocks may grow to: about 200 MB with its hash table.
@@ -68,6 +68,9 @@ class SpelledTally:
 
     def total(self) -> int:
         return int(self.counts().sum())
+
+    def information(self) -> float:
+        return total_information(self.counts())
 
     def symbols(self) -> list[Any]:
         return list(map(self.kind.symbol, self.spellings()))

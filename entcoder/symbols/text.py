@@ -1,8 +1,7 @@
 """Characters and words. A symbol is a `str`, with a byte that is not UTF-8 as U+DC80 to U+DCFF."""
 
-import numpy as np
-
 from entcoder import native
+from entcoder.deferred import np
 from entcoder.symbols.lexicon import Sizes
 from entcoder.symbols.spelled import Spelled
 

@@ -5,10 +5,9 @@ from contextlib import ExitStack, suppress
 from functools import cache, partial
 from typing import Any
 
-import numpy as np
-
 from entcoder import native
 from entcoder.buffers import scratch
+from entcoder.deferred import np
 from entcoder.forks import at_fork, importing
 
 MOST_STRETCHES = native.burrows_wheeler.MOST_STRETCHES

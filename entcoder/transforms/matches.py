@@ -2,11 +2,10 @@
 
 from typing import NamedTuple
 
-import numpy as np
-import numpy.typing as npt
-
 from entcoder import native
+from entcoder.aliases import Array, Int32s
 from entcoder.buffers import scratch, zeros
+from entcoder.deferred import np
 
 #: Sorting codes a shorter repeat about as well, and keeps its bytes as context for others.
 LONG = 256
@@ -17,7 +16,7 @@ _WORTH_PADDING = 1 << 18  # in a longer block, a few more literals cost less tha
 class Split(NamedTuple):
     block: memoryview
     #: A row for each match: the run of literals before it, its length and its distance.
-    matches: npt.NDArray[np.int32]
+    matches: Int32s
 
     def literals(self) -> memoryview:
         if not len(self.matches):
@@ -58,5 +57,5 @@ def _most_sequences(block: memoryview) -> int:
     return len(block) // native.lz.SHORTEST + native.matches.SPARE_SEQUENCES
 
 
-def _split(block: memoryview, lists: npt.NDArray[np.uint32], count: int) -> Split:
+def _split(block: memoryview, lists: Array, count: int) -> Split:
     return Split(block, np.ascontiguousarray(lists[:, :count].T, np.int32))

@@ -1,5 +1,7 @@
+import argparse
 import os
 import pty
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -24,6 +26,17 @@ def test_help_lists_every_command_without_importing_numpy(python):
     done = python("-X", "importtime", "-m", "entcoder", "--help")
     assert all(f"\n  {name} ".encode() in done.stdout for name in COMMANDS)
     assert (b"click" in done.stderr, b"numpy" in done.stderr) == (True, False)
+
+
+@pytest.mark.parametrize("options", ["-1", "-3", "-m ans", "-m context"])
+def test_plain_text_comes_and_goes_without_importing_numpy(options, python, tmp_path):
+    (path := tmp_path / "text").write_bytes(Path(argparse.__file__).read_bytes())
+    commands = [f"compress --rm {options} {path}"]
+    commands += [f"{name} {path}.entc" for name in ("test", "info", "decompress")]
+    for command in commands:
+        done = python("-X", "importtime", "-m", "entcoder", *command.split())
+        assert (done.returncode, b"click" in done.stderr) == (0, True)
+        assert b"numpy" not in done.stderr
 
 
 def test_a_misspelt_command_gets_a_suggestion():

@@ -15,6 +15,7 @@ from tests.specimens import CONTENTS
 
 #: These read the caller's memory where it lies, and trust nothing in it.
 ONE_PASS = {
+    "memory.copy",
     "numeric.byte_period",
     "numeric.plane_bits",
     "numeric.rough_bits",
