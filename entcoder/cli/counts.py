@@ -9,11 +9,12 @@ import click
 
 from entcoder.cli.inputs import open_input, pieces
 from entcoder.codes.ensemble import Ensemble, SumError
-from entcoder.codes.notation import LONGEST_BLOCK, Grouped, Notation, TextNotation
+from entcoder.codes.notation import LONGEST_BLOCK, Notation, TextNotation
 from entcoder.display.symbols import symbol_label
 from entcoder.display.text import printable
 from entcoder.symbols import KINDS, Kind
 from entcoder.symbols.blocks import tally
+from entcoder.symbols.grouped import Grouped
 
 NAME = "(counts)"
 normalize = click.option(

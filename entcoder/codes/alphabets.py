@@ -1,18 +1,18 @@
 """The symbols of a `HuffmanCode`, and how sequences of them become integers and back.
 
-Integers and characters are their own *units*, so they need no Python object each. Any other
-symbol's unit is its number in the alphabet.
+Kernels see a symbol as an integer, its *unit*. That of an integer or a character is its own value,
+so those need no Python object each. Any other symbol's unit is its number in the alphabet.
 """
 
 import array
 from collections.abc import Hashable, Iterable
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from entcoder.aliases import Array, Integers
 
+_BUFFERS = bytes, bytearray, memoryview, array.array
 _NUMPY_SCALARS = np.integer, np.floating, np.complexfloating, np.bool_, np.str_, np.bytes_
 
 
@@ -28,11 +28,11 @@ class Alphabet:
         self._objects = np.fromiter(symbols, object, len(symbols))
         self.units: Integers = np.arange(len(symbols))
 
-    def symbols(self, numbers: Integers | slice = slice(None)) -> list[Any]:
-        return list(self._objects[numbers])
+    def symbols(self) -> list[Any]:
+        return list(self._objects)
 
     def to_units(self, symbols: Iterable[Any]) -> Array | None:
-        """None unless the sequence holds units already."""
+        """The symbols' units, or None if each symbol must be looked up to find them."""
         return None
 
     def from_units(self, units: Array) -> Any:
@@ -45,16 +45,15 @@ class IntegerAlphabet(Alphabet):
         self.sequence = sequence or self.dtype.name
         self.units = values.astype(np.int64)  # the top half of uint64 wraps, and wraps back
 
-    def symbols(self, numbers: Integers | slice = slice(None)) -> list[Any]:
-        return list(self.units[numbers].astype(self.dtype).tolist())
+    def symbols(self) -> list[Any]:
+        return list(self.units.astype(self.dtype).tolist())
 
     def to_units(self, symbols: Iterable[Any]) -> Array | None:
         values = integer_array(symbols)
-        if values is None:
-            return None
-        unsigned = [dtype.name == "uint64" for dtype in (values.dtype, self.dtype)]
-        mistakable = unsigned[0] != unsigned[1] and (values.astype(np.int64) < 0).any()
-        return None if mistakable else values
+        if values is None or _is_uint64(values.dtype) == _is_uint64(self.dtype):
+            return values
+        # A unit below zero would mean one number here, and another in the alphabet.
+        return None if (values.astype(np.int64) < 0).any() else values
 
     def from_units(self, units: Array) -> Any:
         return units.tobytes() if self.sequence == "bytes" else units
@@ -65,7 +64,7 @@ class CharacterAlphabet(Alphabet):
 
     def __init__(self, code_points: Integers) -> None:
         self.units = code_points
-        # The narrowest encoding in which each of these characters is one unit, and no pair is one.
+        # The narrowest encoding with a unit for each character. UTF-16 would join two surrogates.
         if (code_points < 256).all():
             self._encoding, self.dtype = "latin-1", np.dtype(np.uint8)
         elif ((code_points < 0x10000) & ((code_points >> 11) != 0xD800 >> 11)).all():
@@ -73,14 +72,16 @@ class CharacterAlphabet(Alphabet):
         else:
             self._encoding, self.dtype = "utf-32-le", np.dtype(np.int32)
 
-    def symbols(self, numbers: Integers | slice = slice(None)) -> list[Any]:
-        return list(map(chr, self.units[numbers].tolist()))
+    def symbols(self) -> list[Any]:
+        return list(map(chr, self.units.tolist()))
 
     def to_units(self, symbols: Iterable[Any]) -> Array | None:
-        if isinstance(symbols, str):
-            with suppress(UnicodeEncodeError):
-                return np.frombuffer(symbols.encode(self._encoding, "surrogatepass"), self.dtype)
-        return None
+        if not isinstance(symbols, str):
+            return None
+        try:
+            return np.frombuffer(symbols.encode(self._encoding, "surrogatepass"), self.dtype)
+        except UnicodeEncodeError:
+            return None
 
     def from_units(self, units: Array) -> Any:
         return str(units.data, self._encoding, "surrogatepass")
@@ -101,7 +102,7 @@ def alphabet_of(symbols: Iterable[Hashable]) -> Alphabet:
 
 
 def restored(symbols: list[Any], sequence: str) -> Alphabet:
-    """The alphabet that had these symbols and this `sequence`."""
+    """The alphabet of a saved code."""
     if sequence == "list":
         return Alphabet(symbols)
     if sequence == "str":
@@ -113,7 +114,7 @@ def restored(symbols: list[Any], sequence: str) -> Alphabet:
 
 
 def narrowest(low: int, high: int) -> str | None:
-    """The dtype for integers that came without one."""
+    """The dtype to decode Python's integers into, if any holds this range."""
     dtypes = "uint8", "int32", "int64", "uint64"
     fitting = (each for each in dtypes if np.iinfo(each).min <= low and high <= np.iinfo(each).max)
     return next(fitting, None)
@@ -121,7 +122,7 @@ def narrowest(low: int, high: int) -> str | None:
 
 def integer_array(symbols: Any) -> Array | None:
     """A flat view of a buffer, array or column of integers; None for anything else."""
-    if isinstance(symbols, bytes | bytearray | memoryview | array.array):
+    if isinstance(symbols, _BUFFERS):
         symbols = memoryview(symbols)
     elif not hasattr(symbols, "__array__"):
         return None
@@ -132,3 +133,7 @@ def integer_array(symbols: Any) -> Array | None:
 def one_by_one(symbols: Iterable[Any]) -> Iterable[Any]:
     """The symbols as Python objects. An array gives its elements in C order."""
     return symbols.reshape(-1).tolist() if isinstance(symbols, np.ndarray) else symbols
+
+
+def _is_uint64(dtype: np.dtype[Any]) -> bool:
+    return dtype.kind == "u" and dtype.itemsize == 8

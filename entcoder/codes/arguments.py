@@ -37,7 +37,7 @@ def checked_radix(radix: int) -> int:
 
 
 def checked_digits(digits: str, radix: int) -> str:
-    """Without the spaces, commas and bars that books put between codewords."""
+    """The digits, without the spaces, commas and bars that books put between codewords."""
     if not isinstance(digits, str):
         raise TypeError(f"expected a str of digits, not {type(digits).__name__}")
     digits = re.sub(r"[\s,|_·]", "", digits)
@@ -58,7 +58,7 @@ def checked_codewords(codewords: Mapping[Any, Any], radix: int) -> list[str]:
     return words
 
 
-def check_lengths(lengths: Mapping[Any, Any]) -> None:
+def check_given_lengths(lengths: Mapping[Any, Any]) -> None:
     if not lengths:
         raise ValueError("a code needs at least one symbol")
     for symbol, length in lengths.items():

@@ -1,6 +1,7 @@
 """Arrays of integers to bitarrays and back, under any prefix code."""
 
 import os
+from array import array
 from bisect import bisect
 from functools import cache
 from typing import Any
@@ -11,10 +12,13 @@ from bitarray import bitarray
 from entcoder import native
 from entcoder.aliases import Array, Integers
 from entcoder.codes.codebook import Codebook
+from entcoder.codes.kernel_tables import encoding_tables, search_tables
 from entcoder.errors import DamagedError, TruncatedError
 
 _STEP_BITS = 1 << 22  # the most that one call of the kernel writes
-_DENSE_SPAN = 1 << 21  # holds all of Unicode; pages without a symbol are never touched
+# Units within this range, which holds all of Unicode, index a table directly. Its empty pages are
+# never touched, so they cost no memory.
+_DENSE_SPAN = 1 << 21
 
 
 class InvalidBitsError(DamagedError, ValueError):
@@ -30,41 +34,40 @@ class BitWriter:
 
     def __init__(self, book: Codebook, units: Integers) -> None:
         self._longest = int(book.lengths.max(initial=1))
-        entries, self._long = book.pieces()
-        self._low, high = (int(units.min()), int(units.max())) if len(units) else (0, 0)
-        if high - self._low < _DENSE_SPAN + 4 * len(units):
-            self._secret, self._table = 0, np.zeros(high - self._low + 1, np.int64)
-            self._table[units - self._low] = entries
-        else:
+        entries, long = encoding_tables(book)
+        low, high = (int(units.min()), int(units.max())) if len(units) else (0, 0)
+        self._is_hashed = high - low >= _DENSE_SPAN + 4 * len(units)
+        if self._is_hashed:
             # The hash has a random key, so no input can be chosen to collide. The commonest
             # units go in first, which puts them where a search starts.
-            self._secret = int.from_bytes(os.urandom(8), signed=True) | 1
-            self._table = np.zeros(4 << len(units).bit_length(), np.int64)
-            order = np.argsort(book.lengths)
-            native.prefix.fill_hashed(units[order], entries[order], self._secret, self._table)
+            secret = int.from_bytes(os.urandom(8), signed=True) | 1
+            table, order = np.zeros(4 << len(units).bit_length(), np.int64), book.lengths.argsort()
+            native.prefix.fill_hashed(units[order], entries[order], secret, table)
+        else:
+            secret, table = 0, np.zeros(high - low + 1, np.int64)
+            table[units - low] = entries
+        self._tables = low, secret, table.data, long.data  # a view is quicker to pass than an array
 
     def encode(self, units: Array, bits: bitarray) -> int | None:
         """Append to `bits`. Stops at a unit that has no codeword, and returns its index."""
-        step = _STEP_BITS // self._longest + 1
-        out = np.empty(min(step, len(units)) * self._longest // 8 + 9, np.uint8)
-        dtype = _key_dtype(units.dtype, hashed=bool(self._secret))
-        tables = self._low, self._secret, self._table, self._long
+        step, dtype = _STEP_BITS // self._longest + 1, _key_dtype(units.dtype, self._is_hashed)
         for start in range(0, len(units), step):
             keys = np.ascontiguousarray(units[start : start + step], dtype)
-            size = native.prefix.encode(keys.view(np.uint8), keys.itemsize, *tables, out)
+            part = bitarray(len(keys) * self._longest + 72, "big")  # the kernel writes whole words
+            data = keys.data.cast("B")
+            size = native.prefix.encode(data, keys.itemsize, *self._tables, memoryview(part))
             if size < 0:
                 return start + ~size
-            end = len(bits) + size
-            bits.frombytes(out[: (size + 7) >> 3].tobytes())
-            del bits[end:]
+            del part[size:]
+            bits += part
         return None
 
 
 @cache
-def _key_dtype(dtype: np.dtype[Any], *, hashed: bool) -> str:
-    """The narrowest that the kernel reads."""
-    readable = ["i4"] if hashed else ["u1", "u2", "i4"]
-    return next((each for each in readable if np.can_cast(dtype, each)), "i8")
+def _key_dtype(dtype: np.dtype[Any], is_hashed: bool) -> np.dtype[Any]:
+    """The narrowest type that holds these units, of those that the kernel reads."""
+    readable = ["i4"] if is_hashed else ["u1", "u2", "i4"]
+    return np.dtype(next((each for each in readable if np.can_cast(dtype, each)), "i8"))
 
 
 class BitReader:
@@ -74,46 +77,54 @@ class BitReader:
         self._book, self._dtype = book, dtype
         if not len(book):
             return
-        search, shares = book.search(units), 0.5 ** np.minimum(book.lengths, 999)
+        search, shares = search_tables(book, units), 0.5 ** np.minimum(book.lengths, 999)
         self._typical_length = float(np.average(book.lengths, weights=shares))
         runs, bases = np.empty(0, np.uint8), np.empty(0, np.int32)
-        # A codeword that the table of runs lacks costs about ten times one that it has.
+        # A table of runs gives several short codewords at once. One that is too long for it takes
+        # about ten times as long as the others, so it suits only codes where those are rare.
         if shares[book.lengths > native.prefix.RUN_BITS].sum() < 0.06 * shares.sum():
             lengths = np.empty(1 << native.prefix.RUN_BITS, np.uint8)
             runs = np.zeros(native.prefix.RUN_BYTES << native.prefix.RUN_BITS, np.uint8)
             native.prefix.tabulate_runs(*search, dtype.itemsize, lengths, runs)
         else:
-            # A table that fits the first-level cache settles nearly all of a canonical code.
+            # A table of lengths gives one at a time. For a canonical code, one that is small
+            # enough for the first-level cache nearly always does.
             for size in 1 << 11, len(search.firsts) - 1:
                 lengths, bases = np.empty(size, np.uint8), np.empty(size, np.int32)
                 pieces = search.pieces[: search.groups[1]]
                 native.prefix.tabulate_lengths(pieces, search.firsts, lengths, bases)
                 if np.count_nonzero(lengths) > 0.99 * size:
                     break
-        self._tables = *search, dtype.itemsize, lengths, runs, bases
+        views = search.pieces.data, search.outputs.data, search.groups.data, search.firsts.data
+        self._tables = *views, dtype.itemsize, lengths.data, runs.data, bases.data
 
     def decode(self, bits: bitarray) -> Array:
-        """`bits` is big-endian."""
-        cursor = np.zeros(1, np.int64)
+        """`bits` must be big-endian."""
         parts: list[Array] = []
-        while len(self._book) and cursor[0] < len(bits):
+        end, cursor = len(bits), memoryview(array("q", [0]))
+        while cursor[0] < end and len(self._book.lengths):
             # The count is a guess, which grows with each time that it falls short.
-            count = 1.25 * 2 ** len(parts) * (len(bits) - cursor[0]) / self._typical_length
+            count = 1.25 * 2 ** len(parts) * (end - cursor[0]) / self._typical_length
             out = np.empty(int(count) + 64, self._dtype)
-            size = native.prefix.decode(
-                memoryview(bits), len(bits), *self._tables, out.view(np.uint8), cursor
-            )
+            room = out.data.cast("B")
+            size = native.prefix.decode(memoryview(bits), end, *self._tables, room, cursor)
             if size == 0:
                 break
             parts.append(out[: size // out.itemsize])
-        if cursor[0] < len(bits):
-            raise self._fault(bits, int(cursor[0]))
+        if cursor[0] < end:
+            raise self._fault(bits, cursor[0])
         return parts[0] if len(parts) == 1 else np.concatenate([np.empty(0, self._dtype), *parts])
 
     def _fault(self, bits: bitarray, position: int) -> ValueError:
-        rest = bits[position : position + int(self._book.lengths.max(initial=1))].to01()
-        has_prefix = self._book.has_prefix
-        good = bisect(range(len(rest)), False, key=lambda at: not has_prefix(rest[: at + 1]))
+        """Why no codeword could be read at this position."""
+        values, lengths = self._book.values, self._book.lengths
+        rest = bits[position : position + int(lengths.max(initial=1))].to01()
+
+        def starts_no_codeword(size: int) -> bool:
+            longer = lengths > size
+            return not ((values[longer] >> (lengths[longer] - size)) == int(rest[:size], 2)).any()
+
+        good = bisect(range(1, len(rest) + 1), False, key=starts_no_codeword)
         if good == len(rest):
             return UnfinishedBitsError(f"the bits end inside the codeword at position {position}")
         return InvalidBitsError(

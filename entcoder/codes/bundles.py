@@ -1,6 +1,7 @@
 """Reduces any alphabet to at most 256 bundles of about equally likely symbols.
 
 A symbol is then a bundle's number, which a byte coder takes, and its index there, in plain bits.
+Symbols are first put in *classes* by their counts, and each class is then cut into bundles.
 """
 
 from collections.abc import Iterator

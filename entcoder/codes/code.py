@@ -9,7 +9,7 @@ import numpy as np
 
 from entcoder.aliases import Integers
 from entcoder.codes.arguments import (
-    check_lengths,
+    check_given_lengths,
     checked_codewords,
     checked_digits,
     checked_radix,
@@ -23,7 +23,7 @@ from entcoder.codes.ensemble import (
     Weights,
     as_ensemble,
     by_symbol,
-    information,
+    ideal_length,
     is_positions,
 )
 from entcoder.codes.lengths import code_lengths
@@ -73,7 +73,8 @@ class Code(Displayed):
         if book is None:
             raise TypeError("use Code.build, Code.from_codewords or Code.from_lengths")
         self._symbols, self.book, self._source = symbols, book, source
-        #: One of `CONSTRUCTIONS`, or else "merged", "given" or "lengths".
+        #: One of `CONSTRUCTIONS`, or "merged" after `as_merged`, or else what the caller gave:
+        #: "given" for codewords, and "lengths" for those alone.
         self.construction = construction
 
     @staticmethod
@@ -110,14 +111,14 @@ class Code(Displayed):
         """A code as given: by symbol, by position, or typed as in "a=0 b=01"."""
         given = read_codewords(codewords) if isinstance(codewords, str) else by_symbol(codewords)
         words = checked_codewords(given, radix := checked_radix(radix))
-        check_lengths(dict(zip(given, map(len, words), strict=True)))
+        check_given_lengths(dict(zip(given, map(len, words), strict=True)))
         return Code(list(given), Codebook.of(words, radix))._under(source)
 
     @staticmethod
     def from_lengths(lengths: Any, source: Weights | None = None, *, radix: int = 2) -> "Code":
         """The canonical code with these lengths. If `exists` is false, it has no codewords."""
         given = read_lengths(lengths) if isinstance(lengths, str) else by_symbol(lengths)
-        check_lengths(given)
+        check_given_lengths(given)
         whole = np.array(list(map(int, given.values())), np.int64)
         book = Codebook.canonical(whole, checked_radix(radix))
         return Code(list(given), book, construction="lengths")._under(source)
@@ -131,7 +132,7 @@ class Code(Displayed):
         return Code(self.symbols, self.book, construction=kind)._under(source)
 
     def _under(self, weights: Weights | None) -> "Code":
-        """Symbols are matched by name, or by position where either side has no names."""
+        """This code with a source, matched by name, or by position if either has no names."""
         if weights is None:
             return self
         if not (source := as_ensemble(weights)):
@@ -153,7 +154,7 @@ class Code(Displayed):
 
     @property
     def symbols(self) -> Sequence[Any]:
-        """The book and the source list them in this order too."""
+        """The symbols, in the order that `book` and `source` have them in."""
         return self._symbols
 
     @property
@@ -202,7 +203,7 @@ class Code(Displayed):
 
     @cached_property
     def mean_length(self) -> Fraction | None:
-        """Digits for each of the source's symbols. Like the next three, None with no source."""
+        """Digits for each of the source's symbols. It and the next three need a source."""
         return self.source.mean(self.book.lengths) if self.source else None
 
     @property
@@ -223,7 +224,7 @@ class Code(Displayed):
             return None
         used = kraft_sum(self.book.lengths, self.radix)
         entropy = self.source.entropy / math.log2(self.radix)
-        unused = information(used.numerator, used.denominator, self.radix) / self.source.span
+        unused = ideal_length(used.numerator, used.denominator, self.radix) / self.source.span
         return LengthParts(entropy, max(self.mean_length - entropy - unused, 0.0), unused)
 
     def encode(self, symbols: Iterable[Any]) -> Any:
@@ -242,10 +243,7 @@ class Code(Displayed):
         if self.construction not in ("huffman", "merged") or not self.source:
             raise ValueError("only a Huffman code is built by merges")
         book = merged_book(self.source, self.radix)
-        if (
-            self.source.digits(self.book.lengths) != self.source.digits(book.lengths)
-            and len(self) > 1
-        ):
+        if len(self) > 1 and self.source.mean(book.lengths) != self.mean_length:
             raise ValueError("Huffman's merges do not build this code, whose length was limited")
         return Code(self.symbols, book, self.source, "merged")
 
@@ -287,7 +285,7 @@ class Code(Displayed):
 
         return page(self)
 
-    # The rest knows a symbol by its number in `symbols`, and serves the displays.
+    # What follows is for the displays. It refers to a symbol by its number in `symbols`.
 
     @cached_property
     def notation(self) -> Notation:
@@ -296,7 +294,7 @@ class Code(Displayed):
     @cached_property
     def words(self) -> list[str]:
         self._check_exists()
-        return list(map(self.book.codeword, range(len(self))))
+        return self.book.codewords()
 
     @cached_property
     def dictionary_order(self) -> Integers:
@@ -308,7 +306,7 @@ class Code(Displayed):
 
     @cached_property
     def clash(self) -> tuple[Sequence[int], Sequence[int]] | None:
-        """Two messages with the same digits."""
+        """Two messages that have the same digits, if there are such."""
         if self.prefix_free or not self.exists:
             return None
         *_, (last, *_) = self.vocabulary.dangling_suffixes()

@@ -1,6 +1,7 @@
 """The textbook ways to build a prefix code, in exact whole numbers.
 
-Each takes the weights in the order that its codewords will have in a dictionary.
+Each takes the weights in the order that their codewords would sort in. For all but Elias's, that is
+from the heaviest down.
 """
 
 from bisect import bisect_left
@@ -33,7 +34,7 @@ def shannon_lengths(weights: Array, radix: int) -> Integers:
 
 
 def shannon(weights: Array, radix: int) -> Codebook:
-    """The first digits of the probability of all the symbols before."""
+    """A codeword is the first digits of the total probability of the symbols before its own."""
     before = weights.cumsum() - weights
     return _first_digits(before, int(weights.sum()), shannon_lengths(weights, radix), radix)
 
@@ -43,7 +44,7 @@ def elias_lengths(weights: Array, radix: int) -> Integers:
 
 
 def elias(weights: Array, radix: int) -> Codebook:
-    """The first digits of the middle of each symbol's share of the unit interval."""
+    """A codeword is the first digits of the middle of its symbol's share of the unit interval."""
     middles, total = 2 * weights.cumsum() - weights, 2 * int(weights.sum())  # both doubled
     return _first_digits(middles, total, elias_lengths(weights, radix), radix)
 
@@ -88,6 +89,7 @@ def _first_digits(numerators: Array, denominator: int, lengths: Integers, radix:
 
 class Construction(NamedTuple):
     title: str
+    #: The lengths alone, which are much quicker to find than the codewords.
     lengths: Callable[[Array, int], Integers]
     book: Callable[[Array, int], Codebook]
     #: Whether it lists the symbols from the likeliest down, rather than as they were given.

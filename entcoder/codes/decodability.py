@@ -43,7 +43,7 @@ class Vocabulary:
 
     def readings(self, text: str) -> tuple[list[list[int]], int]:
         """Up to two readings of the whole text, and the furthest place that any reading reaches."""
-        # A reading is its last word and the reading before that, so none is ever copied.
+        # For each place, up to two readings that end there. Each is a linked list, last word first.
         ways: dict[int, list[Any]] = {0: [None]}
         for start in range(len(text)):
             for number, end in self.starting(text, start) if start in ways else ():
@@ -74,10 +74,8 @@ class Vocabulary:
         suffix, shorter, longer = dangling
         for number, end in self.starting(suffix):
             yield Dangling(suffix[end:], (*shorter, number), longer)
-        # ":" sorts after every digit.
-        for word in ordered[
-            bisect_left(ordered, suffix + "0") : bisect_left(ordered, suffix + ":")
-        ]:
+        first, stop = (bisect_left(ordered, suffix + end) for end in "0:")  # ":" follows "9"
+        for word in ordered[first:stop]:
             yield Dangling(word[len(suffix) :], longer, (*shorter, self._numbers[word][0]))
 
 

@@ -23,7 +23,7 @@ from entcoder.symbols.entropy import entropy_of
 Weights: TypeAlias = str | Mapping[Any, Any] | Iterable[Any]
 
 MOST_COMBINATIONS = 1_000_000
-_MOST_BITS = 1 << 30  # in the exact weights of all the combinations
+_MOST_BITS = 1 << 30  # that the exact weights of all the combinations may take
 _MOST_DIGITS = 300
 _FLOAT_TOLERANCE = Fraction(1, 10**6)  # single precision rounds by less
 
@@ -99,7 +99,7 @@ class Ensemble(Mapping[Any, Fraction]):
         length: int | None = None,
         stated_sum: Fraction | None = None,
     ) -> Self:
-        """Unchecked. If these are blocks, `length` is how many symbols they all hold."""
+        """From counts that need no checks. For blocks, `length` is the symbols in them all."""
         self = cls.__new__(cls)
         self._fill(symbols, counts, stated_sum)
         self.notation = notation or self.notation
@@ -145,7 +145,7 @@ class Ensemble(Mapping[Any, Fraction]):
             raise ValueError(f"blocks of {size} need too many digits; round the probabilities")
 
     def possible(self) -> "Ensemble":
-        """Without the symbols of probability 0."""
+        """This source without its symbols of probability 0."""
         if (kept := self.weights > 0).all():
             return self
         possible = self._with(list(compress(self.symbols, kept)), self.weights[kept])
@@ -153,7 +153,7 @@ class Ensemble(Mapping[Any, Fraction]):
         return possible
 
     def over(self, symbols: Sequence[Any]) -> "Ensemble":
-        """In the order of a code's symbols. One that the source lacks has probability 0."""
+        """This source over a code's symbols, in their order. Any that it lacks get weight 0."""
         weights = dict(zip(self.symbols, self.weights.tolist(), strict=True))
         ordered = np.array([weights.pop(symbol, 0) for symbol in symbols], self.weights.dtype)
         if lacking := [symbol for symbol, weight in weights.items() if weight]:
@@ -226,7 +226,7 @@ def as_ensemble(source: Weights) -> Ensemble:
 
 
 def by_symbol(values: Any) -> dict[Any, Any]:
-    """From a mapping or a pandas Series, or else by position."""
+    """The values of a mapping or a pandas Series by their keys, or any others by position."""
     if isinstance(values, bytes | bytearray):
         raise TypeError("expected a value for each symbol; Ensemble.from_samples counts symbols")
     if not hasattr(values, "items"):
@@ -240,8 +240,8 @@ def is_positions(symbols: Iterable[Any]) -> bool:
     return all(type(symbol) is int and symbol == place for place, symbol in enumerate(symbols))
 
 
-def information(weight: int, total: int, radix: int) -> float:
-    """The ideal length, -log p, even of a probability too small for a float."""
+def ideal_length(weight: int, total: int, radix: int) -> float:
+    """-log(weight / total), even of a probability too small for a float."""
     if not weight:
         return math.inf
     excess = max(total.bit_length() - weight.bit_length() - 1000, 0)

@@ -1,7 +1,7 @@
 """A binary prefix code that codes long sequences quickly."""
 
-import struct
-from collections.abc import Iterable, Mapping
+from array import array
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import islice
 from operator import itemgetter
@@ -37,7 +37,7 @@ Counts = Mapping[Any, Any] | Iterable[Any]
 
 #: Past this many fractional weights they are rounded, as their common denominator may be vast.
 _MOST_EXACT = 1 << 10
-_BATCH = 1 << 13  # of Python objects: few enough to stay in the cache
+_BATCH = 1 << 13  # symbols to look up at a time: few enough to stay in the cache
 
 
 class HuffmanCode(Code):
@@ -92,8 +92,8 @@ class HuffmanCode(Code):
     @cached_property
     def codewords(self) -> dict[Any, bitarray]:
         """Each symbol's codeword, as bitarray's own `encode` and `decode` take them."""
-        spelled = enumerate(self.symbols)
-        return {symbol: bitarray(self.book.codeword(n), endian="big") for n, symbol in spelled}
+        words = (bitarray(word, "big") for word in self.book.codewords())
+        return dict(zip(self.symbols, words, strict=True))
 
     @cached_property
     def symbols(self) -> list[Any]:
@@ -128,19 +128,18 @@ class HuffmanCode(Code):
 
     def encode(self, symbols: Iterable[Any]) -> bitarray:
         """The symbols' codewords, joined, with no padding."""
-        bits, units = bitarray(endian="big"), self._alphabet.to_units(symbols)
+        bits, units = bitarray(0, "big"), self._alphabet.to_units(symbols)
         if units is not None:
             if (index := self._by_unit.encode(units, bits)) is not None:
                 raise no_codeword(symbols[index] if isinstance(symbols, str) else int(units[index]))
             return bits
-        remaining = iter(one_by_one(symbols))
-        while batch := tuple(islice(remaining, _BATCH)):
+        for batch in _batches(one_by_one(symbols)):
             try:  # these two calls loop in C, at half the cost of np.fromiter
                 found = itemgetter(*batch)(self._numbers)
             except KeyError as error:
                 raise no_codeword(error.args[0]) from None
-            packed = struct.pack(f"{len(batch)}i", *(found if len(batch) > 1 else [found]))
-            self._by_number.encode(np.frombuffer(packed, np.int32), bits)
+            numbers = array("I", found if len(batch) > 1 else [found])
+            self._by_number.encode(np.frombuffer(numbers, np.int32), bits)
         return bits
 
     def decode(self, bits: bitarray | str) -> Any:
@@ -148,10 +147,11 @@ class HuffmanCode(Code):
 
         A code that was built from bytes gives bytes.
         """
-        if not isinstance(bits, bitarray | str):
-            raise TypeError(f"expected a bitarray or a str of 0 and 1, not {type(bits).__name__}")
-        if isinstance(bits, str) or bits.endian != "big":
-            bits = bitarray(bits, endian="big")
+        if not (isinstance(bits, bitarray) and bits.endian == "big"):
+            if not isinstance(bits, bitarray | str):
+                kind = type(bits).__name__
+                raise TypeError(f"expected a bitarray or a str of 0 and 1, not {kind}")
+            bits = bitarray(bits, "big")
         return self._alphabet.from_units(self._reader.decode(bits))
 
     def to_json(self) -> str:
@@ -160,7 +160,7 @@ class HuffmanCode(Code):
             "code",
             sequence=self._alphabet.sequence,
             symbols=list(map(documents.to_plain, self.symbols)),
-            codewords=list(map(self.book.codeword, range(len(self)))),
+            codewords=self.book.codewords(),
             weights=weights,
         )
 
@@ -194,6 +194,13 @@ class HuffmanCode(Code):
     @cached_property
     def _reader(self) -> BitReader:
         return BitReader(self.book, self._alphabet.units, self._alphabet.dtype)
+
+
+def _batches(symbols: Iterable[Any]) -> Iterator[Sequence[Any]]:
+    if isinstance(symbols, list):  # which is six times as quick to slice as to iterate over
+        return (symbols[start : start + _BATCH] for start in range(0, len(symbols), _BATCH))
+    remaining = iter(symbols)
+    return iter(lambda: tuple(islice(remaining, _BATCH)), ())
 
 
 def _checked_book(codewords: Mapping[Any, str | bitarray]) -> Codebook:

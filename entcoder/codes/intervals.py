@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from entcoder.display.page import Page
 
 LONGEST_MESSAGE = 1000
-_MOST_BITS = 1 << 16  # of an interval's denominator, and of the digits to decode
+_MOST_BITS = 1 << 16  # limits an interval's denominator, and the number of digits to decode
 
 
 class Interval(NamedTuple):
@@ -36,7 +36,7 @@ class Interval(NamedTuple):
     def codeword(self, radix: int) -> str:
         """The fewest digits that put a number in the interval, whatever digits follow them."""
         bits = self.scale.bit_length() - self.width.bit_length() - 1
-        length = max(int(bits / math.log2(radix)), 0)  # no more than it needs
+        length = max(int(bits / math.log2(radix)), 0)  # a lower bound, to count up from
         while True:
             cells = radix**length
             first = -(-self.low * cells // self.scale)
@@ -99,7 +99,7 @@ class ArithmeticCode:
 
         return page(self)._repr_html_()
 
-    # The rest knows a symbol by its number in the source, and serves the displays.
+    # What follows is for the displays. It refers to a symbol by its number in the source.
 
     def numbers_of(self, message: Iterable[Any]) -> list[int]:
         numbers = look_up(self.source.notation, self.source.numbers, message)
@@ -130,7 +130,7 @@ class ArithmeticCode:
 
     def _symbols_at(self, digits: str) -> Iterator[tuple[int, bool]]:
         """Each symbol, without end, and whether it is the same whatever digits follow."""
-        # This is the digits' own interval, as a part of the interval of the symbols so far.
+        # The numbers that start with these digits, on a scale where the message so far is 0 to 1.
         low, width, scale = 0, 1, self.radix ** len(digits)
         for digit in digits:  # `int` refuses long strings
             low = low * self.radix + int(digit)

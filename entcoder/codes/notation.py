@@ -2,27 +2,22 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
-from itertools import accumulate, chain, pairwise
+from itertools import chain
 from typing import Any
-
-import numpy as np
 
 from entcoder.codes.decodability import Vocabulary
 from entcoder.forks import cached_property
 from entcoder.symbols import BYTES, Kind
-from entcoder.symbols.elements import Elements
-from entcoder.symbols.lexicon import Sizes
-from entcoder.symbols.spelled import Spelled
+from entcoder.symbols.grouped import Grouped, symbols_of
 
 LONGEST_BLOCK = 64
-_MOST_BLOCK_BYTES = 1 << 16
 _LISTED = 8
 
 
 class Notation:
-    """Symbols go by their names, with spaces or commas between them where that is needed.
+    """A message is its symbols' names, with spaces or commas between them where that is needed.
 
-    In blocks, what a code takes is a tuple of `block` of these symbols.
+    A code for blocks takes tuples of `block` symbols. `unit` is what a symbol is called in output.
     """
 
     def __init__(
@@ -107,7 +102,7 @@ class TextNotation(Notation):
     def read(self, message: Iterable[Any]) -> list[Any]:
         if not isinstance(message, str):
             return list(message)
-        return _symbols_of(message.encode("utf-8", "surrogateescape"), self._kind)
+        return symbols_of(message.encode("utf-8", "surrogateescape"), self._kind)
 
     def write(self, blocks: Sequence[Any]) -> str:
         if self._kind.kind is BYTES:
@@ -115,34 +110,3 @@ class TextNotation(Notation):
         return "".join(blocks)
 
     message = write
-
-
-class Grouped(Spelled):
-    """Reads a file `size` symbols at a time. Those left over at the end are one more block."""
-
-    def __init__(self, kind: Kind, size: int) -> None:
-        self.kind, self._size = kind, size
-        self.name, self.longest = f"{size}-{kind.name}", size * kind.longest
-        if size > 1 and self.longest > _MOST_BLOCK_BYTES:
-            raise ValueError(f"a block may have {_MOST_BLOCK_BYTES:,} bytes at most")
-
-    def boundary(self, block: memoryview) -> int:
-        sizes = self.kind.split(block[: self.kind.boundary(block)])
-        return int(sizes[: len(sizes) - len(sizes) % self._size].sum()) or len(block)
-
-    def split(self, block: memoryview) -> Sizes:
-        sizes = self.kind.split(block)
-        return np.add.reduceat(sizes, np.arange(0, len(sizes), self._size), dtype=np.int32)
-
-    def symbol(self, spelling: bytes) -> Any:
-        """A tuple of bytes or of elements, or a string of characters or of words."""
-        if not isinstance(self.kind, Spelled):
-            return spelling[0] if self._size == 1 else tuple(spelling)
-        if isinstance(self.kind, Elements):
-            return tuple(_symbols_of(spelling, self.kind))
-        return self.kind.symbol(spelling)
-
-
-def _symbols_of(data: bytes, kind: Spelled) -> list[Any]:
-    ends = accumulate(kind.split(memoryview(data)).tolist(), initial=0)
-    return [kind.symbol(data[start:end]) for start, end in pairwise(ends)]

@@ -30,7 +30,7 @@ class Node(NamedTuple):
 
 
 def grow(book: Codebook, order: Integers, shares: Array, shown: Collection[int]) -> Node:
-    """`order` is the codewords' dictionary order. Branches with no `shown` symbol are folded."""
+    """The tree of codewords that sort in this `order`. A branch with no `shown` symbol is cut."""
     is_shown = np.zeros(len(book), bool)
     is_shown[list(shown)] = True
     if book.lengths[is_shown].max(initial=0) > DEEPEST:
@@ -65,7 +65,7 @@ def merge_steps(source: Ensemble, radix: int) -> Iterator[list[int]]:
 
 
 def merged_book(source: Ensemble, radix: int) -> Codebook:
-    """The heaviest node of each merge takes the digit 0."""
+    """The codewords that Huffman's merges give, if the heaviest node of each takes the digit 0."""
     steps = list(merge_steps(source, radix))
     words = [""] * (len(source) + len(steps))
     for parent, nodes in reversed(list(enumerate(steps, len(source)))):

@@ -68,7 +68,7 @@ def read_weights(text: str) -> tuple[dict[Any, Fraction], bool]:
     if found := re.search(r"\b\d++[\u2009\u202f]\d{3}\b", plain):
         raise ValueError(f"{found[0]!r} could be one number or two; type it with no thin space")
     if (found := _COMMA_IN_NUMBER.search(plain)) and _has_other_separators(plain):
-        # Probabilities show by their sum that these are decimal commas.
+        # They are decimal commas if reading them so gives probabilities that sum to 1.
         with suppress(ValueError):
             pairs = _pairs(_COMMA_IN_NUMBER.sub(lambda each: each[0].replace(",", "."), plain))
             if sum((weights := _by_symbol(pairs, read_number)).values()) == 1:
@@ -92,7 +92,7 @@ def read_lengths(text: str) -> dict[Any, Fraction]:
 
 
 def read_number(text: str) -> Fraction:
-    """Such as 5, 0.25, 1/4, 25%, 2.5e-1 or 2^-2."""
+    """A number such as 5, 0.25, 1/4, 25%, 2.5e-1 or 2^-2."""
     if not (found := _NUMBER.fullmatch(text)):
         raise ValueError(f"{text[:40]!r} is not a number like 5, 0.25, 1/4 or 25%")
     if re.match(r"0\d", text):
@@ -121,7 +121,7 @@ def _respelled(text: str) -> str:
 
 
 def _is_pairs(text: str) -> bool:
-    """As in (a, 1), (b, 2), where the first bracket is not closed by the last."""
+    """Whether it is like (a, 1), (b, 2), where the last bracket does not close the first."""
     return bool(re.fullmatch(r"\([^()]*\)[,;\s]*\(.*", text, re.DOTALL))
 
 
@@ -179,7 +179,7 @@ def _tabulated(text: str) -> list[Pair]:
 
 
 def _across(first_row: list[str], second_row: list[str]) -> list[Pair]:
-    """Each row may start with a heading. Numbers are names only after one."""
+    """A row of names above a row of values, or else []. Only a headed row has numbers as names."""
     values = list(dropwhile(lambda cell: not _LOOKS_NUMERIC.match(cell), second_row))
     if not 1 < len(values) <= len(first_row) or not all(map(_LOOKS_NUMERIC.match, values)):
         return []

@@ -27,7 +27,7 @@ _LARGEST_SAVED = 10**300  # past about this, readers of JSON overflow
 
 
 def weigh(counts: Any) -> tuple[Alphabet, Array]:
-    """From weights by symbol, or else by position. A symbol of weight 0 is left out."""
+    """Read weights by symbol, or else by position. A symbol of weight 0 is left out."""
     if isinstance(counts, str | bytes | bytearray):
         raise TypeError("expected counts, not text; from_samples counts its symbols")
     if hasattr(counts, "items"):  # a mapping, or a pandas Series
@@ -57,7 +57,7 @@ def count_samples(samples: Iterable[Any]) -> tuple[Alphabet, Array]:
 
 
 def checked_weights(values: Iterable[Any]) -> Array:
-    """As int64 or float64, or as Python's own numbers where those would not be exact."""
+    """A copy as int64 or float64, or as Python's own numbers where those would not be exact."""
     if isinstance(values, np.ndarray) and values.dtype.kind in "iuf":
         weights = values.copy()  # or another thread could change them once they are checked
     else:
@@ -82,7 +82,7 @@ def checked_weights(values: Iterable[Any]) -> Array:
 
 
 def as_counts(weights: Array) -> Array:
-    """What `code_lengths` takes. Floats become integers, unless their range is too wide for it."""
+    """The weights for `code_lengths`. Floats become integers, unless their range is too wide."""
     if weights.dtype != float or not len(weights):
         return weights
     scaled = np.ldexp(weights, -math.frexp(weights.max())[1])
@@ -91,7 +91,7 @@ def as_counts(weights: Array) -> Array:
 
 
 def plain_weights(weights: Array) -> list[int | float]:
-    """As JSON can hold them. A tiny one must not round to 0, which no saved code may have."""
+    """The weights for JSON. A tiny one must not round to 0, which no saved code may have."""
     if weights.dtype == object and weights.max(initial=0) > _LARGEST_SAVED:
         weights = normalized(weights)
     return [w if type(w) is int else max(float(w), math.ulp(0)) for w in weights.tolist()]

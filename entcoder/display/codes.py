@@ -10,7 +10,7 @@ import numpy as np
 from entcoder.codes.code import Code
 from entcoder.codes.constructions import CONSTRUCTIONS
 from entcoder.codes.decodability import prefix_pair
-from entcoder.codes.ensemble import Ensemble, information
+from entcoder.codes.ensemble import Ensemble, ideal_length
 from entcoder.display import exact
 from entcoder.display.page import Grid, Page, Section
 from entcoder.display.text import columns, counted
@@ -102,7 +102,7 @@ def _row_fields(code: Code, shown: Sequence[int]) -> list[dict[str, Any]]:
                 "symbol": exact.field(code.symbols[number]),
                 "count": weight if source and _has_counts(source) else None,
                 "probability": source.shares.item(number) if source else None,
-                "ideal_length": information(weight, source.total, code.radix)
+                "ideal_length": ideal_length(weight, source.total, code.radix)
                 if source and weight
                 else None,
                 "length": code.book.lengths.item(number),
@@ -216,7 +216,7 @@ def _table(code: Code, shown: Sequence[int]) -> Grid:
             f"{share:.2e}" if 0 < share < 1e-5 else f"{share:.6f}" for share in source.shares[shown]
         ]
         table["ideal length"] = [
-            f"{information(w, source.total, code.radix):.2f}" if w else "infinite" for w in weights
+            f"{ideal_length(w, source.total, code.radix):.2f}" if w else "infinite" for w in weights
         ]
     table["length"] = [str(code.book.lengths[number]) for number in shown]
     alignments = "<" + ">" * (len(table) - 1)

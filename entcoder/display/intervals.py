@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
-from entcoder.codes.ensemble import information
+from entcoder.codes.ensemble import ideal_length
 from entcoder.codes.intervals import ArithmeticCode, Interval
 from entcoder.display import exact
 from entcoder.display.codes import KEYS, source_fields
@@ -106,7 +106,7 @@ def ends(interval: Interval, code: ArithmeticCode) -> list[str]:
     low, width, scale = interval
     if not _is_decimal(code) and (short := _reduced(interval)).scale < _SHORT:
         return [_ratio(end, short.scale) for end in (short.low, short.low + short.width)]
-    places = max(_EXACT_PLACES, int(information(width, scale, 10)) + 4)
+    places = max(_EXACT_PLACES, int(ideal_length(width, scale, 10)) + 4)
     return [_decimals(end, scale, places) for end in (low, low + width)]
 
 
@@ -122,7 +122,7 @@ def _is_decimal(code: ArithmeticCode) -> bool:
 
 
 def _described(interval: Interval, code: ArithmeticCode) -> list[str]:
-    ideal = information(interval.width, interval.scale, code.radix)
+    ideal = ideal_length(interval.width, interval.scale, code.radix)
     return [
         "The interval is from {} to {}".format(*ends(interval, code)),
         f"Its width, the message's probability, is {_width(interval, code)}: "

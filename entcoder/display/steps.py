@@ -7,7 +7,7 @@ from itertools import accumulate
 from entcoder.codes.code import Code
 from entcoder.codes.codebook import spell
 from entcoder.codes.decodability import Dangling
-from entcoder.codes.ensemble import Ensemble, information
+from entcoder.codes.ensemble import Ensemble, ideal_length
 from entcoder.codes.trees import Node, merge_steps
 from entcoder.display import exact
 from entcoder.display.codes import page
@@ -127,7 +127,7 @@ def _sums(code: Code, source: Ensemble) -> list[Section]:
                     for each in [weight, before, point][: 2 + is_elias]
                 ),
                 f"0.{expansion}…" if rest else f"0.{expansion.rstrip('0') or 0}",
-                f"{information(weight, source.total, radix):.2f}",
+                f"{ideal_length(weight, source.total, radix):.2f}",
                 str(len(word)),
                 word,
             ]

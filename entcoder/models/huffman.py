@@ -7,7 +7,8 @@ import numpy as np
 
 from entcoder import native
 from entcoder.aliases import Integers
-from entcoder.codes.codebook import Codebook, SearchTables, complete_code
+from entcoder.codes.codebook import Codebook, complete_code
+from entcoder.codes.kernel_tables import SearchTables, encoding_tables, search_tables
 from entcoder.codes.lengths import code_lengths
 from entcoder.codings import Account, Coded, Coding, require, short_hash, stored
 from entcoder.forks import cached_property
@@ -108,8 +109,8 @@ class HuffmanModel(Model):
 
     @cached_property
     def _pieces(self) -> list[Integers]:
-        return [Codebook.canonical(lengths).pieces()[0] for lengths in self._lengths]
+        return [encoding_tables(Codebook.canonical(lengths))[0] for lengths in self._lengths]
 
     @cached_property
     def _searches(self) -> list[SearchTables]:
-        return [Codebook.canonical(lengths).search() for lengths in self._lengths]
+        return [search_tables(Codebook.canonical(lengths)) for lengths in self._lengths]
