@@ -4,16 +4,18 @@ Rates are in bits per symbol, and are None for empty input.
 """
 
 from dataclasses import dataclass, field
+from os import PathLike
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from entcoder.forks import imports_late
 
 if TYPE_CHECKING:
-    from os import PathLike
-
     from matplotlib.figure import Figure
 
     from entcoder.display.page import Page
+
+#: Where to save a plot, if anywhere.
+Destination = str | PathLike[str] | None
 
 
 class Displayed:
@@ -120,7 +122,7 @@ class Analysis(Displayed):
     estimated: tuple[str, ...]
 
     @imports_late
-    def plot(self, path: "str | PathLike[str] | None" = None) -> "Figure":
+    def plot(self, path: Destination = None) -> "Figure":
         """What `analyze --plot` draws. It is saved if there is a `path`."""
         from entcoder.display.plots.analysis import draw
 

@@ -9,7 +9,6 @@ from entcoder.cli.inputs import for_each, name_of, open_input, pieces
 from entcoder.cli.progress import progress
 from entcoder.cli.usage import check_plot, chosen_kind, piped_input
 from entcoder.display.analysis import describe, fields
-from entcoder.display.plots.analysis import draw
 from entcoder.display.text import json_line
 from entcoder.results import Analysis
 from entcoder.symbols import Kind
@@ -40,6 +39,8 @@ def command(
         else:
             click.echo(describe(analysis, name_of(path)) + "\n" * (len(paths) > 1))
         if plot:
+            from entcoder.display.plots.analysis import draw
+
             draw(analysis, name_of(path), plot)
 
     if scheduler is None:

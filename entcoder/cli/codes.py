@@ -13,7 +13,7 @@ from entcoder.codes.code import Code
 from entcoder.codes.constructions import CONSTRUCTIONS
 from entcoder.codes.ensemble import Ensemble, is_positions
 from entcoder.codes.intervals import ArithmeticCode
-from entcoder.display import codes, intervals, messages, steps
+from entcoder.display import code_fields, codes, intervals, messages, steps
 from entcoder.display.messages import Outcome
 from entcoder.display.page import Page, Section
 from entcoder.display.text import json_line
@@ -196,7 +196,9 @@ def _show_code(code: Code, path: str, request: Request) -> None:
     most = len(code) if request.all else request.top
     if request.as_json:
         most = most or (len(code) if request.block == 1 else _MOST_BLOCKS_IN_JSON)
-        _print_fields(path, codes.fields(code, codes.listed(code, most)), working, outcome)
+        shown = codes.listed(code, most)
+        rows = code_fields.rows(code, shown)
+        _print_fields(path, code_fields.fields(code, shown), working, outcome, codes=rows)
     else:
         page = codes.page(code, name_of(path), most, as_tree=request.tree, working=working)
         click.echo(Page(page.title, *page.sections, *outcome.sections))
@@ -228,7 +230,7 @@ def _show_intervals(code: ArithmeticCode, path: str, request: Request) -> None:
 
 
 def _print_fields(
-    path: str, fields: dict[str, Any], working: list[Section], outcome: Outcome
+    path: str, fields: dict[str, Any], working: list[Section], outcome: Outcome, **encoded: str
 ) -> None:
     shown = {"steps": steps.step_fields(working)} if working else {}
-    click.echo(json_line({"file": path, **fields, **shown, **outcome.fields}))
+    click.echo(json_line({"file": path, **fields, **shown, **outcome.fields}, **encoded))

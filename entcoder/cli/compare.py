@@ -10,7 +10,6 @@ from entcoder.codes.theorem import compare_codes
 from entcoder.comparison import LEVEL_NAMES, NAMES, PEERS, Trial, codec_for, trial
 from entcoder.display import theorem
 from entcoder.display.comparison import describe, fields
-from entcoder.display.plots.comparison import draw
 from entcoder.display.text import json_line
 from entcoder.planning.settings import METHODS
 
@@ -103,6 +102,8 @@ def command(
         else:
             click.echo(describe(trials, analysis, name_of(path)))
         if plot:
+            from entcoder.display.plots.comparison import draw
+
             draw(trials, analysis, name_of(path), plot)
 
     for_each([file], compare)

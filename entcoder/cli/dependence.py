@@ -7,7 +7,6 @@ from entcoder.cli.inputs import for_each, name_of, open_input
 from entcoder.cli.progress import progress
 from entcoder.cli.usage import check_plot
 from entcoder.display.dependence import describe, json_lines
-from entcoder.display.plots.dependence import draw
 from entcoder.display.text import printable
 from entcoder.measures.maximal import MOST_POINTS
 from entcoder.streams.pool import in_order
@@ -100,6 +99,8 @@ def command(
         else:
             click.echo(describe(table, found, name_of(path), top or _SHOWN, raw=raw))
         if plot:
+            from entcoder.display.plots.dependence import draw
+
             draw(table, found, name_of(path), plot, raw=raw)
 
     for_each([path], rank)

@@ -27,14 +27,14 @@ def piped_input() -> str:
 def check_plot(plot: str | None, paths: Sequence[str]) -> None:
     if plot is None:
         return
-    from entcoder.display.plots import format_of
-
     if len(paths) > 1:
         raise click.UsageError("--plot draws one input at a time")
     with suppress(OSError):  # a file that does not exist yet is no input
         if os.path.samestat(os.stat(plot), os.stat(0 if paths[0] == "-" else paths[0])):
             raise click.UsageError("--plot names the input, which it would overwrite")
     try:
+        from entcoder.display.plots import format_of
+
         format_of(plot)
     except ValueError as error:
         raise click.UsageError(str(error)) from None

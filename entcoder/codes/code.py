@@ -32,11 +32,9 @@ from entcoder.codes.trees import merged_book
 from entcoder.codes.typed import read_codewords, read_lengths
 from entcoder.forks import cached_property, imports_late
 from entcoder.measures.arguments import check_choice
-from entcoder.results import Displayed
+from entcoder.results import Destination, Displayed
 
 if TYPE_CHECKING:
-    from os import PathLike
-
     from matplotlib.figure import Figure
 
     from entcoder.display.page import Page
@@ -261,7 +259,7 @@ class Code(Displayed):
         return page(self, as_tree=True)
 
     @imports_late
-    def plot(self, path: "str | PathLike[str] | None" = None) -> "Figure":
+    def plot(self, path: Destination = None) -> "Figure":
         """The lengths against the ideal ones, beside the tree. It is saved if there is a `path`."""
         from entcoder.display.plots.codes import draw
 

@@ -48,7 +48,7 @@ class Codebook:
     def codeword(self, number: int) -> str:
         return spell(self.values.item(number), self.lengths.item(number), self.radix)
 
-    def codewords(self, numbers: Sequence[int] | slice = slice(None)) -> list[str]:
+    def codewords(self, numbers: Integers | slice = slice(None)) -> list[str]:
         values, lengths = self.values[numbers].tolist(), self.lengths[numbers].tolist()
         return list(map(spell, values, lengths, repeat(self.radix)))
 

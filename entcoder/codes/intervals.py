@@ -11,10 +11,9 @@ from entcoder.codes.arguments import checked_digits, checked_radix, look_up
 from entcoder.codes.codebook import spell
 from entcoder.codes.ensemble import Weights, as_ensemble
 from entcoder.forks import imports_late
+from entcoder.results import Destination
 
 if TYPE_CHECKING:
-    from os import PathLike
-
     from matplotlib.figure import Figure
 
     from entcoder.display.page import Page
@@ -84,7 +83,7 @@ class ArithmeticCode:
         return working(self, self.numbers_of(message))
 
     @imports_late
-    def plot(self, message: Iterable[Any], path: "str | PathLike[str] | None" = None) -> "Figure":
+    def plot(self, message: Iterable[Any], path: Destination = None) -> "Figure":
         """Each interval, magnified in turn. It is saved if there is a `path`."""
         from entcoder.display.plots.intervals import draw
 

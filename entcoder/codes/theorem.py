@@ -11,11 +11,9 @@ from entcoder.codes.arguments import checked_radix
 from entcoder.codes.constructions import CONSTRUCTIONS
 from entcoder.codes.ensemble import Ensemble, Weights, as_ensemble
 from entcoder.forks import imports_late
-from entcoder.results import Displayed
+from entcoder.results import Destination, Displayed
 
 if TYPE_CHECKING:
-    from os import PathLike
-
     from matplotlib.figure import Figure
 
     from entcoder.display.page import Page
@@ -42,7 +40,7 @@ class CodeComparison(Displayed):
         return self.source.entropy / math.log2(self.radix)
 
     @imports_late
-    def plot(self, path: "str | PathLike[str] | None" = None) -> "Figure":
+    def plot(self, path: Destination = None) -> "Figure":
         """The mean lengths between H and H + 1/N. It is saved if there is a `path`."""
         from entcoder.display.plots.theorem import draw
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from entcoder.display.symbols import symbol_field, symbol_label
-from entcoder.display.text import WIDTH, columns, counted
+from entcoder.display.symbols import symbol_label
+from entcoder.display.text import WIDTH, columns, counted, indented
 from entcoder.results import Analysis
 
 _BARS = "▁▂▃▄▅▆▇█"
@@ -16,9 +16,7 @@ _CHART_CELLS, _LAGS_SHOWN, _SYMBOLS_SHOWN = 32, 32, 5
 
 
 def fields(analysis: Analysis) -> dict[str, Any]:
-    commonest = [
-        {"symbol": symbol_field(symbol), "count": count} for symbol, count in analysis.commonest
-    ]
+    commonest = [{"symbol": symbol, "count": count} for symbol, count in analysis.commonest]
     return asdict(analysis) | {"commonest": commonest}
 
 
@@ -40,12 +38,11 @@ def describe(analysis: Analysis, name: str) -> str:
     head = f"{name}: {headline(analysis)}"
     if not analysis.symbols:
         return head
-    sections = [
+    return indented(
         [head, *columns(rates(analysis), "<><")],
         columns(structure(analysis), "<<"),
         textwrap.wrap(analysis.verdict, WIDTH, break_on_hyphens=False),
-    ]
-    return "\n\n  ".join("\n  ".join(lines) for lines in sections)
+    )
 
 
 def rates(analysis: Analysis) -> list[tuple[str, str, str]]:

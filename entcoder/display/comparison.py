@@ -62,7 +62,7 @@ def speed_label(mb_per_second: float) -> str:
 
 
 def describe(trials: Sequence[Trial], analysis: Analysis, name: str) -> str:
-    """The largest first, with each bound at its place in that order. `name` must be printable."""
+    """A row for each method and each bound, the largest first. `name` must be printable."""
     kind = analysis.symbol_kind
     head = f"{name}: {counted(analysis.symbols, kind)}; every round trip verified"
     if not analysis.symbols:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from entcoder.display.text import columns, counted, json_line, printable
+from entcoder.display.text import columns, counted, indented, json_line, printable
 from entcoder.tables.columns import Dataset
 from entcoder.tables.ranking import Dependence
 
@@ -29,21 +29,20 @@ def describe(
         for pair in pairs[:shown]
     ]
     heading = ("x", "y", "MI bits", "NMI", "MIC", "correlation", "rows", "")
-    lines = [
-        *map(printable, table.notes),
-        "",
-        *columns([("column", "type", "missing"), *types], "<<>"),
-        "",
-        *columns([heading, *ranking], "<<>>>>>>"),
-        "",
+    legend = [
         "MI is the information shared, and NMI is that on a scale of 0 to 1.",
         "These are in-sample figures: unrelated columns score above 0."
         if raw
         else "Both are net of chance: a 0 means no more than unrelated columns would score.",
     ]
     if hidden := pairs[shown:]:
-        lines.append(f"Not shown: {counted(len(hidden), 'weaker pair')}. Use --top N to see more.")
-    return "\n".join([f"{name}: {rows_used(table)}", *(f"  {line}".rstrip() for line in lines)])
+        legend.append(f"Not shown: {counted(len(hidden), 'weaker pair')}. Use --top N to see more.")
+    return indented(
+        [f"{name}: {rows_used(table)}", *map(printable, table.notes)],
+        columns([("column", "type", "missing"), *types], "<<>"),
+        columns([heading, *ranking], "<<>>>>>>"),
+        legend,
+    )
 
 
 def json_lines(table: Dataset, pairs: Sequence[Dependence]) -> str:

@@ -4,8 +4,8 @@ import math
 from typing import Any
 
 from entcoder.analysis.divergence import Divergence
-from entcoder.display.symbols import symbol_field, symbol_label
-from entcoder.display.text import columns, counted
+from entcoder.display.symbols import symbol_label
+from entcoder.display.text import columns, counted, indented
 
 
 def fields(found: Divergence) -> dict[str, Any]:
@@ -14,15 +14,12 @@ def fields(found: Divergence) -> dict[str, Any]:
         "cross_entropy": _finite(found.cross_entropy),
         "kl_divergence": _finite(found.kl_divergence),
         "missing": found.missing,
-        "mismatches": [
-            term._asdict() | {"symbol": symbol_field(term.symbol), "bits": _finite(term.bits)}
-            for term in found.mismatches
-        ],
+        "mismatches": [term._asdict() | {"bits": _finite(term.bits)} for term in found.mismatches],
     }
 
 
 def describe(found: Divergence, kind: str, head: str, *, in_full: bool = False) -> str:
-    """`head` must already be printable. In full, every term is listed, as an exercise needs."""
+    """`head` must already be printable. `in_full` lists every term, as an exercise needs."""
     if found.entropy is None:
         return f"{head}\n  P is empty, so there is nothing to code."
     rates = [
@@ -46,7 +43,7 @@ def describe(found: Divergence, kind: str, head: str, *, in_full: bool = False) 
             "--smoothing gives it some weight" if in_full else "--smoothing 1 gives a finite figure"
         )
         sections.append([f"Q lacks {lacked}. {remedy}."])
-    return "\n\n  ".join("\n  ".join(lines) for lines in sections)
+    return indented(*sections)
 
 
 def _finite(bits: float | None) -> float | None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from entcoder.codes.ensemble import Ensemble
 from entcoder.codes.notation import Notation
-from entcoder.display.symbols import symbol_field, symbol_label
+from entcoder.display.symbols import symbol_label
 from entcoder.display.text import counted, printable
 
 _SHORT = 10**9  # a fraction with a larger denominator is harder to read than its decimals
@@ -42,11 +42,6 @@ def group(numbers: Sequence[int], source: Ensemble) -> str:
     return listed if len(numbers) == 1 else f"{{{listed}}}"
 
 
-def field(symbol: Any) -> Any:
-    """A symbol or a block as JSON holds it."""
-    return list(map(symbol_field, symbol)) if isinstance(symbol, tuple) else symbol_field(symbol)
-
-
 def digit_word(radix: int) -> str:
     return "bit" if radix == 2 else "digit"
 
@@ -56,12 +51,12 @@ def code_title(kind: str, radix: int) -> str:
 
 
 def ratio(numerator: int, denominator: int) -> str:
-    """Not reduced. Unlike `str`, a Decimal prints an integer of any size."""
+    """A fraction, not reduced. Unlike `str`, a Decimal prints an integer of any size."""
     return f"{Decimal(numerator)}" + f"/{Decimal(denominator)}" * (denominator > 1)
 
 
 def fraction(value: Fraction | float) -> str:
-    """Exact if that is short."""
+    """The exact fraction if that is short, and otherwise decimals."""
     exact = Fraction(value)
     if exact.denominator < _SHORT:
         return str(exact)
@@ -71,7 +66,7 @@ def fraction(value: Fraction | float) -> str:
 
 
 def rate(value: Fraction) -> float:
-    """To four places, with a half rounded up as by hand: 0.49255 as a float is just below it."""
+    """Rounded to four places, with a half going up. As a float, 0.49255 would go down."""
     return math.floor(value * 10_000 + Fraction(1, 2)) / 10_000
 
 

@@ -8,13 +8,13 @@ from typing import Any
 from entcoder.codes.ensemble import ideal_length
 from entcoder.codes.intervals import ArithmeticCode, Interval
 from entcoder.display import exact
-from entcoder.display.codes import KEYS, source_fields
+from entcoder.display.code_fields import KEYS, source_fields
 from entcoder.display.messages import Outcome
 from entcoder.display.page import Grid, Page, Section
 from entcoder.display.text import counted, printable
 
 _MOST_SHOWN = 256
-_SHORT = 10**6  # as a denominator
+_SHORT = 10**6  # a fraction with a larger denominator is shown in decimals
 _EXACT_PLACES = 12
 
 
@@ -102,23 +102,25 @@ def decoding(code: ArithmeticCode, numbers: Sequence[int], *, has_length: bool) 
 
 
 def ends(interval: Interval, code: ArithmeticCode) -> list[str]:
-    """Exact while that is short, and then with enough decimals to tell the two apart."""
-    low, width, scale = interval
-    if not _is_decimal(code) and (short := _reduced(interval)).scale < _SHORT:
-        return [_ratio(end, short.scale) for end in (short.low, short.low + short.width)]
+    """Its two ends, as fractions or else with enough decimals to tell them apart."""
+    low, width, scale = _reduced(interval)
+    if _suits_fractions(code, scale):
+        return [_ratio(end, scale) for end in (low, low + width)]
     places = max(_EXACT_PLACES, int(ideal_length(width, scale, 10)) + 4)
     return [_decimals(end, scale, places) for end in (low, low + width)]
 
 
 def _width(interval: Interval, code: ArithmeticCode) -> str:
-    if not _is_decimal(code) and (short := _reduced(interval)).scale < _SHORT:
-        return _ratio(short.width, short.scale)
-    return exact.decimal(Fraction(interval.width, interval.scale), 6)
+    _, width, scale = _reduced(interval)
+    if _suits_fractions(code, scale):
+        return _ratio(width, scale)
+    return exact.decimal(Fraction(width, scale), 6)
 
 
-def _is_decimal(code: ArithmeticCode) -> bool:
-    """Tenths and hundredths are worked in decimals, but halves and thirds in fractions."""
-    return code.source.total % 5 == 0 and 10**_EXACT_PLACES % code.source.total == 0
+def _suits_fractions(code: ArithmeticCode, denominator: int) -> bool:
+    """Books work tenths and hundredths in decimals, but halves and thirds in fractions."""
+    is_decimal = code.source.total % 5 == 0 and 10**_EXACT_PLACES % code.source.total == 0
+    return not is_decimal and denominator < _SHORT
 
 
 def _described(interval: Interval, code: ArithmeticCode) -> list[str]:
@@ -141,11 +143,8 @@ def _reduced(interval: Interval) -> Interval:
 
 
 def _ratio(numerator: int, denominator: int) -> str:
-    return (
-        str(numerator // denominator)
-        if numerator % denominator == 0
-        else f"{numerator}/{denominator}"
-    )
+    whole, rest = divmod(numerator, denominator)
+    return f"{numerator}/{denominator}" if rest else str(whole)
 
 
 def _decimals(numerator: int, denominator: int, places: int) -> str:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from entcoder.codes.code import Code
 from entcoder.display import exact
-from entcoder.display.codes import written
+from entcoder.display.code_fields import written
 from entcoder.display.page import Section
 from entcoder.display.text import WIDTH, columns, counted, printable
 

@@ -32,7 +32,7 @@ class Page:
     def _repr_html_(self) -> str:
         title = "<br>".join(map(_escaped, self.title))
         sections = "".join(map(_markup, self.sections))
-        # Those classes keep MathJax from typesetting users' text.
+        # These classes keep MathJax from typesetting users' text.
         return (
             '<div class="tex2jax_ignore mathjax_ignore">'
             f"<p><strong>{title}</strong></p>{sections}</div>"

@@ -17,7 +17,7 @@ from entcoder.display.trees import branches, leaf_codeword, leaf_label, tree_of
 
 MOST_SYMBOLS = 1024
 _MOST_WEIGHTS_LISTED = 8
-_SPARE_DIGITS = 3  # of an expansion, to show where the codeword cuts it off
+_SPARE_DIGITS = 3  # shown beyond a codeword, so that one can see where it was cut off
 
 
 def working(code: Code) -> Page:
@@ -118,14 +118,11 @@ def _sums(code: Code, source: Ensemble) -> list[Section]:
         point, word = before + Fraction(weight, 2) * is_elias, code.book.codeword(number)
         length = len(word) + _SPARE_DIGITS
         digits, rest = divmod(point * radix**length, source.total)
-        expansion = spell(digits, length, radix)
+        expansion, sums = spell(digits, length, radix), [weight, before, *[point] * is_elias]
         rows.append(
             [
                 exact.label(code.symbols[number], code.notation),
-                *(
-                    exact.probability(each, source)
-                    for each in [weight, before, point][: 2 + is_elias]
-                ),
+                *(exact.probability(each, source) for each in sums),
                 f"0.{expansion}…" if rest else f"0.{expansion.rstrip('0') or 0}",
                 f"{ideal_length(weight, source.total, radix):.2f}",
                 str(len(word)),

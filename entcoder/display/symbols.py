@@ -1,4 +1,4 @@
-"""A symbol as people read it, and as JSON holds it."""
+"""A symbol as people read it."""
 
 from typing import Any
 
@@ -20,13 +20,9 @@ def symbol_label(symbol: Any, kind: str) -> str:
     if isinstance(symbol, str):
         cut = symbol[:_LONGEST_LABEL]
         return f"'{printable(cut)}{'' if cut == symbol else '…'}'"
-    if isinstance(symbol, bytes) and kind not in KINDS and (label := _float_label(symbol, kind)):
-        return label
-    return str(symbol_field(symbol))
-
-
-def symbol_field(symbol: Any) -> Any:
-    return symbol.hex(" ") if isinstance(symbol, bytes) else symbol
+    if isinstance(symbol, bytes):
+        return (kind not in KINDS and _float_label(symbol, kind)) or symbol.hex(" ")
+    return str(symbol)
 
 
 def _float_label(spelling: bytes, dtype: str) -> str | None:

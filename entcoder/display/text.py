@@ -1,7 +1,7 @@
 """Users' text made safe for a terminal, and the plain layouts that every command shares."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 WIDTH = 78  # of a line that is then indented by two
@@ -19,10 +19,18 @@ def _escaped(character: str) -> str:
     return character if character.isprintable() else character.encode("unicode_escape").decode()
 
 
-def json_line(fields: Mapping[str, Any]) -> str:
+def json_line(value: Any, **encoded: str) -> str:
+    """`encoded` has more fields for an object, as JSON text. Bytes are written in hexadecimal."""
     import json  # which a command that reports in text need not load
 
-    return json.dumps(fields, allow_nan=False)
+    line = json.dumps(value, allow_nan=False, default=lambda symbol: bytes.hex(symbol, " "))
+    more = [part for key, text in encoded.items() for part in (f', "{key}": ', text)]
+    return "".join([line[:-1], *more, line[-1]])
+
+
+def indented(*paragraphs: Sequence[str]) -> str:
+    """Paragraphs of lines, with every line but the first indented."""
+    return "\n\n  ".join("\n  ".join(lines) for lines in paragraphs)
 
 
 def counted(count: int, noun: str) -> str:
@@ -56,8 +64,9 @@ def _padded(cell: str, width: int, alignment: str) -> str:
 
 
 def _width(cell: str) -> int:
-    """Korean and Chinese characters take two cells of a terminal."""
-    return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in cell)
+    """In a terminal, a Korean or Chinese character takes two cells, and an accent none."""
+    spacing = (character for character in cell if unicodedata.category(character) != "Mn")
+    return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in spacing)
 
 
 def chain_rows(chains: Sequence[str]) -> list[tuple[str, str]]:

@@ -1,6 +1,6 @@
 import pytest
 
-from entcoder.display.plots import figure
+from entcoder.display.plots.canvas import figure
 
 
 def test_a_failed_drawing_leaves_the_old_picture(tmp_path):

@@ -1,24 +1,28 @@
 """An analysis as four panels: along the file, by context, by lag, and by symbol."""
 
 import textwrap
-from typing import TYPE_CHECKING
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from entcoder.display.analysis import held_out_orders
-from entcoder.display.plots import BLUE, GREY, ORANGE, Destination, figure, require_symbols
-from entcoder.display.plots.labels import add_title, drawable
+from entcoder.display.plots.canvas import (
+    BLUE,
+    GREY,
+    ORANGE,
+    add_title,
+    drawable,
+    figure,
+    require_symbols,
+)
 from entcoder.display.symbols import symbol_label
-from entcoder.results import Analysis
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+from entcoder.results import Analysis, Destination
 
 _UNITS = ("bytes", "kB", "MB", "GB", "TB")
 
 
-def draw(analysis: Analysis, name: str, path: Destination) -> "Figure":
+def draw(analysis: Analysis, name: str, path: Destination) -> Figure:
     require_symbols(analysis.symbols)
     with figure(path, 9, 6.2) as drawing:
         add_title(drawing, name)
@@ -31,7 +35,7 @@ def draw(analysis: Analysis, name: str, path: Destination) -> "Figure":
     return drawing
 
 
-def _along_the_file(axes: "Axes", analysis: Analysis) -> None:
+def _along_the_file(axes: Axes, analysis: Analysis) -> None:
     power = min((len(str(analysis.input_bytes)) - 1) // 3, len(_UNITS) - 1)
     size, profile = analysis.input_bytes / 1000**power, analysis.entropy_profile
     edges = np.linspace(0, size, len(profile) + 1)
@@ -42,7 +46,7 @@ def _along_the_file(axes: "Axes", analysis: Analysis) -> None:
     axes.set_title(f"Entropy along the file{_note(analysis, 'entropy_profile')}")
 
 
-def _by_context(axes: "Axes", analysis: Analysis) -> None:
+def _by_context(axes: Axes, analysis: Analysis) -> None:
     bits = [analysis.held_out_entropy or 0.0, *(bits for _, bits in held_out_orders(analysis))]
     bars = axes.bar([str(order) for order in range(len(bits))], bits, 0.6, color=BLUE)
     axes.bar_label(bars, fmt="%.2f", padding=2)
@@ -51,7 +55,7 @@ def _by_context(axes: "Axes", analysis: Analysis) -> None:
     axes.set_title("Entropy by context")
 
 
-def _by_lag(axes: "Axes", analysis: Analysis) -> None:
+def _by_lag(axes: Axes, analysis: Analysis) -> None:
     bits, width = analysis.lag_information, analysis.width
     lags = range(1, len(bits) + 1)
     bars = axes.bar(lags, bits, color=BLUE)
@@ -64,7 +68,7 @@ def _by_lag(axes: "Axes", analysis: Analysis) -> None:
     axes.set_title(f"Mutual information by lag{_note(analysis, 'lag_information')}")
 
 
-def _by_symbol(axes: "Axes", analysis: Analysis) -> None:
+def _by_symbol(axes: Axes, analysis: Analysis) -> None:
     kind = analysis.symbol_kind
     labels = [drawable(symbol_label(symbol, kind), 20) for symbol, _ in analysis.commonest]
     shares = [100 * count / analysis.symbols for _, count in analysis.commonest]

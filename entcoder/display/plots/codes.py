@@ -2,30 +2,27 @@
 
 import math
 from pathlib import PurePath
-from typing import TYPE_CHECKING
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from entcoder.codes.code import Code
 from entcoder.codes.ensemble import Ensemble
 from entcoder.codes.trees import Node
 from entcoder.display.codes import headline, listed, summary, title_of
 from entcoder.display.exact import digit_word
-from entcoder.display.plots import BLUE, GREY, ORANGE, RED, Destination, figure, require_symbols
-from entcoder.display.plots.labels import drawable
+from entcoder.display.plots.canvas import BLUE, GREY, ORANGE, RED, drawable, figure, require_symbols
 from entcoder.display.text import counted
 from entcoder.display.trees import leaf_codeword, leaf_label, tree_of
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+from entcoder.results import Destination
 
 _TREE_SYMBOLS = 24
 _FEW_LEAVES = 16  # with no more, there is room for digits, codewords and unused branches
 _TREE_TITLES = {"huffman": "The canonical tree", "merged": "The tree that the merges build"}
 
 
-def draw(code: Code, name: str, path: Destination) -> "Figure":
+def draw(code: Code, name: str, path: Destination) -> Figure:
     require_symbols(len(code))
     if not code.exists:
         raise ValueError("no prefix code has these lengths, so there is no tree to plot")
@@ -51,8 +48,8 @@ def draw(code: Code, name: str, path: Destination) -> "Figure":
     return drawing
 
 
-def _lengths(axes: "Axes", code: Code, source: Ensemble) -> None:
-    # Neighbours in rank that would be drawn at one spot are one dot.
+def _lengths(axes: Axes, code: Code, source: Ensemble) -> None:
+    # Symbols that would be drawn at the same spot share one dot.
     order = source.order[: np.count_nonzero(source.shares)]
     shares, lengths = source.shares[order], code.book.lengths[order]
     ideal = -np.log2(shares) / math.log2(code.radix)
@@ -86,7 +83,7 @@ def _without_unused(node: Node) -> Node:
     return node._replace(children=tuple(map(_without_unused, used)))
 
 
-def _tree(axes: "Axes", code: Code, root: Node) -> None:
+def _tree(axes: Axes, code: Code, root: Node) -> None:
     leaves: list[Node] = []
     is_roomy = _leaf_count(root) <= _FEW_LEAVES
 
@@ -131,7 +128,7 @@ def _tree(axes: "Axes", code: Code, root: Node) -> None:
 
 
 def _note(
-    axes: "Axes",
+    axes: Axes,
     text: str,
     spot: tuple[float, float],
     offset: tuple[int, int],

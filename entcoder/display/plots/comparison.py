@@ -1,16 +1,23 @@
 """Each method's size against the entropy bounds, with its speeds alongside."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from matplotlib.axes import Axes
 
 from entcoder.comparison import PEERS, Trial
 from entcoder.display.comparison import bounds, measured, method_label
-from entcoder.display.plots import BLUE, GREEN, GREY, ORANGE, RED, figure, require_symbols
-from entcoder.display.plots.labels import add_title
+from entcoder.display.plots.canvas import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    RED,
+    add_title,
+    figure,
+    require_symbols,
+)
 from entcoder.results import Analysis
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _BOUND_STYLES = (RED, "-"), (ORANGE, "--"), (GREEN, ":")
 _OUR_BLUE, _PEER_GREY = (BLUE, 0.5), (GREY, 0.3)  # pale, so that the bounds show across them
@@ -28,7 +35,7 @@ def draw(trials: Sequence[Trial], analysis: Analysis, name: str, path: str) -> N
         drawing.legend(loc="outside lower center", ncols=5)
 
 
-def _sizes(axes: "Axes", rows: list[dict[str, Any]], analysis: Analysis) -> None:
+def _sizes(axes: Axes, rows: list[dict[str, Any]], analysis: Analysis) -> None:
     names = [method_label(row["method"]) for row in rows]
     colours = [_PEER_GREY if name in PEERS else _OUR_BLUE for name in names]
     bars = axes.barh(names, [row["bits_per_symbol"] for row in rows], 0.62, color=colours)
@@ -41,7 +48,7 @@ def _sizes(axes: "Axes", rows: list[dict[str, Any]], analysis: Analysis) -> None
     axes.set(xlabel=f"bits per {analysis.symbol_kind}", title="Size against the entropy bounds")
 
 
-def _speeds(axes: "Axes", rows: list[dict[str, Any]]) -> None:
+def _speeds(axes: Axes, rows: list[dict[str, Any]]) -> None:
     names = [method_label(row["method"]) for row in rows]
     for way, fill in ("compress", GREY), ("decompress", "white"):
         speeds = [row[f"{way}_mb_per_second"] for row in rows]

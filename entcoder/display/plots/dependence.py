@@ -3,19 +3,15 @@
 from collections.abc import Sequence
 from itertools import combinations_with_replacement
 from pathlib import PurePath
-from typing import TYPE_CHECKING
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from entcoder.display.dependence import rows_used
-from entcoder.display.plots import BLUE, GREY, figure
-from entcoder.display.plots.labels import drawable
+from entcoder.display.plots.canvas import BLUE, GREY, drawable, figure
 from entcoder.tables.columns import Dataset
 from entcoder.tables.ranking import Dependence
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 _MOST_COLUMNS = 25
 _CELL_INCHES = 0.46
@@ -43,7 +39,7 @@ def draw(table: Dataset, ranked: Sequence[Dependence], name: str, path: str, *, 
             _heat_map(axes, ranked, names, scale)
 
 
-def _titled(drawing: "Figure", title: str, subtitle: str) -> "Axes":
+def _titled(drawing: Figure, title: str, subtitle: str) -> Axes:
     axes = drawing.add_subplot()
     heading = axes.set_title(subtitle, color=GREY, fontsize=8)
     axes.annotate(
@@ -52,7 +48,7 @@ def _titled(drawing: "Figure", title: str, subtitle: str) -> "Axes":
     return axes
 
 
-def _bars(axes: "Axes", pairs: Sequence[Dependence], scale: str) -> None:
+def _bars(axes: Axes, pairs: Sequence[Dependence], scale: str) -> None:
     bars = axes.barh(range(len(pairs)), [pair.nmi for pair in pairs], 0.7, color=BLUE)
     axes.bar_label(bars, [_figure(pair.nmi) for pair in pairs], padding=3, fontsize=8)
     axes.set_yticks(range(len(pairs)), [drawable(pair.x) for pair in pairs])
@@ -60,8 +56,8 @@ def _bars(axes: "Axes", pairs: Sequence[Dependence], scale: str) -> None:
     axes.tick_params(axis="y", length=0)
 
 
-def _heat_map(axes: "Axes", pairs: Sequence[Dependence], names: list[str], scale: str) -> None:
-    """The triangle below the diagonal."""
+def _heat_map(axes: Axes, pairs: Sequence[Dependence], names: list[str], scale: str) -> None:
+    """The matrix is symmetric, so only the triangle below its diagonal is drawn."""
     nmi = {frozenset((pair.x, pair.y)): pair.nmi for pair in pairs}
     across, down, size = names[:-1], names[1:], len(names) - 1
     grid = np.full((size, size), np.nan)

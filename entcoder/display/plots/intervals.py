@@ -2,24 +2,22 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from entcoder.codes.intervals import ArithmeticCode
 from entcoder.display import exact
 from entcoder.display.intervals import ends
-from entcoder.display.plots import BLUE, GREY, Destination, figure
-from entcoder.display.plots.labels import drawable
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+from entcoder.display.plots.canvas import BLUE, GREY, drawable, figure
+from entcoder.results import Destination
 
 _MOST_STEPS = 8
 _BAR = 0.36
 _THINNEST_NAMED = 0.035
 
 
-def draw(code: ArithmeticCode, numbers: Sequence[int], path: Destination) -> "Figure":
+def draw(code: ArithmeticCode, numbers: Sequence[int], path: Destination) -> Figure:
     source, shown = code.source, numbers[:_MOST_STEPS]
     message = source.notation.write([source.symbols[number] for number in numbers])
     digits = code.narrowing(numbers)[-1].codeword(code.radix)
@@ -40,7 +38,7 @@ def draw(code: ArithmeticCode, numbers: Sequence[int], path: Destination) -> "Fi
     return drawing
 
 
-def _shares(axes: "Axes", code: ArithmeticCode, step: int, chosen: int) -> None:
+def _shares(axes: Axes, code: ArithmeticCode, step: int, chosen: int) -> None:
     """One interval, cut into the symbols' shares. The chosen one fans out to the next."""
     source = code.source
     axes.bar(step, 1, _BAR, align="edge", color="white", edgecolor=GREY, lw=0.6)

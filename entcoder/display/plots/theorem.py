@@ -1,16 +1,13 @@
 """Mean lengths closing in on the entropy as blocks grow."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
+from matplotlib.figure import Figure
 
 from entcoder.codes.constructions import CONSTRUCTIONS
 from entcoder.codes.theorem import CodeComparison
 from entcoder.display import exact
-from entcoder.display.plots import BLUE, GREEN, GREY, ORANGE, RED, Destination, figure
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from entcoder.display.plots.canvas import BLUE, GREEN, GREY, ORANGE, RED, figure
+from entcoder.results import Destination
 
 # Fano's open squares leave Huffman's dots in view where the two agree.
 _STYLES = {
@@ -22,7 +19,7 @@ _STYLES = {
 _MOST_IN_TITLE = 6
 
 
-def draw(found: CodeComparison, path: Destination) -> "Figure":
+def draw(found: CodeComparison, path: Destination) -> Figure:
     entropy, blocks, source = found.lower_bound, found.blocks, found.source
     with figure(path, 8, 4.8) as drawing:
         axes = drawing.subplots()
@@ -42,9 +39,8 @@ def draw(found: CodeComparison, path: Destination) -> "Figure":
         axes.tick_params(labelsize=11)
         what = f"{len(source):,} symbols"
         if len(source) <= _MOST_IN_TITLE:
-            what = (
-                f"p = ({', '.join(exact.probability(w, source) for w in source.weights.tolist())})"
-            )
+            shares = (exact.probability(weight, source) for weight in source.weights.tolist())
+            what = f"p = ({', '.join(shares)})"
         axes.set_title(f"Longer blocks close in on the entropy\n{what}", size=13)
         axes.legend(loc="upper right", fontsize=11, ncols=2)
     return drawing
