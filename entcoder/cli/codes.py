@@ -197,8 +197,9 @@ def _show_code(code: Code, path: str, request: Request) -> None:
     if request.as_json:
         most = most or (len(code) if request.block == 1 else _MOST_BLOCKS_IN_JSON)
         shown = codes.listed(code, most)
-        rows = code_fields.rows(code, shown)
-        _print_fields(path, code_fields.fields(code, shown), working, outcome, codes=rows)
+        line = _json(path, code_fields.fields(code, shown), working, outcome)
+        for piece in code_fields.with_rows(line, code, shown):
+            click.echo(piece, nl=False)
     else:
         page = codes.page(code, name_of(path), most, as_tree=request.tree, working=working)
         click.echo(Page(page.title, *page.sections, *outcome.sections))
@@ -219,7 +220,7 @@ def _show_intervals(code: ArithmeticCode, path: str, request: Request) -> None:
         outcome = intervals.decoding(code, numbers, has_length=request.message_length is not None)
     working = intervals.steps(code, numbers) if request.steps else []
     if request.as_json:
-        _print_fields(path, intervals.fields(code), working, outcome)
+        click.echo(_json(path, intervals.fields(code), working, outcome))
     else:
         page = intervals.page(code, name_of(path), len(code.source) if request.all else request.top)
         click.echo(Page(page.title, *page.sections, *working, *outcome.sections))
@@ -229,8 +230,6 @@ def _show_intervals(code: ArithmeticCode, path: str, request: Request) -> None:
         draw(code, numbers, request.plot)
 
 
-def _print_fields(
-    path: str, fields: dict[str, Any], working: list[Section], outcome: Outcome, **encoded: str
-) -> None:
+def _json(path: str, fields: dict[str, Any], working: list[Section], outcome: Outcome) -> str:
     shown = {"steps": steps.step_fields(working)} if working else {}
-    click.echo(json_line({"file": path, **fields, **shown, **outcome.fields}, **encoded))
+    return json_line({"file": path, **fields, **shown, **outcome.fields})

@@ -1,6 +1,6 @@
 """A code as JSON fields."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import repeat
@@ -8,11 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from entcoder.aliases import Integers
 from entcoder.codes.code import Code
 from entcoder.codes.ensemble import Ensemble, ideal_length
 from entcoder.display import exact
 from entcoder.display.text import json_line
 
+_ROWS_A_PIECE = 4096
 #: Every `codes --json` has these keys, with null for those that do not apply.
 KEYS = (
     "entropy",
@@ -72,12 +74,12 @@ def fields(code: Code, shown: Sequence[int]) -> dict[str, Any]:
     }
 
 
-def rows(code: Code, shown: Sequence[int]) -> str:
-    """The list `codes`, as JSON text.
+def with_rows(line: str, code: Code, shown: Sequence[int]) -> Iterator[str]:
+    """A line of JSON, in pieces, with the list `codes` added to its object.
 
     A million blocks have far fewer distinct symbols and weights, so each of those is encoded once.
     """
-    source, numbers, encode = code.source, np.array(shown, np.int64), cache(json_line)
+    source, exists, encode = code.source, code.exists, cache(json_line)
 
     @cache
     def figures(weight: int | None) -> str:
@@ -87,18 +89,23 @@ def rows(code: Code, shown: Sequence[int]) -> str:
         ideal = ideal_length(weight, source.total, code.radix) if weight else "null"
         return f'"count": {count}, "probability": {weight / source.total}, "ideal_length": {ideal}'
 
-    symbols = (
-        f"[{', '.join(map(encode, symbol))}]" if isinstance(symbol, tuple) else encode(symbol)
-        for symbol in map(code.symbols.__getitem__, shown)
-    )
-    weights = source.weights[numbers].tolist() if source else repeat(None)
-    lengths = code.book.lengths[numbers].tolist()
-    words = map('"{}"'.format, code.book.codewords(numbers)) if code.exists else repeat("null")
-    listed = (
-        f'{{"symbol": {symbol}, {figures(weight)}, "length": {length}, "codeword": {word}}}'
-        for symbol, weight, length, word in zip(symbols, weights, lengths, words, strict=False)
-    )
-    return f"[{', '.join(listed)}]"
+    def rows(numbers: Integers) -> list[str]:
+        names = [
+            f"[{', '.join(map(encode, symbol))}]" if type(symbol) is tuple else encode(symbol)
+            for symbol in map(code.symbols.__getitem__, numbers.tolist())
+        ]
+        weights = source.weights[numbers].tolist() if source else repeat(None)
+        lengths = code.book.lengths[numbers].tolist()
+        words = [f'"{word}"' for word in code.book.codewords(numbers)] if exists else repeat("null")
+        return [
+            f'{{"symbol": {name}, {figures(weight)}, "length": {length}, "codeword": {word}}}'
+            for name, weight, length, word in zip(names, weights, lengths, words, strict=False)
+        ]
+
+    yield f'{line[:-1]}, "codes": ['
+    for start in range(0, len(shown), _ROWS_A_PIECE):
+        yield ", " * (start > 0) + ", ".join(rows(np.array(shown[start : start + _ROWS_A_PIECE])))
+    yield "]}\n"
 
 
 def _has_counts(source: Ensemble) -> bool:

@@ -19,13 +19,11 @@ def _escaped(character: str) -> str:
     return character if character.isprintable() else character.encode("unicode_escape").decode()
 
 
-def json_line(value: Any, **encoded: str) -> str:
-    """`encoded` has more fields for an object, as JSON text. Bytes are written in hexadecimal."""
+def json_line(value: Any) -> str:
+    """A symbol that is `bytes` is written in hexadecimal."""
     import json  # which a command that reports in text need not load
 
-    line = json.dumps(value, allow_nan=False, default=lambda symbol: bytes.hex(symbol, " "))
-    more = [part for key, text in encoded.items() for part in (f', "{key}": ', text)]
-    return "".join([line[:-1], *more, line[-1]])
+    return json.dumps(value, allow_nan=False, default=lambda symbol: bytes.hex(symbol, " "))
 
 
 def indented(*paragraphs: Sequence[str]) -> str:
