@@ -41,7 +41,7 @@ def analyze_stream(pieces: Iterable[memoryview], kind: Kind) -> Analysis:
 def conclude(
     kind: Kind, census: Census, byte_sample: StreamSample, symbol_sample: StreamSample
 ) -> Analysis:
-    """`symbol_sample` is not used if the symbols are bytes."""
+    """The analysis, from a stream's counts and samples. Bytes need no `symbol_sample`."""
     # Whether a file compresses is a fact about its bytes, however the caller reads them.
     counts, sample = census.bytes.counts(), byte_sample
     orders, huffman_bits = orders_of(counts, sample.rows), _huffman_bits(counts.singles)

@@ -39,7 +39,7 @@ class Divergence:
 
 
 def divergence(p: Mapping[Any, Any], q: Mapping[Any, Any], smoothing: float = 0) -> Divergence:
-    """P and Q are weights. `smoothing` is added to Q's weight of each symbol that is in either."""
+    """P and Q hold weights. `smoothing` is added to Q's weight of each symbol that is in either."""
     p_counts, q_counts = ({s: weight for s, weight in each.items() if weight} for each in (p, q))
     if not p_counts:
         return Divergence()

@@ -9,8 +9,9 @@ import numpy as np
 
 from entcoder.aliases import Array, Reals
 
-# The blends to try: in each, the simpler model counts as this many observations.
-_STRENGTHS = 4.0 ** np.arange(-3, 10)
+# The blends to try. In each, the simpler model counts as this many observations, and in the first
+# that is so many that it decides alone.
+_STRENGTHS = 4.0 ** np.array([250, *range(-3, 10)])
 
 
 def predict(counts: Array, totals: Array | int, simpler: Reals | float, weights: Array) -> Reals:
@@ -19,17 +20,16 @@ def predict(counts: Array, totals: Array | int, simpler: Reals | float, weights:
     `weights` says how often each case is to be predicted. Each row gets a blend of its own.
     """
     others, all_others = np.maximum(counts - 1.0, 0), totals - 1.0
-    best = np.full(counts.shape, simpler)
-    least = bits(best, weights)
-    for strength in _STRENGTHS:
-        blend = (others + strength * simpler) / (all_others + strength)
-        cost = bits(blend, weights)
-        np.copyto(best, blend, where=(cost < least)[..., np.newaxis])
-        least = np.minimum(cost, least)
-    return best
+
+    def blend(strength: Array | float) -> Reals:
+        return np.asarray((others + strength * simpler) / (all_others + strength))
+
+    weights = weights.astype(float)
+    likelihoods = [np.vecdot(weights, np.log2(blend(each))) for each in _STRENGTHS.tolist()]
+    return blend(_STRENGTHS[np.argmax(likelihoods, axis=0), np.newaxis])
 
 
 def bits(probabilities: Reals, weights: Array) -> Array:
     """The mean code length in each row."""
-    lengths: Array = (weights * -np.log2(probabilities)).sum(axis=-1) / weights.sum(axis=-1)
+    lengths: Array = (0.0 - np.vecdot(weights, np.log2(probabilities))) / weights.sum(axis=-1)
     return lengths

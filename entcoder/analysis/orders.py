@@ -26,8 +26,8 @@ def orders_of(counts: PairCounts, rows: Symbols) -> Orders:
     found, size = Orders([], []), int(counts.singles.sum())
     if size > 0:
         found.counted.append(total_information(counts.singles) / size)
-        # Held out, a symbol that occurs once is unseen, and costs the bits of its spelling. Those
-        # beyond `_RAREST_BITS` are left out of its probability and added to the result.
+        # A symbol that occurs once cannot be predicted from the others, so it must be spelled out.
+        # Its probability allows for `_RAREST_BITS` of that at most; the rest are added afterwards.
         spelling = min(counts.spelling_bits, _RAREST_BITS)
         alone = held_out.predict(counts.singles, size, 2.0**-spelling, counts.singles)
         unspelled = (counts.spelling_bits - spelling) * np.count_nonzero(counts.singles == 1) / size

@@ -11,8 +11,8 @@ from entcoder.symbols import Kind
 from entcoder.symbols.lexicon import Ids
 from entcoder.symbols.spelled import Spelled, SpelledTally, TooManySymbolsError
 
-_COUNTER_LIMIT = (1 << 32) - 1  # narrow counters keep the table in the CPU's cache
-MOST_PAIRS = 1 << 24  # about 1.5 GB while they are measured
+_COUNTER_LIMIT = (1 << 32) - 1
+MOST_PAIRS = 1 << 24  # so many take about 1.5 GB to analyze
 
 
 class PairCounts(NamedTuple):
@@ -27,7 +27,7 @@ class PairCounts(NamedTuple):
 
 
 class BytePairs:
-    """Counts go into 32-bit counters, which are emptied into wider ones before they overflow."""
+    """Counts in 32 bits, to stay in the cache, and moves those to 64 before they can overflow."""
 
     def __init__(self) -> None:
         self._recent = np.zeros(1 << 16, np.uint32)
@@ -56,11 +56,12 @@ class BytePairs:
         return number
 
     def counts(self) -> PairCounts:
-        table = (self._earlier + self._recent.astype(np.int64)).reshape(256, 256)
-        singles = table.sum(axis=1)
-        singles[list(self._last)] += 1
-        first, second = np.nonzero(table)
-        return PairCounts(singles, first, second, table[first, second], 8)
+        table = self._earlier + self._recent
+        keys = np.flatnonzero(table > 0)
+        pairs, first = table[keys].astype(np.int64), keys >> 8
+        singles = np.bincount(first, pairs, 256).astype(np.int64)
+        singles[list(self._last)] += 1  # the last byte starts no pair
+        return PairCounts(singles, first, keys & 255, pairs, 8)
 
 
 class SymbolPairs:

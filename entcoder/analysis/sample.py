@@ -60,9 +60,8 @@ class Sampler:
     def sample(self) -> StreamSample:
         if self._doublings:
             return StreamSample(np.stack(self._windows), self.size)
-        return StreamSample(
-            np.concatenate([*self._windows, self._unfinished])[np.newaxis], self.size
-        )
+        whole = np.concatenate([*self._windows, self._unfinished])
+        return StreamSample(whole[np.newaxis], self.size)
 
     def _next_start(self) -> int:
         stretch = len(self._windows)
@@ -83,5 +82,5 @@ def _window_start(stretch: int, doublings: int) -> int:
 
 
 def _kept_half(stretch: int, doubling: int) -> int:
-    """The half whose window a joined stretch keeps. Always the first would miss periodic parts."""
+    """Which half's window a joined stretch keeps. A fixed choice could miss parts that recur."""
     return 2 * stretch + (xxhash.xxh3_64_intdigest(b"%d" % stretch, doubling) & 1)

@@ -13,7 +13,7 @@ from entcoder.symbols.neighbours import information_from, lag_information
 _LAGS = 64
 _LAG_WINDOWS, _LAG_WINDOW_BYTES = 32, 1 << 13
 _NUMBER_WIDTHS = (2, 4, 8)
-_CLEAR_BITS = 0.1  # a weaker sign of a width is common in data that has none
+_CLEAR_BITS = 0.1  # data that has no width often shows a weaker sign of one than this
 _LEAST_FOR_WIDTH = 1024
 _MOST_PARTS, _LEAST_PART_BYTES = 128, 512
 _CONTROLS = [*range(9), *range(14, 27), *range(28, 32)]  # control characters that text lacks

@@ -9,7 +9,7 @@ _WORTHWHILE = 0.95  # a size must fall to this share of another to count as smal
 _WORTH_A_SLOWER_METHOD = 0.9
 _MUCH_REPEATED = 0.6
 _OVERHEAD_BYTES = 64  # framing and a small table
-_LEAST_FOR_CONTEXT = 1 << 14  # bytes; in fewer, its tables can cost all that it saves
+_LEAST_FOR_CONTEXT = 1 << 14  # in fewer bytes, the tables of `context` can cost all that it saves
 _NO_GAIN = 0.99
 _OR_LEVELS = ", -3 for speed, or --best for the smallest file"
 

@@ -1,8 +1,9 @@
 """The analyzer's search for long repeats."""
 
-from entcoder.compiler.decorators import entry, inline
+from entcoder.compiler.decorators import entry
 from entcoder.compiler.integers import bit_length, shift_right
-from entcoder.compiler.spans import Span, View, f64, i64, recast, u8, u32
+from entcoder.compiler.spans import Span, View, f64, u8, u32
+from entcoder.kernels.bit_fields import word_at
 
 _WORD = 8
 _LONG_BITS = 256  # chance makes no repeat this long, and common words make few
@@ -10,7 +11,7 @@ _LONG_BITS = 256  # chance makes no repeat this long, and common words make few
 
 @entry
 def repeat_saving(data: View[u8], costs: View[f64], latest: Span[u32]) -> float:
-    """The bits in long stretches that copy earlier ones, where each byte value has a cost.
+    """What the long repeats in the data cost, if each byte value costs so many bits.
 
     `latest` is a zeroed hash table of places, whose size is a power of two.
     """
@@ -19,12 +20,12 @@ def repeat_saving(data: View[u8], costs: View[f64], latest: Span[u32]) -> float:
     sparsity = (1 << bit_length(len(data) // len(latest))) - 1
     saved, place = 0.0, 1
     while place + _WORD <= len(data):
-        word = _word_at(data, place)
+        word = word_at(data, place)
         slot = shift_right(word * 0x2545F4914F6CDD1D, unused_bits)
         earlier = latest[slot]
         if not place & sparsity:
             latest[slot] = place
-        if _word_at(data, earlier) != word:
+        if word_at(data, earlier) != word:
             place += 1
             continue
         bits = 0.0
@@ -34,8 +35,3 @@ def repeat_saving(data: View[u8], costs: View[f64], latest: Span[u32]) -> float:
         if bits >= _LONG_BITS:
             saved += bits
     return saved
-
-
-@inline
-def _word_at(data: View[u8], place: int) -> int:
-    return recast(data[place:], i64)[0]

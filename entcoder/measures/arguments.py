@@ -55,7 +55,7 @@ def check_sum_is_one(total: Any, maker: type) -> None:
 
 
 def as_array(values: Any, name: str) -> Array:
-    """A flat array that is not empty. Python objects stay as they are, so 1 never becomes "1"."""
+    """The values as a flat array, which may not be empty. 1 beside "a" does not become "1"."""
     if isinstance(values, Mapping):
         raise TypeError(f"{name} must be a sequence, not a mapping")
     if hasattr(values, "columns"):
@@ -77,7 +77,7 @@ def as_array(values: Any, name: str) -> Array:
 
 
 def as_reals(values: Any, name: str, *, finite: bool = True) -> Reals:
-    """Always a copy: a sort can leave its buffer if another thread changes what it compares."""
+    """A copy as floats. NumPy's sort can overrun an array that another thread is changing."""
     array = as_array(values, name)
     if array.dtype.kind in "mM":
         array = np.where(np.isnat(array), np.nan, array.astype(np.int64))
@@ -89,16 +89,21 @@ def as_reals(values: Any, name: str, *, finite: bool = True) -> Reals:
         raise TypeError(f"{name} must be a flat sequence of real numbers") from None
     except OverflowError:
         raise ValueError(f"a value in {name} is too large for a float") from None
-    if not np.isfinite(reals).all():
-        if np.isnan(reals).any():
-            raise missing_value(name)
-        if finite:
-            raise ValueError(f"{name} must be finite")
+    low, high = extremes(reals)
+    if math.isnan(low):
+        raise missing_value(name)
+    if finite and math.inf in (-low, high):
+        raise ValueError(f"{name} must be finite")
     return reals
 
 
+def extremes(array: Array) -> tuple[Any, Any]:
+    """The least and the greatest, or NaN. On a short array this is far quicker than `min`."""
+    return array.item(array.argmin()), array.item(array.argmax())
+
+
 def shifted_reals(samples: Any, name: str) -> Reals:
-    """Integers and times are counted from the least, since floats cannot tell huge ones apart."""
+    """As floats, with integers and times counted from the least, so that huge ones stay apart."""
     values = as_array(samples, name)
     reals = as_reals(values, name)
     if values.dtype.kind in "iumM":
@@ -115,19 +120,21 @@ def element_types(array: Array) -> set[type]:
 
 
 def has_text(array: Array) -> bool:
+    if array.dtype.kind != "O":
+        return array.dtype.kind in "SUT"
     return any(issubclass(each, str | bytes) for each in element_types(array))
 
 
 def as_weights(values: Any, name: str) -> Reals:
-    """Only their ratios matter, so numbers that no float can hold are scaled down."""
+    """Weights as floats. Only their ratios matter, so any that are too large are scaled down."""
     array = as_array(values, name)
     if array.dtype == object:
         exact: list[Any] = [abs(each) for each in array if isinstance(each, int | Fraction)]
         if (largest := max(exact, default=0)) > _LARGEST_WEIGHT:
             array = array * Fraction(_LARGEST_WEIGHT, largest)
     weights = as_reals(array, name)
-    if weights.min() < 0:
-        raise ValueError(f"{name} cannot be negative, and one is {weights.min():g}")
+    if (least := extremes(weights)[0]) < 0:
+        raise ValueError(f"{name} cannot be negative, and one is {least:g}")
     with np.errstate(over="ignore"):
         if not 0 < (total := weights.sum()) < math.inf:
             raise ValueError(f"{name} sum to {total:g}; the sum must be finite and above zero")
@@ -147,6 +154,7 @@ def as_matrix(table: Any, name: str) -> tuple[Sequence[Any], Sequence[Any], Real
 
 def as_probabilities(values: Any, name: str) -> Reals:
     probabilities = as_reals(values, name)
-    if (wrong := probabilities[(probabilities < 0) | (probabilities > 1)]).size:
-        raise ValueError(f"{name} must lie between 0 and 1, and one is {wrong[0]:g}")
+    for extreme in extremes(probabilities):
+        if not 0 <= extreme <= 1:
+            raise ValueError(f"{name} must lie between 0 and 1, and one is {extreme:g}")
     return probabilities

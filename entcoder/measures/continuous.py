@@ -14,6 +14,7 @@ from entcoder.measures.arguments import (
     check_choice,
     check_lengths,
     check_shapes,
+    extremes,
     shifted_reals,
 )
 
@@ -58,10 +59,10 @@ def gini_coefficient(amounts: Samples) -> float:
     It is not the `gini_impurity` of a set of labels.
     """
     values = amounts.values() if isinstance(amounts, Mapping) else amounts
-    shares = np.sort(as_weights(values, "the amounts"))
-    below = np.arange(1, len(shares))
+    (shares := as_weights(values, "the amounts")).sort()
+    steps, below = (shares[1:] - shares[:-1]) / shares.sum(), np.arange(1.0, len(shares))
     # Each step up between neighbours separates all those below it from all those above.
-    return float((np.diff(shares) / shares.sum() * below * below[::-1]).sum()) / len(shares)
+    return float(steps @ (below * below[::-1])) / len(shares)
 
 
 def correlation(x: Samples, y: Samples) -> float:
@@ -70,15 +71,16 @@ def correlation(x: Samples, y: Samples) -> float:
     xs, ys = shifted_reals(x, "x"), shifted_reals(y, "y")
     check_lengths(xs, ys)
     xs, ys = _deviations(xs, "x"), _deviations(ys, "y")
-    return float(np.clip(xs @ ys / math.sqrt((xs @ xs) * (ys @ ys)), -1, 1))
+    return max(-1.0, min(float(xs @ ys) / math.sqrt((xs @ xs) * (ys @ ys)), 1.0))
 
 
 def _deviations(values: Reals, name: str) -> Reals:
-    low, high = values.min(), values.max()
+    """The values, scaled and less their mean. This is done in place."""
+    low, high = extremes(values)
     if low == high:
         raise ValueError(f"{name} is constant, so its correlation is undefined")
     # A power of two scales exactly, and keeps the squares from overflow and underflow.
-    scaled: Reals = values * 2.0 ** min(-math.frexp(max(high, -low))[1], 1023)
-    scaled -= scaled[0]  # first, so that a large offset cannot blur the mean
-    scaled -= scaled.mean()
-    return scaled
+    values *= 2.0 ** min(-math.frexp(max(high, -low))[1], 1023)
+    values -= values[0]  # first, so that a large offset cannot blur the mean
+    values -= values.sum() / len(values)
+    return values

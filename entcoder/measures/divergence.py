@@ -34,9 +34,8 @@ def kl_divergence(p: Samples, q: Samples, *, base: float = 2, bins: Bins = None)
 def negative_log_likelihood(samples: Samples, model: Samples, *, base: float = 2) -> float:
     """The cost of all the samples under `model`: a sum, where cross-entropy is a mean."""
     counts = samples if isinstance(samples, Mapping) else number(samples).tally()
-    return cross_entropy(counts, model, base=base) * math.fsum(
-        as_reals(counts.values(), "the counts")
-    )
+    mean = cross_entropy(counts, model, base=base)
+    return mean * math.fsum(as_reals(counts.values(), "the counts"))
 
 
 def binary_cross_entropy(
@@ -63,7 +62,7 @@ def binary_cross_entropy(
 
 def _aligned(p: Samples, q: Samples, bins: Bins) -> tuple[Reals, Reals]:
     """Both probabilities of each symbol that P can produce."""
-    if bins is not None:  # binned together, or a bin would mean two things
+    if bins is not None:  # they are binned together, so that both have the same edges
         refuse_value_counts(p)
         refuse_value_counts(q)
         first = as_reals(p, "p")

@@ -35,7 +35,7 @@ _AVERAGES: dict[str, Callable[[float, float], float]] = {
 
 
 class Contingency(NamedTuple):
-    """The count of each pair that occurs, with the offsets of its x and its y."""
+    """A sparse table: the count of each pair that occurs, its row `x` and its column `y`."""
 
     counts: Integers | Reals
     x: Integers
@@ -153,7 +153,7 @@ def normalized_mutual_information(
 def _contingency(
     x: Samples | Joint, y: Samples | None, bins: JointBins, *others: Samples
 ) -> Contingency:
-    """Of more than two variables, all but the last count as one."""
+    """The table of x against y. With more variables, all but the last are joined into one."""
     if isinstance(x, Joint):
         if y is not None or bins is not None:
             raise TypeError("a Joint holds both variables, so it takes no samples and no bins=")
@@ -161,7 +161,7 @@ def _contingency(
     if y is None:
         raise TypeError("give the samples of two variables, or a table of weights as Joint(table)")
     *leading, last = _number_all((x, y, *others), bins)
-    return Contingency.of(reduce(_merge, leading), last)
+    return Contingency.of(reduce(lambda a, b: number(_cells(a, b)), leading), last)
 
 
 def _has_margins(label: Any, table: Reals) -> bool:
@@ -184,7 +184,3 @@ def _number_all(variables: Sequence[Samples], bins: Any) -> list[Numbered]:
 
 def _cells(x: Numbered, y: Numbered) -> Integers:
     return x.offsets() * y.size + y.offsets()
-
-
-def _merge(x: Numbered, y: Numbered) -> Numbered:
-    return number(_cells(x, y))

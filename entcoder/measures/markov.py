@@ -37,21 +37,18 @@ def _checked(transitions: Any) -> tuple[Sequence[Any], Reals]:
     sums = matrix.sum(axis=1)
     if len(wrong := np.flatnonzero(abs(sums - 1) > SUM_TOLERANCE)):
         is_transposed = (abs(matrix.sum(axis=0) - 1) <= SUM_TOLERANCE).all()
-        raise ValueError(
-            f"the row of state {states[wrong[0]]!r} sums to {sums[wrong[0]]:g}, not 1; "
-            + (
-                "the columns do, so transpose the matrix"
-                if is_transposed
-                else "each row holds the probabilities of the next state"
-            )
-        )
+        hint = "each row holds the probabilities of the next state"
+        if is_transposed:
+            hint = "the columns do, so transpose the matrix"
+        state, total = states[wrong[0]], sums[wrong[0]]
+        raise ValueError(f"the row of state {state!r} sums to {total:g}, not 1; {hint}")
     return states, matrix / sums[:, None]
 
 
 def _stationary(states: Sequence[Any], matrix: Reals) -> Reals:
-    """By Grassmann, Taksar and Heyman's (1985) elimination, which never subtracts.
+    """The stationary distribution, by Grassmann, Taksar and Heyman's (1985) elimination.
 
-    So it stays accurate for a chain whose parts are only just connected.
+    That never subtracts, so it stays accurate for a chain whose parts are only just connected.
     """
     recurrent = _recurrent(states, matrix)
     reduced = matrix[np.ix_(recurrent, recurrent)]
@@ -70,7 +67,7 @@ def _stationary(states: Sequence[Any], matrix: Reals) -> Reals:
 def _recurrent(states: Sequence[Any], matrix: Reals) -> Integers:
     """The one set of states that the chain never leaves."""
     steps = matrix > 0
-    # Of searches backwards from each state not yet found, the last starts in such a set.
+    # Search backwards from each state that is not yet found. The last search starts in such a set.
     found, start = np.zeros(len(states), bool), 0
     while not found.all():
         start = int(found.argmin())

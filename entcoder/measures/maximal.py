@@ -44,12 +44,13 @@ class MicResult:
 
 
 class Axis:
-    """A variable's points in order. A partition of them is 0, then the position after each part."""
+    """A variable's points, sorted. A partition of them is its edges: 0, then each part's end."""
 
     def __init__(self, samples: Samples, name: str) -> None:
         keys = shifted_reals(samples, name)
         self.order = np.argsort(keys)
         keys, self.sorted = keys[self.order], as_reals(samples, name)[self.order]
+        #: The partition into runs of equal values.
         self.ties = np.flatnonzero(np.r_[True, keys[1:] != keys[:-1], True])
 
     def cuts(self, positions: Integers) -> tuple[float, ...]:

@@ -50,14 +50,14 @@ class Numbered:
             yield np.ascontiguousarray(self.ids[start : start + _CHUNK], np.int64)
 
     def offsets(self) -> Integers:
-        """From `low`. They are clamped, since another thread may have changed the ids."""
+        """The ids less `low`. They are clamped, since another thread may have changed them."""
         ids = self.ids.astype(np.int64)
         ids.clip(np.int64(self.low), np.int64(self.low + self.size - 1), out=ids)
         return np.subtract(ids, self.low, out=ids) if self.low else ids
 
     def counts(self) -> Integers:
         """How often each id occurs, from `low` on."""
-        if self.ids.dtype == np.uint8 and len(self) > SMALL_TABLE:
+        if self.ids.dtype == np.uint8:
             return count_bytes(np.ascontiguousarray(self.ids).data)[self.low : self.low + self.size]
         counts = np.zeros(self.size, np.int64)
         for ids in self.chunks():
@@ -66,12 +66,13 @@ class Numbered:
 
     def tally(self, *, keep_zeros: bool = False) -> dict[Any, int]:
         counts = self.counts()
-        offsets = range(self.size) if keep_zeros else np.flatnonzero(counts).tolist()
-        return {self.symbol(self.low + offset): int(counts[offset]) for offset in offsets}
+        offsets = np.arange(self.size) if keep_zeros else np.flatnonzero(counts)
+        symbols = map(self.symbol, (offsets + self.low).tolist())
+        return dict(zip(symbols, counts[offsets].tolist(), strict=True))
 
 
 def number(samples: Samples, bins: Bins = None, *, allow_reals: bool = False) -> Numbered:
-    """`bins` applies to numbers only, so that text can be paired with them."""
+    """Number the samples' values, or their bins. Text is never binned."""
     if isinstance(samples, str):
         characters = _number_array(as_array(code_points(samples), "the samples"))
         return replace(characters, symbol=lambda id: chr(characters.symbol(id)))
@@ -82,6 +83,8 @@ def number(samples: Samples, bins: Bins = None, *, allow_reals: bool = False) ->
         edges = _bin_edges(reals, bins)
         return Numbered(np.searchsorted(edges[1:-1], reals, side="right"), len(edges) - 1)
 
+    if values.dtype.kind in "biu":
+        return _number_array(values)
     types = element_types(values)
     if values.dtype.kind in "fcmM" and np.isnan(values).any():
         raise missing_value("the samples")
@@ -125,7 +128,7 @@ def count_integers(values: Array) -> tuple[Array, Integers]:
 
 
 def _as_own_ids(integers: Array) -> Numbered | None:
-    """None if they lie too far apart for a table with a counter for each value between."""
+    """Integers as their own ids, unless a counter for each value in their range is too many."""
     if integers.dtype == np.uint8 and len(integers) > SMALL_TABLE:
         return Numbered(integers, 256)
     low, high = int(integers.min()), int(integers.max())
@@ -163,7 +166,7 @@ def _is_missing(symbol: Any) -> bool:
 
 
 def refuse_value_counts(samples: Any) -> None:
-    """pandas names that result, and indexes it by value rather than by row number."""
+    """The result of pandas' `value_counts` is known by its name, and by its index of values."""
     if not hasattr(samples, "iloc") or getattr(samples, "name", 0) not in ("count", "proportion"):
         return
     if samples.index.name is not None or type(samples.index).__name__ != "RangeIndex":

@@ -23,10 +23,10 @@ def information(event: Any, model: Samples | None = None, *, base: float = 2) ->
         event = as_distribution(model).get(event, 0.0)
     elif isinstance(event, str | bytes):
         raise TypeError("a symbol's information needs a model: information(symbol, model)")
-    shape = np.shape(event)
-    probabilities = as_probabilities(np.ravel(event) if shape else [event], "the probabilities")
-    result = surprisal(probabilities) / bits_in(base)
-    return result.reshape(shape) if shape else float(result[0])
+    events = np.asanyarray(event)
+    result = surprisal(as_probabilities(events, "the probabilities"))
+    result /= bits_in(base)
+    return result.reshape(events.shape) if events.ndim else float(result[0])
 
 
 def entropy(
@@ -45,7 +45,8 @@ def entropy(
 
 def simpson_index(data: Samples, *, bins: Bins = None) -> float:
     """The chance that two draws, with replacement, are the same symbol."""
-    return float(np.square(probabilities_of(data, bins)[0]).sum())
+    probabilities, _ = probabilities_of(data, bins)
+    return float(probabilities @ probabilities)
 
 
 def gini_impurity(data: Samples, *, bins: Bins = None) -> float:

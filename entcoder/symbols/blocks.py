@@ -6,7 +6,7 @@ from entcoder.symbols import Kind, Tally
 
 
 class Cutter:
-    """The blocks depend only on the bytes, never on how they were handed over."""
+    """Takes a stream in any pieces. Its blocks depend only on the bytes, never on the pieces."""
 
     def __init__(self, kind: Kind, block_size: int) -> None:
         self._kind, self._block_size = kind, block_size

@@ -64,7 +64,7 @@ class Elements(Spelled):
 
 
 def _named(name: DTypeLike) -> DType:
-    """Names get saved, so a type that only some imported library knows cannot go by its own."""
+    """The dtype. Another library's counts as raw bytes, since a reader may not know its name."""
     with suppress(TypeError, ValueError, SyntaxError):
         dtype = np.dtype(name)
         if dtype.isbuiltin != _REGISTERED or dtype.name in _EXTRA_FLOATS:

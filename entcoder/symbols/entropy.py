@@ -14,5 +14,5 @@ def total_information(counts: Array) -> float:
 
 
 def entropy_of(probabilities: Reals) -> float:
-    """Those below 1e-300 are left out: they add nothing, and their inverses would overflow."""
+    """Probabilities below 1e-300 are left out: they add nothing, and their inverses overflow."""
     return total_information(probabilities[probabilities > 1e-300])

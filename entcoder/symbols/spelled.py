@@ -1,4 +1,4 @@
-"""What the kinds with an open alphabet share: a symbol is the bytes that spell it."""
+"""What characters, words and elements share: a symbol is known by the bytes that spell it."""
 
 from abc import ABC, abstractmethod
 from itertools import pairwise

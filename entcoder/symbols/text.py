@@ -21,6 +21,7 @@ class Characters(_Text):
     longest = 4
 
     def boundary(self, block: memoryview) -> int:
+        # Hold back a sequence whose first byte calls for more bytes than the block has left.
         for held, lead_of_longer in (1, 0xC0), (2, 0xE0), (3, 0xF0):
             if held < len(block) and block[-held] >= lead_of_longer:
                 return len(block) - held
