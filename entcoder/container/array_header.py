@@ -23,7 +23,7 @@ def header_of(array: Array, order: str) -> bytes:
     description = _describe(array.dtype)
     is_short_row = array.ndim == 1 and array.itemsize and array.nbytes <= short.MAX_SIZE
     if is_short_row and isinstance(description, str):  # the content's size then gives the shape
-        return description.replace(_ML_DTYPES, "").encode()
+        return description.replace(_ML_DTYPES, "").replace("float8_", "f8_").encode()
     header = json.dumps([description, array.shape, order], separators=(",", ":"))
     if len(header) > MAX_ARRAY_HEADER_SIZE:
         raise ValueError(f"the dtype takes over {MAX_ARRAY_HEADER_SIZE} bytes to describe")
@@ -79,7 +79,9 @@ def _describe(dtype: DType) -> object:
 
 @lru_cache
 def _plain_dtype(name: str) -> DType:
-    return _dtype(name if _TYPE_STRING.fullmatch(name) else name[0] + _ML_DTYPES + name[1:])
+    if _TYPE_STRING.fullmatch(name):
+        return _dtype(name)
+    return _dtype(name[0] + _ML_DTYPES + name[1:].replace("f8_", "float8_"))
 
 
 def _dtype(description: Any) -> DType:

@@ -34,7 +34,7 @@ class _OwningFile(UnderText):
     def __init__(self, file: IO[bytes], mode: str = "r", **options: Any) -> None:
         self._earlier_error = sys.exception()
         super().__init__(file, mode, **options)
-        self._owned.callback(file.close)
+        self._owned = file
 
     def close(self) -> None:
         """The `with` of fsspec, pandas or a text wrapper calls this, and does not say why."""

@@ -5,9 +5,8 @@ import os
 from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
 from itertools import groupby, islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from entcoder.buffers import Buffer, writable_view
 from entcoder.container.blocks import content_of
 from entcoder.container.reader import PAUSE
 from entcoder.container.records import Record
@@ -44,6 +43,7 @@ def decode_each(
 class Reader(io.RawIOBase):
     """The content of a source as a raw file, which holds one block and those read ahead."""
 
+    closed = False  # every read asks, and the inherited property takes as long as a small one
     # Not set in `__init__`, since an object whose making is interrupted is still closed.
     _next_blocks: Generator[memoryview, None, None] | None = None
 
@@ -62,8 +62,8 @@ class Reader(io.RawIOBase):
     def tell(self) -> int:
         return self._position
 
-    def readinto(self, buffer: Buffer) -> int:
-        out = writable_view(buffer)
+    def readinto(self, out: Any) -> int:
+        """`out` is a memoryview of bytes, as `BufferedReader` gives."""
         # A small read may straddle two blocks. One that goes on to a third is a long one.
         data = self._rest_of_block(on_demand=2)[: len(out)]
         out[: len(data)] = data
@@ -94,7 +94,7 @@ class Reader(io.RawIOBase):
 
     def close(self) -> None:
         self._drop_blocks()
-        super().close()
+        self.closed = True
 
     def _within_content(self, offset: int) -> int:
         if offset <= 0:

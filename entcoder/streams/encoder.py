@@ -14,9 +14,10 @@ from operator import call
 from typing import Any, BinaryIO, NamedTuple
 
 from entcoder.buffers import is_stable, offer, scratch, snapshot
-from entcoder.codings import Account, Job
+from entcoder.codings import Account, Job, Plan
 from entcoder.container.blocks import Summary, summarize
 from entcoder.container.writer import Framer
+from entcoder.forks import cached_property
 from entcoder.planning.jobs import planner, run
 from entcoder.planning.settings import MIB, Settings, settings_for
 from entcoder.streams.ledger import Ledger, full_account
@@ -59,9 +60,13 @@ class Emitter:
     """Frames coded blocks in order, hands them to `sink`, and enters them in the ledger."""
 
     def __init__(self, sink: Callable[[bytes | memoryview], object], ledger: Ledger | None) -> None:
-        self._sink, self._ledger, self._framer = sink, ledger, Framer()
+        self._sink, self._ledger = sink, ledger
         self.input_bytes = self.output_bytes = 0  # of the blocks that the sink has had
         self._last_record: tuple[bytes | memoryview, ...] = ()
+
+    @cached_property
+    def _framer(self) -> Framer:
+        return Framer()
 
     def emit(self, blocks: Iterable[Packed]) -> None:
         for summary, payload, account in blocks:
@@ -102,31 +107,40 @@ class StreamEncoder(Emitter):
         unfilled: Callable[[], memoryview] | None = None,
     ) -> None:
         super().__init__(sink, ledger)
-        self._settings, self._unfilled = settings, unfilled
-        self._cutter = Cutter(settings.kind, settings.block_size)
-        self._pipeline: Pipeline[Callable[[], Packed], Packed] = Pipeline(call, threads)
-        self._plan = planner(settings)
+        self._settings, self._threads, self._unfilled = settings, threads, unfilled
         #: The input that is not yet all in the sink, and the offset of each part.
         self._unwritten: deque[tuple[int, memoryview]] = deque()
         self._counts = [0]  # their sum is `taken_bytes`
+
+    # A stream of one piece needs none of these.
+    @cached_property
+    def _cutter(self) -> Cutter:
+        return Cutter(self._settings.kind, self._settings.block_size)
+
+    @cached_property
+    def _plan(self) -> Plan:
+        return planner(self._settings)
+
+    @cached_property
+    def _pipeline(self) -> Pipeline[Callable[[], Packed], Packed]:
+        return Pipeline(call, self._threads)
 
     @property
     def taken_bytes(self) -> int:
         """The size of all the input so far."""
         return sum(self._counts)
 
-    def write(self, data: memoryview) -> None:
-        """Take more input, which the caller is free to change afterwards."""
+    def write(self, blocks: memoryview) -> None:
+        """Take whole blocks of input, which the caller is free to change afterwards."""
         size = self._settings.block_size
-        while data:
-            count = size - self.taken_bytes % size  # so that whole blocks need no joining
-            part, data = snapshot(data[:count]), data[count:]
+        for start in range(0, len(blocks), size):
+            part = snapshot(blocks[start : start + size])
             self._keep(part, len(part))
             self._code(part)
 
     def finish(self, data: memoryview = _NOTHING, array_header: bytes = b"") -> None:
         self._keep(data, len(data))
-        self._end(data, array_header, may_change=not is_stable(data))
+        self._end(data, array_header, may_change=True)
 
     def finish_with(self, file: BinaryIO) -> None:
         """Take the rest of a file, which must have nothing in its buffer. No block is copied."""
@@ -192,14 +206,12 @@ class StreamEncoder(Emitter):
 
     def _end(self, data: memoryview, array_header: bytes = b"", may_change: bool = False) -> None:
         """Code the last of the input, which has been kept already, and end the stream."""
-        size = self.taken_bytes
-        if is_one_piece(size, self._settings):
-            content = b"".join([part[: size - start] for start, part in self._unwritten])
-            stream = encode_whole(memoryview(content), self._settings, self._ledger, array_header)
+        if (size := len(data)) == self.taken_bytes and is_one_piece(size, self._settings):
+            stream = encode_whole(data, self._settings, self._ledger, array_header)
             self._last_record, self.input_bytes, self.output_bytes = (stream,), size, len(stream)
             self._sink(stream)
             return
-        self._code(data, last=True, may_change=may_change)
+        self._code(data, last=True, may_change=may_change and not is_stable(data))
         self.emit(self._pipeline.drain())
         self.emit_ending(array_header)
 
@@ -210,18 +222,10 @@ class EagerEncoder(StreamEncoder):
     The sink must bear being called from other threads, though never from two at once.
     """
 
-    def __init__(
-        self,
-        sink: Callable[[bytes | memoryview], object],
-        settings: Settings,
-        threads: int | None = None,
-        ledger: Ledger | None = None,
-    ) -> None:
-        super().__init__(sink, settings, threads, ledger)
-        #: Held by the thread that is using the sink. Helpers never wait for it.
-        self._turn, self._process = threading.Lock(), os.getpid()
-        self._unattended = False  # whether helpers may write
-        self._failure: Exception | None = None
+    _turn: threading.Lock  # held by the thread that is using the sink. Helpers never wait for it.
+    _process: int | None = None  # for which that lock was made
+    _unattended = False  # whether helpers may write
+    _failure: Exception | None = None
 
     def flush(self) -> None:
         self._take_turn()

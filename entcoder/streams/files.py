@@ -5,14 +5,14 @@ import io
 import os
 import threading
 from collections.abc import Callable
-from contextlib import ExitStack
 from functools import partial
 from typing import IO, Any, Literal, TypeAlias, Unpack, overload
 
 from entcoder.buffers import Buffer
-from entcoder.planning.settings import Options, settings_for
+from entcoder.planning.settings import Options
 from entcoder.streams.decoder import Reader
 from entcoder.streams.leaving import Leavable, is_failure
+from entcoder.streams.options import settings_from
 from entcoder.streams.output import Output
 from entcoder.streams.pool import thread_count
 from entcoder.streams.source import Source
@@ -20,6 +20,7 @@ from entcoder.streams.source import Source
 PathOrFile: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes] | IO[bytes]
 _BinaryMode = Literal["r", "rb", "w", "wb", "x", "xb", "a", "ab"]
 _TextMode = Literal["rt", "wt", "xt", "at"]
+_PATHS = (str, bytes, os.PathLike)
 _BUFFER_SIZE = 1 << 15
 
 
@@ -31,6 +32,7 @@ class EntcFile(Leavable, io.BufferedIOBase):
     """
 
     _file: IO[bytes] | None = None
+    _owned: IO[bytes] | None = None  # that file, if it is to be closed with this one
     _reader: "io.BufferedReader[Reader] | None" = None
     _output: Output | None = None
     _size_at_fork: int | None = None
@@ -50,52 +52,56 @@ class EntcFile(Leavable, io.BufferedIOBase):
         access = mode.removesuffix("b") if isinstance(mode, str) else None
         if access not in ("r", "w", "x", "a"):
             raise ValueError(f"mode is {mode!r}; it must be r, w, x or a, with or without b")
-        settings = settings_for(method, **options)
-        threads = thread_count(threads)
+        settings, threads = settings_from(method, options), thread_count(threads)
         self.mode = "rb" if access == "r" else "wb"
-        self._lock, self._owned = threading.RLock(), ExitStack()
-        if isinstance(filename, str | bytes | os.PathLike):
+        self._lock = threading.RLock()
+        file: IO[bytes]
+        if isinstance(filename, _PATHS):
             buffering = -1 if access == "r" else 0
-            file: IO[bytes] = builtins.open(filename, f"{access}b", buffering)  # noqa: SIM115
-            self._owned.enter_context(file)
+            file = self._owned = builtins.open(filename, f"{access}b", buffering)  # noqa: SIM115
         elif hasattr(filename, "read" if access == "r" else "write"):
             file = filename
         else:
             raise TypeError(f"expected a path or a binary file, not {type(filename).__name__}")
-        with ExitStack() as on_failure:
-            on_failure.push(self._owned)
+        try:
             if access == "r":
-                self._reader = io.BufferedReader(
-                    Reader(Source(file), threads, settings.model), _BUFFER_SIZE
-                )
-                self._owned.enter_context(self._reader)
+                raw = Reader(Source(file), threads, settings.model)
+                self._reader = io.BufferedReader(raw, _BUFFER_SIZE)
             else:
                 self._output = Output(
                     file, settings, threads, appends=access == "a", thread_safe=self._thread_safe
                 )
                 self._watch((self._output, file))
-            on_failure.pop_all()
+        except BaseException:
+            if self._owned is not None:
+                self._owned.close()
+            raise
         self._file = file
+
+    def __del__(self) -> None:
+        if self._file is not None:
+            super().__del__()
 
     def close(self) -> None:
         """End the stream, unless a write to it has failed."""
-        self._close(Output.finish)
+        self._close(Output.close)
 
     def abort(self) -> None:
         """Close without an end record, so that no reader takes the content for complete."""
         self._close(Output.abort)
 
     def _leave(self, error: BaseException | None) -> None:
-        # A child that has not written to its parent's file leaves that file alone, unless it
-        # really means to close it.
-        if error is not None and self._output and self._output.writer.size == self._size_at_fork:
+        if error is None:
+            self._close(Output.close)
+        elif self._output and self._output.size == self._size_at_fork:
+            # A child that has not written to its parent's file leaves that file alone.
             self._close(Output.disown)
         else:
-            self._close(partial(Output.abort, error=error) if is_failure(error) else Output.finish)
+            self._close(partial(Output.abort, error=error) if is_failure(error) else Output.close)
 
     @property
     def _is_writing(self) -> bool:
-        return self._output is not None and self._output.writer.is_open
+        return self._output is not None and self._output.room > 0
 
     def _before_fork(self) -> None:
         self._flush_if_idle(self)
@@ -111,23 +117,28 @@ class EntcFile(Leavable, io.BufferedIOBase):
 
     def _after_fork(self) -> None:
         self._lock = threading.RLock()
-        self._size_at_fork = self._output.writer.size if self._output else None
+        self._size_at_fork = self._output.size if self._output else None
 
     def _close(self, end: Callable[[Output], None]) -> None:
         if self._file is None:
             return
-        with self._lock, self._owned:
-            output, self._file, self._reader, self._output = self._output, None, None, None
+        with self._lock:
+            reader, output = self._reader, self._output
+            self._file = self._reader = self._output = None
             try:
-                if output:
+                if reader:
+                    reader.close()
+                elif output:
                     end(output)
             except BaseException as error:
-                if output and end is Output.finish:
+                if output and end is Output.close:
                     output.abort(error)
                 raise
             finally:
                 self._unwatch()
                 super().close()
+                if self._owned is not None:
+                    self._owned.close()
 
     @property
     def name(self) -> Any:
@@ -169,21 +180,27 @@ class EntcFile(Leavable, io.BufferedIOBase):
         return self._reading().seek(offset, whence)
 
     def tell(self) -> int:
-        return self._output.writer.size if self._output else self._reading().tell()
+        return self._output.size if self._output else self._reading().tell()
 
     def write(self, data: Buffer) -> int:
+        output = self._output
+        # The lock would take longer than a small write. Python switches threads only at a call,
+        # and there is none between finding room and filling it.
+        if output and type(data) is bytes and (count := len(data)) < output.room:
+            output.room -= count
+            return output.gathered.write(data)
         with self._lock:
             if self._output is None:
                 self._open_file()
                 raise io.UnsupportedOperation("the file is not open for writing")
-            return self._output.writer.write(data)
+            return self._output.write(data)
 
     def flush(self) -> None:
         """Wait until every complete block has been written. A partial block is kept back."""
         if self._output:
             with self._lock:
                 if self._output:
-                    self._output.writer.flush()
+                    self._output.flush()
         super().flush()
 
     def _open_file(self) -> IO[bytes]:
@@ -262,8 +279,10 @@ def open(
         raise ValueError(f"mode is {mode!r}; it cannot be both text and binary")
     text = io.text_encoding(encoding), errors, newline
     io.TextIOWrapper(io.BytesIO(), *text)  # refuses wrong arguments while the file is untouched
-    file = _TextFile(UnderText(filename, mode.replace("t", "", 1), **options), *text)
+    buffer = UnderText(filename, mode.replace("t", "", 1), **options)
+    # Text that the wrapper held back would be dropped if the `write` that hands it on were stopped.
+    file = _TextFile(buffer, *text, write_through=True)
     if file.writable():
-        file._watch(file.buffer)
+        file._watch(buffer)
         file.write("")  # any byte order mark, on which a later append will count
     return file

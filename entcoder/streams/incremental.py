@@ -12,9 +12,10 @@ from entcoder.buffers import Buffer, byte_view
 from entcoder.container.reader import Parser
 from entcoder.container.records import Record
 from entcoder.errors import EntcoderError
-from entcoder.planning.settings import Options, settings_for
+from entcoder.planning.settings import Options
 from entcoder.streams.decoder import contents
 from entcoder.streams.encoder import StreamEncoder
+from entcoder.streams.options import settings_from
 from entcoder.streams.pool import thread_count
 
 if TYPE_CHECKING:
@@ -30,68 +31,57 @@ class Writer:
     def __init__(self, encoder: StreamEncoder, block_size: int, *, waits: bool = False) -> None:
         self._encoder, self._block_size, self._waits = encoder, block_size, waits
         #: Writes are gathered into whole blocks, which the encoder need not copy again.
-        self._gathered, self._gathered_from = io.BytesIO(), 0
-        self._room = block_size  # until the block is full
-        #: False once the stream has ended, or a failed write has left a hole in it.
-        self.is_open = True
+        self.gathered, self._gathered_from = io.BytesIO(), 0
+        #: The bytes that would fill the block. It is 0 while the encoder is at work, and stays so
+        #: once the stream has ended, or a failed write has left a hole in it.
+        self.room = block_size
 
     @property
     def size(self) -> int:
-        return self._gathered_from + self._gathered.tell()
+        return self._gathered_from + self.gathered.tell()
 
     def write(self, data: Buffer) -> int:
         view = data if type(data) is bytes else _bytes_of(data)
-        if (count := len(view)) < self._room and self.is_open:
-            self._room -= count
-            return self._gathered.write(view)
+        if (count := len(view)) < self.room:
+            self.room -= count
+            return self.gathered.write(view)
+        room = self._take_room()
         # A write shorter than a block is gathered whole. Of a longer one, only as much is gathered
         # as completes the block, and the rest goes straight to the encoder.
-        head = count if count < self._block_size else self._room % self._block_size
-        rest = memoryview(view)[head:]
-        self._begin()
-        self._gathered.write(memoryview(view)[:head])
-        self._hand_over(memoryview(self._gathered.getvalue()))
-        if rest:
-            self._hand_over(rest)
+        head = count if count < self._block_size else room % self._block_size
+        self.gathered.write(memoryview(view)[:head])
+        self._hand_over(memoryview(self.gathered.getvalue()))
+        if head < count:
+            self._hand_over(memoryview(view)[head:])
         if self._waits:
             self._encoder.flush()
-        self.is_open = True
+        self.room = self._block_size - self.gathered.tell()
         return count
 
     def flush(self) -> None:
         """Wait until every complete block has been written."""
-        if self.is_open:
-            self.is_open = False
+        room, self.room = self.room, 0
+        if room:
             self._encoder.flush()
-            self.is_open = True
+            self.room = room
 
     def finish(self) -> None:
-        self._begin()
-        self._encoder.finish(memoryview(self._gathered.getvalue()))
+        self._take_room()
+        self._encoder.finish(memoryview(self.gathered.getvalue()))
 
-    def abort(self, received: int) -> None:
-        """As `StreamEncoder.abort`."""
-        self.is_open = False
-        taken = self._encoder.taken_bytes - self._gathered_from
-        self._encoder.abort(received, memoryview(self._gathered.getvalue())[taken:])
-
-    def cancel(self) -> None:
-        self.is_open = False
-        self._encoder.cancel()
-
-    def _begin(self) -> None:
-        if not self.is_open:
+    def _take_room(self) -> int:
+        room, self.room = self.room, 0
+        if not room:
             raise ValueError("the stream has ended, or an earlier write to it failed")
-        self.is_open = False
+        return room
 
     def _hand_over(self, data: memoryview) -> None:
         """Give whole blocks to the encoder, and begin to gather anew with what is left."""
-        left = len(data) % self._block_size
-        self._encoder.write(data[: len(data) - left])
+        whole = len(data) - len(data) % self._block_size
+        self._encoder.write(data[:whole])
         gathered = io.BytesIO()
-        gathered.write(data[len(data) - left :])
-        self._gathered, self._gathered_from = gathered, self._encoder.taken_bytes
-        self._room = self._block_size - left
+        gathered.write(data[whole:])
+        self.gathered, self._gathered_from = gathered, self._encoder.taken_bytes
 
 
 def _bytes_of(data: Buffer) -> memoryview:
@@ -112,10 +102,10 @@ class Compressor(_Unpicklable):
         threads: int | None = None,
         **options: Unpack[Options],
     ) -> None:
-        settings = settings_for(method, **options)
+        settings = settings_from(method, options)
         self._output: list[bytes | memoryview] = []
         self._writer = Writer(
-            StreamEncoder(self._output.append, settings, threads), settings.block_size
+            StreamEncoder(self._output.append, settings, thread_count(threads)), settings.block_size
         )
         self._lock = threading.RLock()
 

@@ -1,7 +1,6 @@
 """Whole buffers in, whole buffers out."""
 
 import sys
-from functools import cache
 from typing import TYPE_CHECKING, Unpack
 
 from entcoder.buffers import Buffer, Reserved, as_bytes, byte_view, scratch, writable_view
@@ -11,10 +10,11 @@ from entcoder.container.reader import records_in
 from entcoder.container.records import Record
 from entcoder.container.writer import most_framing
 from entcoder.errors import SizeLimitError
-from entcoder.planning.settings import Options, Settings, settings_for
+from entcoder.planning.settings import Options, Settings
 from entcoder.results import Report
 from entcoder.streams.encoder import StreamEncoder
 from entcoder.streams.ledger import Ledger
+from entcoder.streams.options import settings_from
 from entcoder.streams.pool import in_order, thread_count
 from entcoder.streams.tracebacks import clear_frames, releases_buffers
 from entcoder.streams.whole import encode_whole, is_one_piece
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 
 DEFAULT_MAX_SIZE = 2**32
 _SLACK = 1 << 16  # a coding asks for more room than its block has
-_plain_settings = cache(settings_for)  # working them out takes as long as coding 100 bytes
 
 
 # `compress` and `decompress` spell out `releases_buffers`, whose call a short message would feel.
@@ -35,7 +34,7 @@ def compress(
     **options: Unpack[Options],
 ) -> bytes:
     """Compress any buffer to an .entc stream. The result does not depend on `threads`."""
-    settings = _settings(method, options) if options else _plain_settings(method)
+    settings = settings_from(method, options)
     callers_own = sys.exception()
     try:
         return encode_all(byte_view(data), settings, threads)
@@ -52,7 +51,7 @@ def compress_with_report(
     **options: Unpack[Options],
 ) -> tuple[bytes, Report]:
     """What `compress` returns, and an account of its bits."""
-    settings = settings_for(method, **options)
+    settings = settings_from(method, options)
     ledger = Ledger(settings)
     blob = encode_all(byte_view(data), settings, threads, ledger)
     return blob, ledger.report(len(blob))
@@ -97,16 +96,6 @@ def decompress_into(
         raise ValueError(f"the buffer holds {len(out)} bytes, but the content has {size}")
     decode_all(records, out[:size], threads, model)
     return size
-
-
-def _settings(method: str | None, options: Options) -> Settings:
-    """A model that is given alone keeps its settings, as it is used for message after message."""
-    model = options.get("model")
-    if model is None or method is not None or len(options) > 1:
-        return settings_for(method, **options)
-    settings: Settings = getattr(model, "default_settings", None) or settings_for(model=model)
-    model.default_settings = settings
-    return settings
 
 
 def encode_all(

@@ -10,8 +10,10 @@ from entcoder.streams.encoder import EagerEncoder, StreamEncoder
 from entcoder.streams.incremental import Writer
 from entcoder.streams.sink import Sink, descriptor_of
 
+_THREAD_SAFE = (io.BytesIO, io.BufferedWriter)
 
-class Output:
+
+class Output(Writer):
     def __init__(
         self, file: IO[bytes], settings: Settings, threads: int, *, appends: bool, thread_safe: bool
     ) -> None:
@@ -21,39 +23,45 @@ class Output:
         eager = bool(
             thread_safe
             or self._append
-            or isinstance(file, io.BufferedWriter | io.BytesIO)
+            or isinstance(file, _THREAD_SAFE)
             or descriptor_of(file) is not None
         )
         encoder = (EagerEncoder if eager else StreamEncoder)(self._sink.write, settings, threads)
-        self.writer = Writer(encoder, settings.block_size, waits=not eager)
-        #: The size of the file before this stream, if it is appended.
-        self.earlier_size = self._append.earlier_size if self._append else 0
+        super().__init__(encoder, settings.block_size, waits=not eager)
 
-    def finish(self) -> None:
+    @property
+    def earlier_size(self) -> int:
+        """The size of the file before this stream, if it is appended."""
+        return self._append.earlier_size if self._append else 0
+
+    def close(self) -> None:
         """End the stream, unless a write to it has failed."""
-        if not self.writer.is_open:
+        if not self.room:
             self._leave_unfinished(None)
             return
-        self.writer.finish()
+        self.finish()
         if self._append:
             self._append.commit()
 
     def abort(self, error: BaseException | None = None) -> None:
         """Write no end record. An append is dropped, unless it was only stopped from outside."""
+        self.room = 0
         if self._append and isinstance(error, Exception | None):
-            self.writer.cancel()
+            self._encoder.cancel()
             self._append.discard()
         else:
             self._leave_unfinished(error)
 
     def _leave_unfinished(self, error: BaseException | None) -> None:
         """Put all that was written where `recover` can find it."""
+        taken = self._encoder.taken_bytes - self._gathered_from
         with suppress(OSError, ValueError):  # the first error is the one to report
-            self.writer.abort(self._sink.size)
+            self._encoder.abort(self._sink.size, memoryview(self.gathered.getvalue())[taken:])
         if self._append:
             self._append.keep(error)
 
     def disown(self) -> None:
         """Write nothing more, since the stream is another process's."""
+        self.room = 0
         if self._append:
             self._append.close()

@@ -29,15 +29,13 @@ _MOST = 256  # a slip of the finger must not use up the address space
 _HELPER_NAME = "entcoder"
 
 
+@lru_cache(typed=True)  # a short call would feel even this much
 def thread_count(threads: int | None) -> int:
     """None and 0 mean the cores that this process may use."""
     if threads is not None and operator.index(threads) < 0:
         raise ValueError(f"threads is {threads}; it cannot be negative")
-    return min(int(threads), _MOST) if threads else _cores()
-
-
-@cache
-def _cores() -> int:
+    if threads:
+        return min(int(threads), _MOST)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(cores or 1, _MOST_BY_DEFAULT)
 

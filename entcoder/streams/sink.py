@@ -21,10 +21,12 @@ class Sink:
     """
 
     def __init__(
-        self, write_some: Callable[[memoryview], int | None], name: str | None = None
+        self,
+        write_some: Callable[[memoryview], int | None],
+        name: str | None = None,
+        before_writing: Callable[[], None] | None = None,
     ) -> None:
-        self._write_some, self._name = write_some, name
-        self._before_writing: Callable[[], None] = lambda: None
+        self._write_some, self._name, self._before_writing = write_some, name, before_writing
         self._counts: list[int | None] = [0]
 
     @classmethod
@@ -34,13 +36,10 @@ class Sink:
 
     @classmethod
     def to_file(cls, file: IO[bytes]) -> Self:
-        if isinstance(file, io.RawIOBase):
+        if type(file) is io.BytesIO or isinstance(file, io.RawIOBase):
             return cls(file.write)
         if type(file) is io.BufferedWriter:  # its buffer would hold finished blocks back
-            sink = cls(file.raw.write)
-            sink._before_writing = file.flush
-            return sink
-
+            return cls(file.raw.write, before_writing=file.flush)
         is_plain = descriptor_of(file) is not None
 
         def write_all(data: memoryview) -> int:
@@ -49,7 +48,7 @@ class Sink:
                 file.flush()
             return len(data)
 
-        return cls(file.write if type(file) is io.BytesIO else write_all)
+        return cls(write_all)
 
     @property
     def size(self) -> int:
@@ -58,7 +57,8 @@ class Sink:
     def write(self, data: bytes | memoryview) -> None:
         rest = memoryview(data)
         try:
-            self._before_writing()
+            if self._before_writing:
+                self._before_writing()
             while rest:
                 self._counts = [self.size]
                 self._counts.extend(map(self._write_some, [rest]))  # no interrupt can split this

@@ -27,6 +27,14 @@ def is_seekable(file: IO[bytes]) -> bool:
         return False
 
 
+def _checked(data: bytes | None) -> bytes:
+    if data is None:
+        raise BlockingIOError(errno.EAGAIN, "the file must not be non-blocking")
+    if isinstance(data, str):
+        raise io.UnsupportedOperation("the file must be opened in binary mode")
+    return data
+
+
 class Source:
     """Compressed data, from where `file` now stands to its end."""
 
@@ -45,13 +53,16 @@ class Source:
 
     def take(self, size: int) -> memoryview:
         """The next `size` bytes, even from a file that gives a few at a time."""
-        data = self._read(size)
-        if 0 < len(data) < size:
-            gathered = bytearray(data)
-            while len(gathered) < size and (more := self._read(size - len(gathered))):
-                gathered += more
-            return memoryview(gathered)
-        return memoryview(data)
+        data = self._file.read(size)
+        if type(data) is bytes and len(data) in (size, 0):
+            return memoryview(data)
+        gathered = bytearray()
+        while _checked(data):
+            gathered += data
+            if len(gathered) >= size:
+                break
+            data = self._file.read(size - len(gathered))
+        return memoryview(gathered)
 
     def read_at(self, position: int, size: int) -> memoryview:
         self._file.seek(self._origin + position)
@@ -76,14 +87,6 @@ class Source:
             return indexed or seek_table_from_records(self.records(payloads=False))
         finally:
             self._file.seek(here)
-
-    def _read(self, size: int) -> bytes:
-        data: bytes | None = self._file.read(size)
-        if data is None:
-            raise BlockingIOError(errno.EAGAIN, "the file must not be non-blocking")
-        if isinstance(data, str):
-            raise io.UnsupportedOperation("the file must be opened in binary mode")
-        return data
 
     def _skip(self, size: int) -> int:
         size = min(size, self._origin + self.size - self._file.tell())

@@ -45,7 +45,9 @@ def test_the_command_line_writes_them_too(cli):
     assert cli("compress", "-c", input=TEXT).stdout == entcoder.compress(TEXT)
 
 
-@pytest.mark.parametrize("dtype", ["?", ">f8", "M8[ns]", "U3", ml_dtypes.bfloat16])
+@pytest.mark.parametrize(
+    "dtype", ["?", ">f8", "M8[ns]", "U3", ml_dtypes.bfloat16, ml_dtypes.float8_e4m3b11fnuz]
+)
 @pytest.mark.parametrize("length", [0, 1, 1000])
 def test_a_row_of_a_plain_dtype_costs_at_most_32_bytes(dtype, length):
     array = np.frombuffer(noise(length * np.dtype(dtype).itemsize), dtype)

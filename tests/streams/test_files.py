@@ -6,6 +6,7 @@ import pickle
 import sys
 import tarfile
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -250,6 +251,18 @@ def test_threads_may_share_a_writer(path):
                 step(writer)
     with entcoder.open(path) as file:
         assert sorted(file) == sorted(lines * 40)
+
+
+def test_threads_lose_no_small_write_where_blocks_end(path):
+    lines = [bytes([letter]) * 99 + b"\n" for letter in b"abcd"]
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        with entcoder.open(path, "wb") as file, ThreadPoolExecutor(4) as pool:
+            list(pool.map(file.writelines, [[line] * 20_000 for line in lines]))
+    finally:
+        sys.setswitchinterval(usual)
+    assert sorted(entcoder.decompress(path.read_bytes()).splitlines(True)) == sorted(lines * 20_000)
 
 
 def test_a_member_of_a_streamed_tar():

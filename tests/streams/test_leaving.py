@@ -63,16 +63,17 @@ def test_a_failure_leaves_no_end_record_and_loses_nothing(path, mode, error, met
 
 
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")  # from generators
-def test_an_interrupt_at_any_instant_loses_no_earlier_write():
+@MODES
+def test_an_interrupt_at_any_instant_loses_no_earlier_write(mode):
     parts = [TEXT[:99], LONG[:40_000], bytes(1_000_000), TEXT * 5, TEXT * 12]
     interrupter = Interrupter()
 
     def run(instant):
         holder, done = io.BytesIO(), 0
-        with suppress(KeyboardInterrupt), entcoder.open(holder, "wb", threads=1) as file:  # noqa: SIM117
+        with suppress(KeyboardInterrupt), entcoder.open(holder, mode, threads=1) as file:  # noqa: SIM117
             with interrupter.at(instant):
                 for part in parts:
-                    done += file.write(part)
+                    done += file.write(part.decode() if "t" in mode else part)
         return recovered(holder.getvalue()), done
 
     run(None)
