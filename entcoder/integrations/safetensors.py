@@ -4,18 +4,14 @@ The calls are shaped like those of the safetensors package.
 """
 
 import os
-import threading
-from collections import deque
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from entcoder.container.blocks import content_of, decode_block
-from entcoder.container.records import Record
 from entcoder.extras import import_extra
+from entcoder.integrations.random_access import RandomAccess
 from entcoder.models.tensors import DTYPES, LENGTH_BYTES, Tensor, header_size, parse_header
-from entcoder.streams.pool import in_order, thread_count
+from entcoder.streams.pool import thread_count
 from entcoder.streams.source import Source
 
 if TYPE_CHECKING:
@@ -24,8 +20,6 @@ if TYPE_CHECKING:
 __all__ = ["load_file", "safe_open"]
 
 _IS_TORCH = {"np": False, "numpy": False, "pt": True, "torch": True, "pytorch": True}
-#: An offset, and the memory that is to hold the bytes from there on.
-_Target = tuple[int, memoryview]
 
 
 def load_file(
@@ -63,7 +57,7 @@ class safe_open:
             raise ValueError(f"device is {device!r}, but NumPy's arrays are always on the cpu")
         self._device, self._file = device, open(filename, "rb")  # noqa: SIM115
         try:
-            self._content = content = _Content(Source(self._file), model, thread_count(threads))
+            self._content = content = RandomAccess(Source(self._file), model, thread_count(threads))
             size = header_size(content.read(min(LENGTH_BYTES, content.size)), content.size)
             self._tensors, self._metadata = parse_header(content.read(size), content.size)
         except BaseException:
@@ -174,66 +168,3 @@ def _narrowed(tensor: Tensor, first: Any) -> tuple[Tensor, Any]:
     row = (tensor.end - tensor.start) // tensor.shape[0]
     start, end = tensor.start + low * row, tensor.start + high * row
     return Tensor(start, end, tensor.dtype, (high - low, *tensor.shape[1:])), first
-
-
-class _Content:
-    """Random access to what a compressed file holds, for any number of threads."""
-
-    def __init__(self, source: Source, model: "Model | None", threads: int) -> None:
-        self._source, self._model, self._threads = source, model, threads
-        self._table, self._lock = source.seek_table, threading.Lock()
-        if self._table.error:
-            raise self._table.error
-        self.size = self._table.size
-        #: The latest blocks that were wanted in part, since neighbouring tensors share them.
-        self._recent = deque[_Target](maxlen=2)
-
-    def read(self, size: int) -> bytearray:
-        """The first bytes."""
-        data = bytearray(size)
-        self.fill([(0, memoryview(data))])
-        return data
-
-    def fill(self, targets: list[_Target]) -> None:
-        """The targets are in order, and do not overlap."""
-        with self._lock:
-            for block in in_order(self._decode, self._jobs(targets), self._threads):
-                if block:
-                    self._recent.append(block)
-
-    def _jobs(self, targets: list[_Target]) -> Iterator[tuple[Record, int, list[_Target]]]:
-        """Each block that must be decoded, its offset, and the parts of targets that it holds."""
-        waiting = deque(target for target in targets if target[1])
-        while waiting:
-            number, start = self._table.locate(waiting[0][0])
-            if content := dict(self._recent).get(start):
-                _copy(content, start, _take(waiting, start + len(content)))
-            else:
-                record = next(self._table.records(self._source.read_at, number))
-                yield record, start, _take(waiting, start + record.header.size)
-
-    def _decode(self, job: tuple[Record, int, list[_Target]]) -> _Target | None:
-        """Returns the block, unless it went straight into the one target that wants all of it."""
-        record, start, targets = job
-        if len(targets[0][1]) == record.header.size:
-            decode_block(record, targets[0][1], self._model)
-            return None
-        content = content_of(record, self._model)
-        _copy(content, start, targets)
-        return start, content
-
-
-def _take(waiting: deque[_Target], end: int) -> list[_Target]:
-    """Remove what lies before `end`, and cut a target that runs past it."""
-    taken = []
-    while waiting and waiting[0][0] < end:
-        offset, memory = waiting.popleft()
-        taken.append((offset, memory[: end - offset]))
-        if later := memory[end - offset :]:
-            waiting.appendleft((end, later))
-    return taken
-
-
-def _copy(content: memoryview, start: int, targets: list[_Target]) -> None:
-    for offset, memory in targets:
-        memory[:] = content[offset - start :][: len(memory)]

@@ -9,7 +9,7 @@ from unicodedata import normalize
 import numpy as np
 
 from entcoder.tables.columns import Column, ColumnType, Guess, Readings, find
-from entcoder.tables.dates import read_dates
+from entcoder.tables.dates import DATE_SHAPE, read_dates
 from entcoder.tables.numbers import read_numbers
 from entcoder.tables.rows import ReadOptions, Row
 
@@ -20,14 +20,19 @@ _IDENTIFIER = re.compile(
     r"(?i:\(index\)|unnamed: 0|__index.*|index|idx|#|no\.?|row.?(id|no|num|number)?|(.*[\W_])?id)"
     r"|.*[a-z]I[dD]"
 )
-_MISSPELLING_RATIO = 20
+_MISSPELLING_RATIO = 20  # a variant that is this much rarer than the usual spelling is a slip
+
+
+def is_blank(cell: str) -> bool:
+    """Whether it stands for no value, in a column of numbers."""
+    return bool(_MISSING.fullmatch(cell) or _NO_NUMBER.fullmatch(cell))
 
 
 def read_columns(
     cells: dict[str, Row], stored: dict[str, Guess], options: ReadOptions, notes: list[str]
 ) -> Iterator[Column]:
     """`stored` has the types that the file gives. What the user should know is added to `notes`."""
-    if options.decimal or options.date_format:  # which are meant for the file's strings
+    if options.decimal or options.date_format:  # the user wants the file's strings to be parsed
         stored = {name: guess for name, guess in stored.items() if guess[0] != "text"}
     as_text: dict[str, Guess] = {find(name, cells): ("text", {}) for name in options.text}
     missing = {"", *options.missing, *(f"{cell}.0" for cell in options.missing)}
@@ -36,6 +41,7 @@ def read_columns(
         present = (cell for cell in column if cell not in missing)
         counts[name] = Counter(c for c in present if name in stored or not _MISSING.fullmatch(c))
         guesses[name] = as_text.get(name) or stored.get(name) or _guess(name, counts[name], options)
+    # The options, such as "--decimal ,", that some column can be read under and no other.
     proven = {key for _, readings in guesses.values() if len(readings) == 1 for key in readings}
     na_is_missing = any("NA" in counts[name] for name in cells if guesses[name][0] != "text")
     for name, (type, readings) in guesses.items():
@@ -69,11 +75,20 @@ def _guess(name: str, counts: Counter[str], options: ReadOptions) -> Guess:
             best = max(readings.values(), key=len)
             stray = next(cell for cell in counts if cell not in best)[:60]
             raise ValueError(
-                f"column {name!r} is mostly {type}s, but {stray!r} is not understood; give "
+                f"column {name!r} is mostly {type}s, but {stray!r} is not understood"
+                f"{_likely_cause(stray, type, is_first=stray == next(iter(counts)))}; give "
                 f"{'the --date-format, or ' * (type == 'date')}--missing {stray!r} to drop such "
                 f"cells, or --text {name!r} to read the column as categories"
             )
     return "text", {}
+
+
+def _likely_cause(stray: str, type: ColumnType, *, is_first: bool) -> str:
+    if type == "date" and re.fullmatch(r"\d{5}([.,]\d+)?", stray):
+        return " (is it a spreadsheet's serial number? Format the whole column as dates there)"
+    if DATE_SHAPE.fullmatch(stray) and re.search(r"[^\W\d_]{3}", stray):
+        return " (the names of months and days must be English)"
+    return " (is it in a row of units, or a second header?)" if is_first else ""
 
 
 def _choose(name: str, readings: Readings, proven: set[str]) -> dict[str, float]:
@@ -96,7 +111,7 @@ def _is_most(cells: Collection[str], counts: Counter[str]) -> bool:
 
 
 def _labels(name: str, counts: Counter[str], notes: list[str]) -> dict[str, float]:
-    """Number the labels. A rare variant of a common one is a slip; Aa beside aa is not."""
+    """Number the labels. A rare variant of a common one gets the common one's number."""
     usual, ids, id_of, slips = dict[str, str](), dict[str, float](), {}, []
     for cell, count in counts.most_common():
         plain = normalize("NFKC", cell).replace("\u2019", "'").replace("–", "-")

@@ -12,6 +12,7 @@ from entcoder.aliases import Reals
 ColumnType: TypeAlias = Literal["number", "date", "text", "identifier", "empty"]
 #: The value of each distinct cell of a column, under each option that might be meant.
 Readings: TypeAlias = dict[str, dict[str, float]]
+#: A column's type, and its readings as that type.
 Guess: TypeAlias = tuple[ColumnType, Readings]
 
 

@@ -36,6 +36,7 @@ def read_dates(cells: list[str], format: str | None) -> tuple[set[str], Readings
 
 
 def _parse(cell: str, format: str, *, exact: bool) -> datetime | None:
+    """`exact` says that the user gave the format. Otherwise it only gives the fields' order."""
     with suppress(ValueError):
         return datetime.strptime(cell, format) if exact else datetime.fromisoformat(cell)
     # dateutil would make a date of 10-50 too.

@@ -23,7 +23,7 @@ _Margin: TypeAlias = tuple[int, ...]  # how many rows each of a column's bins ha
 
 _LUCK = 0.003  # the share of unrelated pairs that may pass, divided among a pair's tests
 _SHUFFLES, _ROTATIONS = 40, 10
-_STUDENT = 1.15  # widens a variance from so few shuffles, as Student's t does at our threshold
+_STUDENT = 1.15  # widens the variance found from so few shuffles, as Student's t would
 _NOISE_PENALTY = 2.5  # standard deviations; with this, weak Gaussian pairs get their true MI
 _ROWS_A_CELL = 5  # on the finest grid
 _MOST_BINS = 32
@@ -78,7 +78,7 @@ class _Grid:
 
 
 def shared_information(x: Column, y: Column, bins: int | None, raw: bool) -> SharedInformation:
-    """For columns with no missing values. `raw` takes the finest grid, and leaves chance in."""
+    """No value may be missing. `raw` takes the finest grid, and leaves chance in."""
     sizes = [bins or min(max(2, math.isqrt(len(x.values) // _ROWS_A_CELL)), _MOST_BINS)]
     while sizes[-1] > 2 and not (bins or raw):
         sizes.append((sizes[-1] + 1) // 2)
@@ -111,7 +111,7 @@ def _binnings(column: Column, sizes: list[int], raw: bool) -> list[Numbered]:
 
 
 def _edges(ties: Integers, bins: int) -> Integers:
-    """Bins of equal count, which outliers and skew cannot empty.
+    """The edges of bins of equal count, which outliers and skew cannot empty.
 
     A very common value, such as no rain, counts as one full bin, and the rest share the others.
     """
@@ -134,6 +134,7 @@ def _categories(values: Reals, raw: bool) -> Numbered:
 
 @lru_cache(maxsize=256)
 def _chance(first: _Margin, second: _Margin) -> tuple[float, float]:
+    """The mean and variance of G, by the chi-squared law if that holds, or else by shuffling."""
     rows, freedom = sum(first), (len(first) - 1) * (len(second) - 1)
     if min(first) * min(second) >= _DENSE * rows:
         # Williams's correction to the mean, for a sample of finite size.
@@ -162,7 +163,7 @@ def _trend(x: Reals, y: Reals) -> float:
     products *= np.sign(products.sum())
     rho = float(products.sum())
     deviations = (rho - float(products.max())) * math.sqrt(len(x) - 1)  # less the most telling row
-    # That can never be high in a short table. Fisher's transformation can, but it assumes no ties.
+    # That is never high in a short table. Fisher's transformation can be, but it assumes no ties.
     if (distinct := min(x_distinct, y_distinct)) > 5:
         fisher = math.atanh(min(rho, 1 - _ROUNDING)) * math.sqrt((distinct - 3) / 1.06)
         deviations = max(deviations, fisher)

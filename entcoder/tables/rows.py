@@ -17,6 +17,7 @@ Row: TypeAlias = list[str]
 Item = TypeVar("Item")
 
 _MOST_COLUMNS, _LONGEST_CELL, _SAMPLE_LINES = 10_000, 1 << 21, 100
+_JSON = re.compile(r'\s*(\{\s*"|\[\s*[\[{"]|\[[^\]\n]*,[^\]\n]*\]\s*\n)')
 _WINDOWS = ["cp1252", "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030", "big5"]
 
 
@@ -37,7 +38,7 @@ class ReadOptions(NamedTuple):
 
 
 def text_rows(source: Any, options: ReadOptions, notes: list[str]) -> Iterator[tuple[int, Row]]:
-    """Each row, after the number of its line."""
+    """The number of each row's first line, and the row."""
     lines = islice(_lines(source, options.encoding, notes), options.skip, None)
     head = list(islice(lines, _SAMPLE_LINES))
     delimiter = (options.delimiter or _delimiter("".join(head))).replace("\\t", "\t")
@@ -57,7 +58,8 @@ def text_rows(source: Any, options: ReadOptions, notes: list[str]) -> Iterator[t
         if row and len(row) >= width and not more:
             yield line, row
             continue
-        # A quote that fails, or swallows cells or rows, is plain text in a TSV or as a ditto mark.
+        # A quote may have swallowed cells or rows. In a TSV, or alone in a cell as a ditto mark, it
+        # is plain text if the lines have the usual width when they are read that way.
         plain = [each.rstrip("\n").split(delimiter) for each in (first, *islice(copies, more))]
         if [*map(len, plain)].count(width) > bool(more) and (delimiter == "\t" or '"' in plain[0]):
             yield from enumerate(plain, line)
@@ -74,7 +76,7 @@ def _lines(source: Any, encoding: str | None, notes: list[str]) -> Iterator[str]
     errors = "strict" if encoding else "surrogateescape"
     try:
         if not encoding and 20 * len(re.findall(rb"[\0-\x08\x0e-\x1a]", start)) > len(start):
-            raise UnicodeError  # one byte in ten of binary data is such a control character
+            raise UnicodeError  # it is binary, where about one byte in ten is such a control
         for line in io.TextIOWrapper(source, encoding or "utf-8", errors):
             if not line.isascii() and re.search("[\udc80-\udcff]", line):
                 raw = line.encode(errors=errors)
@@ -96,7 +98,9 @@ def _lines(source: Any, encoding: str | None, notes: list[str]) -> Iterator[str]
 
 
 def _delimiter(head: str) -> str:
-    """Only a table that could be split in several ways needs the `tables` extra."""
+    """What separates the cells. The `tables` extra is needed only if several marks might."""
+    if _JSON.match(head):
+        raise ValueError("this is JSON or JSON Lines; save the table as CSV, TSV or Parquet")
     lines = list(filter(str.strip, re.sub('"[^"]*("|$)', "x", head).split("\n")))
     found = [mark for mark in ",;\t|" if any(mark in line for line in lines)] or [","]
     likely = [mark for mark in found if len({line.count(mark) for line in lines}) == 1] or found

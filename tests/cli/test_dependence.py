@@ -95,8 +95,9 @@ def test_target_and_order(run):
         CLEAN.replace("winter", "été").encode("cp1252"),
         gzip.compress(CLEAN.encode(), mtime=0),
         entcoder.compress(CLEAN.encode()),
+        f"{HEADER}\nyyyy-mm-dd,°C,-,kW\n{BODY}",
     ],
-    ids=range(23),
+    ids=range(24),
 )
 def test_other_ways_to_save_a_table_give_the_same_result(run, clean, content):
     assert_same(pairs_of(run(content, "--json")), clean)
@@ -168,13 +169,29 @@ def test_ambiguity_is_refused_until_settled(run, content, cause, options):
         ("a,b\n1,x\\, y\n2,z\n", [], "backslash"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-20], [], "damaged"),
         (CLEAN + "2026-13-45,1,winter,7\n", [], "'2026-13-45'"),
+        (TABLE.to_json(orient="records", lines=True, date_format="iso"), [], "JSON"),
+        (TABLE.to_json(orient="records", indent=2, date_format="iso"), [], "JSON"),
+        ("[1, 2]\n[3, 4]\n", [], "JSON"),
+        (f"{HEADER}\nday,°C,name,kW\n{BODY}", [], "row of units"),
+        (saved(date_format="%d %b %Y").replace("Oct", "Okt"), [], "must be English"),
+        (CLEAN + "46023,1,winter,7\n", [], "serial number"),
     ],
-    ids=range(15),
+    ids=range(21),
 )
 def test_bad_input_gets_one_line(run, content, options, cause):
     result = run(content, *options)
     assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (1, "", 1)
     assert cause in result.stderr.partition(": ")[2].partition(": ")[2]
+
+
+def test_serial_dates_give_the_same_figures_as_numbers(run, clean):
+    days = (TABLE.date - pd.Timestamp("1899-12-30")).dt.days
+    found = pairs_of(run(TABLE.assign(date=days).to_csv(index=False), "--json"))
+    assert_same(found, [p | {"x_type": "number"} if p["x"] == "date" else p for p in clean])
+
+
+def test_a_first_row_of_missing_values_is_no_row_of_units(run):
+    assert "all 123 rows\n\n" in run(f"{HEADER}\nNA,-,,N/A\n{BODY}").stdout
 
 
 def test_parquet(run, clean, tmp_path):
