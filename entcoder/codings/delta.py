@@ -1,12 +1,10 @@
 """Numbers as integer differences from those of a base, which both sides hold."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple
 
-import numpy as np
-
 from entcoder import native
+from entcoder.buffers import payload_room, scratch
 from entcoder.codings import Account, Coded, Coding, ans, huffman, inner, require, short_hash
 from entcoder.errors import ModelError
 
@@ -36,9 +34,7 @@ def encode(
     width: int,
     exponent_bits: int,
 ) -> Coded:
-    """`base` is what the extents hold. `exponent_bits` is 0 unless the numbers are floats."""
-    cost = partial(native.delta.bits_against, block, base, width)
-    exponent_bits = min(0, exponent_bits, key=cost)
+    """`base` is what the extents hold. With `exponent_bits`, tokens allow for its exponents."""
     shift = native.delta.compare(block, base, width, bitmap := _bitmap_for(block))
     tokens = _tokens_for(bitmap, width)
     opening = b"".join(
@@ -49,9 +45,9 @@ def encode(
             tail := _tail(block),
         ]
     )
-    # The noise is most of the payload, so it is written in its place and never copied.
+    # The plain bits are much of the payload, so they are written in their place, and not copied.
     start = len(opening) + 2 * _LABEL_BYTES
-    payload = np.empty(start + (width + 1) * len(tokens) + len(bitmap) + 8, np.uint8).data
+    payload = payload_room(start + (width + 1) * len(tokens) + len(bitmap) + 8)
     form = width, shift, exponent_bits
     noise_bits = native.delta.subtract(block, base, bitmap, *form, tokens, payload[start:])
     parts = inner.encode(bitmap, huffman.encode), inner.encode(tokens, _encode_tokens)
@@ -108,11 +104,11 @@ def _encode_tokens(tokens: memoryview) -> Coded:
 
 
 def _bitmap_for(block: memoryview) -> memoryview:
-    return np.empty((len(block) // _GROUP + 7) // 8, np.uint8).data
+    return scratch((len(block) // _GROUP + 7) // 8)
 
 
 def _tokens_for(bitmap: memoryview, width: int) -> memoryview:
-    return np.empty(int.from_bytes(bitmap, "little").bit_count() * _GROUP // width, np.uint8).data
+    return scratch(int.from_bytes(bitmap, "little").bit_count() * _GROUP // width)
 
 
 def _tail(block: memoryview) -> memoryview:

@@ -9,7 +9,7 @@ from entcoder.disk.sources import version_of
 from entcoder.errors import ModelError
 from entcoder.forks import cached_property
 from entcoder.models import Model
-from entcoder.models.against import Planner
+from entcoder.models.pairing import Planner
 from entcoder.models.tensors import LENGTH_BYTES, Tensor, header_size, parse_header
 
 _WINDOWS, _WINDOW_BYTES = 64, 256  # these samples of the tensors go into the id

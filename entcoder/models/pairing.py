@@ -6,9 +6,8 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-
 from entcoder import native
+from entcoder.buffers import scratch
 from entcoder.codings import Coded, Job, Plan, delta
 from entcoder.models.tensors import LENGTH_BYTES, HeaderError, Tensor, header_size, parse_header
 
@@ -24,13 +23,15 @@ _BLOCK_BITS = 2048  # what a block must save, to pay for its framing and tables
 class _Pairing(NamedTuple):
     """Some of a tensor, and the same numbers of its counterpart in the base."""
 
-    #: Within the piece.
+    #: Where it lies in the piece.
     start: int
     end: int
     tensor: Tensor
     base_start: int
     base: memoryview
     saved_bits: float
+    #: The tensor's own, or 0 if its differences cost less with no regard to exponents.
+    exponent_bits: int
 
 
 class Planner:
@@ -86,19 +87,21 @@ class Planner:
             last = min(tensor.end - self._offset, len(piece) - (len(piece) - origin) % width)
             for start in range(first, last, _BLOCK):
                 block, source = piece[start:last][:_BLOCK], base_start + start - origin
-                base = np.empty(len(block), np.uint8).data
-                self._base.read([delta.Extent(source, len(block))], base)
-                alone = native.delta.bits_alone(block, width)
-                saved = _CLEAR_GAIN * alone - native.delta.bits_against(block, base, width, 0)
-                if saved >= 0:
-                    yield _Pairing(start, start + len(block), tensor, source, base, saved)
+                self._base.read([delta.Extent(source, len(block))], base := scratch(len(block)))
+                cost, exponent_bits = min(
+                    (native.delta.bits_against(block, base, width, each), each)
+                    for each in {0, tensor.exponent_bits}
+                )
+                if (saved := _CLEAR_GAIN * native.delta.bits_alone(block, width) - cost) >= 0:
+                    end = start + len(block)
+                    yield _Pairing(start, end, tensor, source, base, saved, exponent_bits)
             if tensor.end - self._offset > len(piece):
                 return
             self._matched.popleft()
 
 
 def _joined(parts: Iterator[_Pairing]) -> Iterator[list[_Pairing]]:
-    """Neighbours that can share a block."""
+    """Runs of neighbouring parts that can share a block."""
     run: list[_Pairing] = []
     for part in parts:
         if run and (
@@ -120,5 +123,5 @@ def _encode(model_id: str, parts: list[_Pairing], block: memoryview) -> Coded:
         start, size = extents.pop() if follows else (part.base_start, 0)
         extents.append(delta.Extent(start, size + len(part.base)))
     base = memoryview(b"".join(part.base for part in parts)) if parts[1:] else parts[0].base
-    tensor = parts[0].tensor
-    return delta.encode(block, model_id, extents, base, tensor.width, tensor.exponent_bits)
+    largest = max(parts, key=lambda part: len(part.base))
+    return delta.encode(block, model_id, extents, base, largest.tensor.width, largest.exponent_bits)
