@@ -27,7 +27,7 @@ COMMANDS = {
     "divergence": "Measure how far one distribution is from another.",
     "dependence": "Rank a table's columns by what they tell about one another.",
 }
-OWN_OPTIONS = ("-h", "--help", "-V", "--version")
+_OWN_OPTIONS = ("-h", "--help", "-V", "--version")
 _NO_COMMAND = "bare"
 
 
@@ -83,7 +83,7 @@ def _lacks_command(args: list[str]) -> bool:
     """A word that is neither a command nor a file is left to be reported as a wrong command."""
     if not args:
         return not os.isatty(0)
-    if args[0] in COMMANDS or args[0] in OWN_OPTIONS:
+    if args[0] in COMMANDS or args[0] in _OWN_OPTIONS:
         return False
     return args[0].startswith("-") or os.path.exists(args[0])
 

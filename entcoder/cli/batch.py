@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from typing import Any, BinaryIO
 
 from entcoder.cli.inputs import complain, files_under, for_each, name_of, open_input, warn
-from entcoder.cli.outputs import STDOUT
 from entcoder.cli.progress import progress
 from entcoder.cli.usage import piped_input
 from entcoder.container.records import SUFFIX
+from entcoder.disk.descriptors import STDOUT
 from entcoder.disk.publishing import Naming
 from entcoder.display.text import json_line
 from entcoder.forks import cached_property

@@ -103,7 +103,7 @@ def _compress(
     path: str, batch: Conversion, settings: Settings, done: int
 ) -> tuple[str, Report | None]:
     """The output's name, and the report if one is wanted."""
-    if done >= _HINTED_FILES and not (batch.as_json or batch.verbose):
+    if settings.hinted and done >= _HINTED_FILES and not (batch.as_json or batch.verbose):
         settings = settings._replace(hinted=False)
     ledger = Ledger(settings) if batch.reports else None
     with batch.convert(path) as (source, sink, target):

@@ -13,10 +13,11 @@ from xxhash import xxh3_128
 
 from entcoder.cli.batch import Batch
 from entcoder.cli.inputs import load_model, pieces
-from entcoder.cli.outputs import STDOUT, descriptor_named, publish, with_suffix, without_suffix
 from entcoder.cli.signals import holding_only_copy
 from entcoder.container.records import SUFFIX
+from entcoder.disk.descriptors import STDOUT, descriptor_named
 from entcoder.disk.permissions import Original, has_attributes
+from entcoder.disk.publishing import publish
 from entcoder.disk.sources import (
     CHANGED,
     NOT_VERIFIED,
@@ -120,7 +121,13 @@ class Conversion(Batch):
             return self.output
         if self.to_stdout or is_stream(path):
             return STDOUT
-        return without_suffix(path) if self.reads_entc else with_suffix(path)
+        if not self.reads_entc:
+            return path + SUFFIX
+        if not path.endswith(SUFFIX) or os.path.basename(path) == SUFFIX:
+            raise ValueError(
+                f"the name is not of the form NAME{SUFFIX}; name the output with -o or -c"
+            )
+        return path.removesuffix(SUFFIX)
 
     def _check_target(self, target: str) -> bool:
         """Refuse a target that is an input by any name. True if it will be a file of its own."""

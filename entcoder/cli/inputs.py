@@ -6,11 +6,12 @@ import os
 import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
+from entcoder.disk.descriptors import prepare_stream
 from entcoder.disk.publishing import is_temporary
 from entcoder.display.text import printable
 from entcoder.errors import EntcoderError
@@ -40,17 +41,6 @@ def open_input(path: str) -> AbstractContextManager[BinaryIO]:
 class _Pipe(io.FileIO):
     def seekable(self) -> bool:
         return False  # Windows accepts a seek on a pipe, and ignores it
-
-
-def prepare_stream(descriptor: int) -> None:
-    """Make an inherited descriptor wait, or a pause in its data would pass for the end."""
-    if sys.platform != "win32":
-        os.set_blocking(descriptor, True)
-    if sys.platform == "linux":
-        import fcntl
-
-        with suppress(OSError):  # if it is a pipe, let it hold a block
-            fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, 1 << 20)
 
 
 def pieces(file: BinaryIO, size: int = 1 << 20) -> Iterator[memoryview]:

@@ -12,7 +12,7 @@ import click
 from entcoder.cli import options
 from entcoder.cli.conversion import Conversion
 from entcoder.cli.inputs import name_of
-from entcoder.cli.outputs import STDOUT
+from entcoder.disk.descriptors import STDOUT
 from entcoder.display.files import describe_recovery
 from entcoder.display.text import printable
 from entcoder.errors import DamagedError

@@ -10,8 +10,9 @@ import click
 from entcoder.cli import options
 from entcoder.cli.batch import Batch
 from entcoder.cli.inputs import for_each, name_of, pieces
-from entcoder.cli.outputs import STDOUT, descriptor_named, publish
 from entcoder.cli.usage import chosen_kind
+from entcoder.disk.descriptors import STDOUT, descriptor_named
+from entcoder.disk.publishing import publish
 from entcoder.display.training import Training, describe, fields
 from entcoder.models.dictionary import Dictionary
 from entcoder.models.excerpt import Excerpt

@@ -4,8 +4,7 @@ import errno
 import os
 import stat
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import NamedTuple
 
 _ACL = "system.posix_acl_access"
@@ -29,21 +28,24 @@ class Original(NamedTuple):
     def of(cls, file: int | str) -> "Original":
         status, found = os.stat(file), dict[str, bytes]()
         if sys.platform == "linux":
-            with unless_refused():
+            with unless_refused:
                 for name in os.listxattr(file):
                     if name == _ACL or name.startswith("user."):
-                        with unless_refused():
+                        with unless_refused:
                             found[name] = os.getxattr(file, name)
         return cls(status, found.pop(_ACL, None), tuple(found.items()))
 
 
-@contextmanager
-def unless_refused() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        if error.errno not in REFUSALS:
-            raise
+class _UnlessRefused:
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> bool:
+        return isinstance(error, OSError) and error.errno in REFUSALS
+
+
+#: Ends a `with` block quietly if the file system refuses.
+unless_refused = _UnlessRefused()
 
 
 def copy_access(original: Original, descriptor: int) -> None:
@@ -52,7 +54,7 @@ def copy_access(original: Original, descriptor: int) -> None:
         return
     wanted, actual = original.status, os.fstat(descriptor)
     if (actual.st_uid, actual.st_gid) != (wanted.st_uid, wanted.st_gid):
-        with unless_refused():
+        with unless_refused:
             os.fchown(descriptor, -1, wanted.st_gid)
             os.fchown(descriptor, wanted.st_uid, -1)
         actual = os.fstat(descriptor)
@@ -63,19 +65,19 @@ def copy_access(original: Original, descriptor: int) -> None:
         # Anyone may now be in the group or out of it, so each gets only what both had.
         shared = 0 if original.acl else mode & (mode >> 3) & stat.S_IRWXO
         mode = (mode & (stat.S_ISUID | stat.S_IRWXU)) | (shared << 3) | shared
-    with unless_refused():
+    with unless_refused:
         if sys.platform == "linux" and mode & (stat.S_IRWXG | stat.S_IRWXO):
             # With an access list, the group's bits are a cap on all whom it names.
             if original.acl:
                 os.setxattr(descriptor, _ACL, original.acl)
             else:
-                with unless_refused():
+                with unless_refused:
                     os.removexattr(descriptor, _ACL)  # one that the folder has handed down
         os.fchmod(descriptor, mode)
 
 
 def copy_times(original: Original, file: int | str) -> None:
-    with unless_refused():
+    with unless_refused:
         os.utime(file, ns=(original.status.st_atime_ns, original.status.st_mtime_ns))
 
 
@@ -98,7 +100,7 @@ def give_default_mode(descriptor: int, unused_path: str) -> None:
     probe = os.open(unused_path, os.O_CREAT | os.O_EXCL, 0o666)
     try:
         os.unlink(unused_path)
-        with unless_refused():
+        with unless_refused:
             os.fchmod(descriptor, stat.S_IMODE(os.fstat(probe).st_mode))
     finally:
         os.close(probe)

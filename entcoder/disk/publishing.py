@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO
 
+from entcoder.disk.descriptors import descriptor_named, prepare_stream
 from entcoder.disk.holes import holes
 from entcoder.disk.permissions import (
     REFUSALS,
@@ -86,11 +87,6 @@ class _SparseOutput(_Output):
             super().write(b"\0")
 
 
-def streaming_to(descriptor: int, path: str) -> BinaryIO:
-    """A file over a descriptor, which stays open. It has no buffer to keep a reader waiting."""
-    return _Output(descriptor, path)
-
-
 @contextmanager
 def _writing_to(descriptor: int, path: str, temporary: str) -> Iterator[BinaryIO]:
     """After a failure the file is removed, so what is still in the buffer is dropped."""
@@ -116,11 +112,17 @@ def publish(
 
     Until then other processes can write to it by its `name`. It gets the rights, times and
     attributes of `like`, unless it is to stay `private`. With `verify`, which is given the file to
-    read back and may raise, it is safely on the disk when the block ends. A device or FIFO is
-    written directly.
+    read back and may raise, it is safely on the disk when the block ends. A device, a FIFO or a
+    name such as /dev/stdout is written directly, with no buffer to keep a reader waiting.
 
     A `temporary` file from `reserved_temporary` is published as it is, instead of a new file.
     """
+    if (inherited := descriptor_named(path)) is not None:
+        with Naming(path):
+            prepare_stream(inherited)
+        with _Output(inherited, path) as stream:
+            yield stream
+        return
     existing = _existing(path)
     kind = stat.S_IFMT(existing.st_mode) if existing else None
     if kind == stat.S_IFDIR:
@@ -128,8 +130,8 @@ def publish(
     if kind in (stat.S_IFREG, stat.S_IFLNK, stat.S_IFBLK) and not force:
         raise _taken(path)
     if kind not in (None, stat.S_IFREG, stat.S_IFLNK):
-        with _Descriptor(path, os.O_WRONLY, path) as device, streaming_to(device, path) as file:
-            yield file
+        with _Descriptor(path, os.O_WRONLY, path) as device, _Output(device, path) as stream:
+            yield stream
         return
 
     folder = os.path.dirname(path)
@@ -187,7 +189,9 @@ def filling(temporary: str, path: str, *, sync: bool) -> Iterator[BinaryIO]:
 
 
 def is_special(path: str) -> bool:
-    """Whether `path` is a device or FIFO, which `publish` writes to without a temporary file."""
+    """Whether `publish` writes to `path` directly, without a temporary file."""
+    if descriptor_named(path) is not None:
+        return True
     return os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
 
 
@@ -246,7 +250,7 @@ def _sync(descriptor: int) -> None:
     if sys.platform == "darwin":  # where that leaves the data in the drive's own cache
         import fcntl
 
-        with unless_refused():
+        with unless_refused:
             fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
 
 

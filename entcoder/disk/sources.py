@@ -31,9 +31,10 @@ class Inputs:
 
 
 def status_of(file: str | int) -> os.stat_result | None:
-    with suppress(OSError):
+    try:
         return os.stat(file)
-    return None
+    except OSError:
+        return None
 
 
 def version_of(status: os.stat_result) -> tuple[int, int]:

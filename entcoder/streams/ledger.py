@@ -6,7 +6,7 @@ from entcoder.codings import Account, Coded
 from entcoder.container.blocks import CODING_NAMES
 from entcoder.planning.savings import context_saving, place_saving
 from entcoder.planning.settings import Settings
-from entcoder.results import Part, Report
+from entcoder.results import Report
 from entcoder.symbols import Tally
 from entcoder.symbols.spelled import TooManySymbolsError
 
@@ -33,7 +33,7 @@ class Ledger:
         #: None once there are too many distinct symbols to count.
         self._tally: Tally | None = settings.kind.count(memoryview(b""))
         self._blocks: dict[str, int] = {}
-        self._parts: dict[str, Part] = {}
+        self._parts: dict[str, tuple[float, float | None]] = {}  # bits, and their entropy
         self._chains: tuple[str, ...] = ()
         self._input_bytes = self._symbols = 0
         self._payload_bits = self._context_bits = self._saved_bits = 0.0
@@ -51,10 +51,10 @@ class Ledger:
         self._context_bits += account.context_bits
         self._chains = self._chains or account.chains
         for name, bits, entropy_bits in account.parts:
-            before = self._parts.get(name, Part(name, 0))
+            bits_before, entropy_before = self._parts.get(name, (0, None))
             if entropy_bits is not None:
-                entropy_bits += before.entropy_bits or 0
-            self._parts[name] = Part(name, before.bits + bits, entropy_bits)
+                entropy_bits += entropy_before or 0
+            self._parts[name] = bits_before + bits, entropy_bits
         if self._bound_bits is None or account.bound_bits is None:
             self._bound_bits = None
         else:
@@ -107,7 +107,7 @@ class Ledger:
             blocks=dict(self._blocks),
             parts={
                 name: {"bits_per_symbol": rate(bits), "entropy": rate(entropy_bits)}
-                for name, bits, entropy_bits in self._parts.values()
+                for name, (bits, entropy_bits) in self._parts.items()
             },
             chains=[*self._chains],
             cross_entropy=rate(payload) if modelled else None,
