@@ -131,7 +131,7 @@ def _recycle_blocks() -> None:
 
     Otherwise each block would fault in fresh pages, which takes longer than coding it.
     """
-    bytes(8 << 20)
+    bytes(16 << 20)
 
 
 class Pipeline(Generic[Item, Result]):
