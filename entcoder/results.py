@@ -5,7 +5,7 @@ Rates are in bits per symbol, and are None for empty input.
 
 from dataclasses import dataclass, field
 from os import PathLike
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from entcoder.forks import imports_late
 
@@ -31,16 +31,6 @@ class Displayed:
     @imports_late
     def _repr_html_(self) -> str:
         return self._page()._repr_html_()
-
-
-class Part(NamedTuple):
-    """One step of a coding, such as a transform or a field of its payload."""
-
-    name: str
-    #: What it cost; negative for what it saved.
-    bits: float
-    #: What an ideal order-0 coder would have spent on it, where that applies.
-    entropy_bits: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

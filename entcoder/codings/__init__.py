@@ -15,7 +15,6 @@ from typing import NamedTuple
 from xxhash import xxh3_64_intdigest
 
 from entcoder.errors import DamagedError
-from entcoder.results import Part
 from entcoder.symbols import Tally
 
 
@@ -36,6 +35,16 @@ class Coding(IntEnum):
     NUMERIC = 11
     DICTIONARY = 12
     DELTA = 13
+
+
+class Part(NamedTuple):
+    """One step of a coding, such as a transform or a field of its payload."""
+
+    name: str
+    #: What it cost; negative for what it saved.
+    bits: float
+    #: What an ideal order-0 coder would have spent on it, where that applies.
+    entropy_bits: float | None = None
 
 
 class Account(NamedTuple):

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from entcoder import native
 from entcoder.buffers import payload_room, workspace
-from entcoder.codings import Account, Coded, Coding, require
-from entcoder.results import Part
+from entcoder.codings import Account, Coded, Coding, Part, require
 from entcoder.transforms.matches import padded
 
 #: The fields that make up each part of the report.

@@ -9,9 +9,8 @@ import threading
 from typing import NamedTuple
 
 from entcoder import native
-from entcoder.codings import Account, Coded, Coding, require, stored
+from entcoder.codings import Account, Coded, Coding, Part, require, stored
 from entcoder.deferred import np
-from entcoder.results import Part
 
 _kernels = native.numeric
 _HEADER = struct.Struct("<BH")  # the bytes to skip, and the number of fields
