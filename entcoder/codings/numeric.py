@@ -30,6 +30,7 @@ STEP_NAMES = {
     _kernels.DICTIONARY: "dictionary",
     _kernels.PREVIOUS_FIELD: "previous field",
     _kernels.DIFFERENCES: "differences",
+    _kernels.PREDICTION: "prediction",
     _kernels.MATCHES: "matches",
     _kernels.SPARSE: "sparse",
     _kernels.GROUPS: "groups",

@@ -38,6 +38,7 @@ _TOO_FEW_FOR_PLANES = 4096  # numbers, for which judging would take longer than 
 _FEWEST_RECORDS = 16  # that are worth a chain for each field
 _FEW_CHANNELS = 4  # colours, sides or coordinates, of which one mostly predicts the next
 _MOST_CHANNELS = 128  # that an axis is split into
+_MOST_BANDS = 16  # likewise for a stack of grids, whose rows are longer
 _SAMPLED_FIELDS = 8
 _PARTS = 4
 _TINY_COST = 1 / 8  # bits a byte
@@ -275,7 +276,8 @@ def _arrange(cell: memoryview, element: Layout, shape: tuple[int, ...]) -> Layou
     joint = unarranged._replace(lags=tuple(accumulate(axes, mul)))
     if planes := _as_planes(cell, joint):
         return planes
-    if not axes or axes[0] > _MOST_CHANNELS or len(data) < _FEWEST_ROWS * axes[0] * width:
+    most = _MOST_CHANNELS if len(axes) == 1 else _MOST_BANDS
+    if not axes or axes[0] > most or len(data) < _FEWEST_ROWS * axes[0] * width:
         return joint
     split = Layout(number * axes[0], element.skip, tuple(accumulate(axes[1:], mul)))
     return split if axes[0] <= _FEW_CHANNELS or _is_much_smaller(cell, split, joint) else joint

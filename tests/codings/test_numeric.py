@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import entcoder
+from entcoder import measures
 from entcoder.codings import Coding, numeric
 from entcoder.codings.numeric import Layout
 from entcoder.container.reader import records_in
@@ -108,7 +109,7 @@ def test_a_block_of_several_pages():
             146_257,
         ),
         (lambda r: r.choice(r.integers(0, 2**32, 30_000, "u4"), 2**20), 2_275_504),
-        (lambda r: waves(r), 1.05 * 106_811),
+        (lambda r: waves(r), 106_811),
     ],
 )
 def test_the_cases_that_release_0_1_0_missed(make, most):
@@ -129,6 +130,41 @@ def test_interleaved_channels_cost_no_more_than_planar_ones():
     planar = size_of(samples.T.ravel())
     assert max(size_of(samples), size_of(samples.ravel())) < 1.01 * planar
     assert len(entcoder.compress(b"RIFF" * 11 + samples.tobytes(), "auto")) < 1.01 * planar
+
+
+def terrain(shape, seed=1):
+    """Noise with the spectrum of a landscape, which no chain of differences makes white."""
+    frequencies = np.hypot(*np.meshgrid(*map(np.fft.fftfreq, shape), indexing="ij"))
+    spectrum = np.fft.fft2(random(seed).normal(size=shape)) / (0.02 + frequencies) ** 3
+    return np.fft.ifft2(spectrum).real.round()
+
+
+def entropy_bytes(values):
+    return len(values) * measures.entropy(values) / 8
+
+
+def test_a_prediction_beats_differences_along_every_axis():
+    heights = terrain((300, 400)).astype("i4")
+    both = np.diff(np.diff(heights, axis=0), axis=1).ravel()
+    assert size_of(heights) < 0.95 * entropy_bytes(both)
+
+
+@pytest.mark.parametrize("scale", [1, 2**35 + 1])
+@pytest.mark.parametrize("width", [9, 21, 200])
+def test_rows_stay_in_line_across_holes(width, scale):
+    shape = 60_000 // width, width
+    rows = random().integers(-999, 999, width) * scale + random(2).integers(0, 4, shape) * scale
+    rows += random(3).integers(0, scale, shape)
+    holed = np.where((land := terrain(shape, 4)) > np.quantile(land, 0.7), np.iinfo("i8").min, rows)
+    blob = entcoder.compress_array(holed, "huffman")
+    assert reference.decode(blob) == holed.tobytes()
+    assert len(blob) < size_of(rows)
+
+
+def test_frames_that_count_steps_from_origins_of_their_own():
+    steps = np.stack([terrain((60, 90), seed) for seed in range(9)]) // 64
+    frames = (steps / 256 + random().uniform(300, 400, (9, 1, 1))).astype("f4")
+    assert size_of(frames) < 1.03 * size_of(steps.astype("i4"))
 
 
 def test_records_of_like_fields_cost_what_the_fields_do_apart():
@@ -196,7 +232,7 @@ def test_a_factor_whose_multiples_vary_with_the_cpu_is_refused(factor):
     def payload(factor):  # one float64 field: float multiples, then one bin that holds only 3
         folded = 2 * int(np.float64(factor).view("i8"))
         number = bytes((folded >> shift) & 127 | 128 * (shift < 63) for shift in range(0, 64, 7))
-        return memoryview(b"\0\1\0\x58\x15" + number + b"\0\x20\6\2\1\3")
+        return memoryview(b"\0\1\0\x58\x14" + number + b"\0\x20\6\2\1\3")
 
     out = np.zeros(4)
     numeric.decode(payload(0.5), out.data.cast("B"))

@@ -2,6 +2,7 @@
 
 import struct
 from collections import deque
+from itertools import accumulate
 
 from tests import reference
 from tests.reference.reading import Bits, Bytes
@@ -15,7 +16,7 @@ def decode(payload, size, model=None):
     stride = sum(field % 16 for field in fields)
     count = (size - skip) // stride
     loose, body = source.take(size - count * stride), b""
-    if count and payload[source.position] % 16 == 2:
+    if count and payload[source.position] % 16 == 1:
         body, count = planes(source, stride, count), 0
     for first in range(0, count, 2**19):
         columns, previous = [], None
@@ -52,24 +53,40 @@ def stream(source, count):
     return reference.DECODERS[tag](body.rest(), count, None)
 
 
-def side(source):
-    return [] if source.at_end() else chain(source, number(source))[0]
-
-
 def chain(source, count, previous=None):
     """The column, and what the next field sees of it."""
     steps = [step(source)]
-    while steps[-1][0] > 1:
+    while steps[-1][0]:
         steps.append(step(source))
-    count -= sum(a for tag, a, *_ in steps if tag in (3, 11, 12))
-    tag, *last = steps.pop()
-    values, kept = groups(last[-1], count) if tag else bins(*last, count), None
-    for tag, a, b, _, body in reversed(steps):
-        kept = kept or (values[:] if tag < 9 else None)
-        values = undo(tag, a, b, values, previous, side(body), side(body), side(body))
-        values = [*map(signed, values)]
-        assert body.at_end()
+    count -= sum(a for tag, a, *_ in steps if tag in (2, 11, 12))
+    values, kept = bins(*steps.pop()[1:], count), None
+    steps = [(tag, a, b, sides(body)) for tag, a, b, _, body in steps]
+    holes = next((columns[:2] for tag, *_, columns in steps if tag == 2), ([], []))
+    while steps:
+        kept = kept or (values[:] if all(tag < 8 for tag, *_ in steps) else None)
+        tag, a, b, columns = steps.pop()
+        if tag == 10:
+            values = predict(a, deque(values), [*zip(*columns[:2], strict=True)], *holes)
+        else:
+            values = [*map(signed, undo(tag, a, b, values, previous, *columns))]
     return values, kept or values
+
+
+def sides(body):
+    columns = [[] if body.at_end() else chain(body, number(body))[0] for _ in range(3)]
+    assert body.at_end()
+    return columns
+
+
+def predict(shift, waiting, taps, gaps, lengths):
+    values, grid = [], []
+    for gap, length in zip([*gaps, len(waiting) - sum(gaps)], [*lengths, 0], strict=True):
+        for _ in range(gap):
+            total = 512 + sum(weight * grid[-lag] for lag, weight in taps if lag <= len(grid))
+            values.append(signed(waiting.popleft() + ((signed(total, 32) >> 10) << shift)))
+            grid.append(signed(values[-1] >> shift, 32))
+        grid += [0] * length
+    return values
 
 
 def share(value, weight):
@@ -77,22 +94,22 @@ def share(value, weight):
 
 
 def undo(tag, a, b, values, previous, first, second, third):
-    if tag in (3, 11, 12):
+    if tag in (2, 11, 12):
         return insert(tag, a, deque(values), first, second, deque(third))
-    if tag == 6:
+    if tag == 5:
         return [
             signed((value >> 1) % 2 ** (8 * a - 1) + (value << 8 * a - 1), 8 * a)
             for value in values
         ]
-    if tag == 8:
+    if tag == 7:
         return [first[value] for value in values]
-    if tag == 9:
+    if tag == 8:
         return [value + share(other, a) for value, other in zip(values, previous, strict=True)]
-    if tag == 10:
+    if tag == 9:
         for index in range(a, len(values)):
             values[index] = signed(values[index] + share(values[index - a], 16 - b))
         return values
-    values = [a * value + b if tag == 7 else float_bits(tag, a, b, value) for value in values]
+    values = [a * value + b if tag == 6 else float_bits(tag, a, b, value) for value in values]
     place = -1
     for gap, error in zip(first, second, strict=True):
         place += gap + 1
@@ -103,7 +120,7 @@ def undo(tag, a, b, values, previous, first, second, third):
 def float_bits(tag, a, b, value):
     value = signed(value, 52)
     result = (
-        value / float(10**a) if tag == 4 else value * struct.unpack("d", struct.pack("q", a))[0]
+        value / float(10**a) if tag == 3 else value * struct.unpack("d", struct.pack("q", a))[0]
     )
     if b == 1:
         return struct.unpack("i", struct.pack("f", result))[0]
@@ -135,16 +152,20 @@ def bins(centre, above, below, body, count):
             end = start + 2**bits
             found.append((centre + start if is_above else centre - end, bits))
     found.sort(key=lambda each: each[1] > 0)
-    numbers, offsets = stream(body, count) if len(found) > 1 else [0] * count, Bits(body)
+    numbers, offsets = tokens(body, count) if len(found) > 1 else [0] * count, Bits(body)
     values = [signed(found[each][0] + offsets.number(found[each][1])) for each in numbers]
     assert body.at_end()
     return values
 
 
-def groups(body, count):
-    classes = side(body)
+def tokens(source, count):
+    if source.data[source.position] % 16 != 13:
+        return stream(source, count)
+    _, are_changes, *_, body = step(source)
+    classes = stream(body, -(-count // 16))
+    classes = [each % 8 for each in (accumulate(classes) if are_changes else classes)]
     owners = [classes[index // 16] for index in range(count)]
-    members = {own: iter(bins(*step(body)[1:], owners.count(own))) for own in sorted({*classes})}
+    members = {own: iter(stream(body, owners.count(own))) for own in sorted({*classes})}
     assert body.at_end()
     return [next(members[own]) for own in owners]
 

@@ -2,6 +2,6 @@
 
 A *column* is one field of consecutive records, widened to 64-bit integers whose arithmetic wraps.
 Each transform rewrites a column in place, and may set *side columns* aside, which get chains of
-their own. The transforms' modules only move numbers. `survey` and `encode` choose among them by
-what `costs` measures, and `encode` and `decode` turn them into bytes and back.
+their own. The transforms' modules only move numbers. `survey`, `ranking` and `fitting` judge them
+by what `costs` measures. `encode` and `chain` write the steps that pay, and `decode` undoes them.
 """

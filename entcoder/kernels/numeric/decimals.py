@@ -105,7 +105,7 @@ def decimal_places(bits: int, precision: int) -> int:
 @entry
 def common_unit(values: View[i64], precision: int, error: float) -> float:
     """Euclid's algorithm on floats that are off by this share. Returns 0 if there is no unit."""
-    unit, most_units = 0.0, 2.0**40 if precision == DOUBLE else 2.0**23
+    unit, most_units = 0.0, 2.0**40 if precision == DOUBLE or not error else 2.0**23
     for index in range(len(values)):
         size = abs(value_of(values[index], precision))
         if not 2.0**-60 < size < 2.0**60:

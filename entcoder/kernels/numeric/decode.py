@@ -1,7 +1,7 @@
 """Reads a chain's steps, then undoes them from the last to the first."""
 
 from entcoder.compiler.decorators import entry, inline
-from entcoder.compiler.spans import Span, View, copy, i64, recast, stack, u8
+from entcoder.compiler.spans import Span, View, copy, i32, i64, recast, stack, u8
 from entcoder.kernels.numeric.bins import read_bins
 from entcoder.kernels.numeric.corrections import multiply
 from entcoder.kernels.numeric.decimals import WIDENED, is_unit
@@ -10,8 +10,8 @@ from entcoder.kernels.numeric.differences import accumulate, add
 from entcoder.kernels.numeric.exceptions import put_back
 from entcoder.kernels.numeric.fields import BIG_ENDIAN, WIDTH, store_field
 from entcoder.kernels.numeric.floats import TO_NEAREST, set_rounding
-from entcoder.kernels.numeric.groups import MAX_CLASSES, class_starts, group_count, regroup
 from entcoder.kernels.numeric.matches import copy_matches
+from entcoder.kernels.numeric.prediction import predict
 from entcoder.kernels.numeric.signs import sign_first
 from entcoder.kernels.numeric.steps import (
     BINS,
@@ -20,12 +20,12 @@ from entcoder.kernels.numeric.steps import (
     DIFFERENCES,
     END,
     EXCEPTIONS,
-    GROUPS,
     MATCHES,
     MAX_DEPTH,
     MAX_STEPS,
     MULTIPLES,
     PARAMETERS,
+    PREDICTION,
     PREVIOUS_FIELD,
     SIDE_ALLOWANCE,
     SIGN_LAST,
@@ -44,60 +44,63 @@ _ALLOWANCE, _PREVIOUS_COUNT = 0, 1
 
 
 @entry
-def read_side(
-    data: View[u8], position: int, depth: int, size: Span[i64], state: Span[i64], work: Span[i64]
+def read_sides(
+    data: View[u8],
+    step: View[i64],
+    depth: int,
+    ends: Span[i64],
+    state: Span[i64],
+    work: Span[i64],
 ) -> int:
-    """Decode a side column to the start of `work`. Returns the next position, or -1."""
-    count, position = get_number(data, position)
-    if depth >= MAX_DEPTH or not 0 < count <= min(len(work), state[_ALLOWANCE]):
-        return -1
-    size[0], state[_ALLOWANCE] = count, state[_ALLOWANCE] - count
-    return read_column(data, position, depth + 1, work[:count], work[:0], state, work[count:])
+    """Decode as many side columns as there are `ends`, one after another in `work`.
+
+    Returns the next position, or -1.
+    """
+    position, end = step[BODY], 0
+    for index in range(len(ends)):
+        if 0 <= position < step[END]:
+            count, position = get_number(data, position)
+            if depth >= MAX_DEPTH or not 0 < count <= min(len(work) - end, state[_ALLOWANCE]):
+                return -1
+            state[_ALLOWANCE] -= count
+            side, end = work[end:][:count], end + count
+            position = read_column(data, position, depth + 1, side, work[:0], state, work[end:])
+        ends[index] = end
+    return position
 
 
 @entry
-def read_groups(
-    data: View[u8], step: Span[i64], values: Span[i64], state: Span[i64], work: Span[i64]
-) -> int:
-    """Returns whether the step made sense."""
-    starts, end, groups = stack(i64, 9), step[END], group_count(len(values))
-    position = read_side(data, step[BODY], MAX_DEPTH - 1, starts, state, work)
-    if position < 0 or starts[0] != groups or len(work) < groups + len(values):
-        return 0
-    classes, by_class, work = work[:groups], work[groups:], work[groups + len(values) :]
-    if not class_starts(classes, len(values), starts):
-        return 0
-    for index in range(MAX_CLASSES):
-        members = by_class[starts[index] : starts[index + 1]]
-        if len(members):
-            position = read_step(data, position, step)
-            if position < 0 or step[TAG] != BINS or not read_bins(data, step, members, work):
-                return 0
-    regroup(values, by_class, classes, starts, 0)
-    return int(position == end)
+def read_holes(data: View[u8], position: int, ends: Span[i64], work: Span[i64]) -> int:
+    """The gaps and lengths of the exceptions at `position`: none if that is -1.
+
+    Returns whether they made sense.
+    """
+    step, state = stack(i64, STEP_CELLS), stack(i64, 2)
+    ends[0], ends[1], state[_ALLOWANCE] = 0, 0, len(work)
+    if read_step(data, position, step) < 0:
+        return 1
+    return int(read_sides(data, step, 0, ends[:2], state, work) >= 0)
 
 
 @entry
 def undo(
     data: View[u8],
     step: View[i64],
+    holes: int,
     depth: int,
     values: Span[i64],
     state: Span[i64],
     work: Span[i64],
 ) -> int:
     """Undo a step other than PREVIOUS_FIELD. Returns whether it made sense."""
-    tag, position, a, b = step[TAG], step[BODY], step[PARAMETERS], step[PARAMETERS + 1]
-    sizes, rest = stack(i64, 3), work
-    for index in range(3):
-        sizes[index] = 0
-        if 0 <= position < step[END]:
-            position = read_side(data, position, depth, sizes[index:], state, rest)
-            rest = rest[sizes[index] :]
-    if position != step[END]:
+    tag, a, b, ends = step[TAG], step[PARAMETERS], step[PARAMETERS + 1], stack(i64, 3)
+    if read_sides(data, step, depth, ends, state, work) != step[END]:
         return 0
-    first, second = work[: sizes[0]], work[sizes[0] :][: sizes[1]]
-    third = work[sizes[0] + sizes[1] :][: sizes[2]]
+    first, second, third = work[: ends[0]], work[ends[0] : ends[1]], work[ends[1] : ends[2]]
+    work = work[ends[2] :]
+    if tag == PREDICTION and depth == 0 and read_holes(data, holes, ends, work):
+        gaps, lengths, grid = work[: ends[0]], work[ends[0] : ends[1]], recast(work[ends[1] :], i32)
+        return predict(values, 1, a, first, second, gaps, lengths, grid)
     if tag in (EXCEPTIONS, SPARSE):
         return put_back(values, a, first, second, third)
     if tag == MATCHES:
@@ -133,33 +136,31 @@ def read_column(
 ) -> int:
     """Returns the next position, or -1. `previous`, if not empty, is as in `write_column`."""
     # A column that a step has shortened is decoded at the end of `values`, and grows forwards.
-    step, last, start = stack(i64, _CHAIN_CELLS), 0, 0
-    chain = step
+    chain, last, start, holes = stack(i64, _CHAIN_CELLS), 0, 0, -1
+    maps = 0  # the steps at the start that look at one value at a time
     while True:
-        step = chain[STEP_CELLS * last :]
+        step, opening = chain[STEP_CELLS * last :], position
         position = read_step(data, position, step) if last < MAX_STEPS else -1
         if position < 0 or not 0 <= _removed_by(step) < len(values) - start:
             return -1
-        if step[TAG] <= GROUPS:
+        if step[TAG] == BINS:
             break
+        holes = opening if holes < 0 and step[TAG] == EXCEPTIONS else holes
+        maps += maps == last and step[TAG] < PREVIOUS_FIELD
         start, last = start + _removed_by(step), last + 1
-    if step[TAG] == BINS:
-        is_sound = read_bins(data, step, values[start:], work)
-    else:
-        is_sound = read_groups(data, step, values[start:], state, work) if depth == 0 else 0
+    is_sound = read_bins(data, step, values[start:], work)
 
-    is_kept = len(previous) == 0
     for index in range(last - 1, -2, -1):
         step = chain[STEP_CELLS * max(index, 0) :]
-        if not is_kept and (index < 0 or step[TAG] < PREVIOUS_FIELD):
+        if index == maps - 1 and len(previous):
             copy(previous, values[start:])
-            state[_PREVIOUS_COUNT], is_kept = len(values) - start, True
+            state[_PREVIOUS_COUNT] = len(values) - start
         if index < 0 or not is_sound:
             break
         start -= _removed_by(step)
         if step[TAG] != PREVIOUS_FIELD:
-            is_sound = undo(data, step, depth, values[start:], state, work)
-        elif not is_kept and state[_PREVIOUS_COUNT] == len(values) - start:
+            is_sound = undo(data, step, holes, depth, values[start:], state, work)
+        elif len(previous) and state[_PREVIOUS_COUNT] == len(values) - start:
             add(values[start:], previous, len(previous), step[PARAMETERS])
         else:
             is_sound = 0

@@ -19,7 +19,7 @@ from entcoder.kernels.numeric.costs import (
     take_pairs,
 )
 
-LONGEST_PERIOD = 8192
+_SHORT_PERIOD, _LONGEST_PERIOD = 128, 8192
 _FEWEST_PROBES = 16
 _CANDIDATES = 3
 _LANES = 4
@@ -87,7 +87,7 @@ def find_period(values: View[i64], longest: int) -> int:
 
     The shorter the distances to try, the more places they are tried at.
     """
-    scores = stack(i32, LONGEST_PERIOD)[:longest]
+    scores = stack(i32, _LONGEST_PERIOD)[:longest]
     fill(scores, 0)
     probes = min(max(len(values) // (4 * longest), _FEWEST_PROBES), 256)
     for probe in range(probes):
@@ -110,3 +110,14 @@ def find_period(values: View[i64], longest: int) -> int:
             if (cost < least or not period) and pays(cost, halfway):
                 period, least = lag, cost
     return period
+
+
+@entry
+def find_lags(values: View[i64], lags: Span[i64]) -> int:
+    """For a column whose shape is unknown: a short period and a long one. Returns how many."""
+    count = shortest = 0
+    for limit in (_SHORT_PERIOD, _LONGEST_PERIOD):
+        longest = min(len(values) >> 5, limit)
+        lags[count] = find_period(values, longest) if longest > shortest + 2 else 0
+        count, shortest = count + (lags[count] > shortest), longest
+    return count

@@ -1,12 +1,14 @@
 """Runs of values that are kept aside, such as NaN or a fill value.
 
-The column either closes up over them or, where rows must stay in line, repeats a neighbour there.
+The column closes up over them. Where that would put rows out of line, it repeats a neighbour there.
 """
 
 from entcoder.compiler.decorators import entry, inline
 from entcoder.compiler.spans import Span, View, copy, fill, i64
 from entcoder.compiler.vectors import load, store
 
+# The cells of a range of exceptions: the values whose masked bits are from the low to the high one.
+MASK, LOW, HIGH, RANGE_CELLS = range(4)
 _LEAST = -(1 << 63)
 _SHORT_RUN = 8
 
@@ -27,8 +29,8 @@ def is_exception(value: int, mask: int, low: int, high: int) -> bool:
 
 
 @entry
-def count_exceptions(values: View[i64], mask: int, low: int, high: int) -> int:
-    count = 0
+def count_exceptions(values: View[i64], odd: View[i64]) -> int:
+    mask, low, high, count = odd[MASK], odd[LOW], odd[HIGH], 0
     for index in range(len(values)):
         count += is_exception(values[index], mask, low, high)
     return count
@@ -37,15 +39,14 @@ def count_exceptions(values: View[i64], mask: int, low: int, high: int) -> int:
 @entry
 def set_aside(
     values: Span[i64],
-    mask: int,
-    low: int,
-    high: int,
+    odd: View[i64],
     closes: int,
     gaps: Span[i64],
     lengths: Span[i64],
     aside: Span[i64],
 ) -> int:
-    """Take out each value whose masked bits are from `low` to `high`. Returns the runs."""
+    """Take out the values in the `odd` range. Returns the number of runs."""
+    mask, low, high = odd[MASK], odd[LOW], odd[HIGH]
     runs = end = taken = 0
     while True:
         start = first = end

@@ -9,23 +9,24 @@ from entcoder.compiler.decorators import entry, inline
 from entcoder.compiler.integers import shift_right
 from entcoder.compiler.spans import Span, View, copy, fill, i64, u8
 
-# The tags. A chain ends with one of the first three.
+# The tags. A chain ends with the first. A block of planes has only the second.
 BINS: Final = 0
-GROUPS: Final = 1
-PLANES: Final = 2
-EXCEPTIONS: Final = 3
-DECIMALS: Final = 4
-FLOAT_MULTIPLES: Final = 5
-SIGN_LAST: Final = 6
-MULTIPLES: Final = 7
-DICTIONARY: Final = 8
-PREVIOUS_FIELD: Final = 9
-DIFFERENCES: Final = 10
+PLANES: Final = 1
+EXCEPTIONS: Final = 2
+DECIMALS: Final = 3
+FLOAT_MULTIPLES: Final = 4
+SIGN_LAST: Final = 5
+MULTIPLES: Final = 6
+DICTIONARY: Final = 7
+PREVIOUS_FIELD: Final = 8
+DIFFERENCES: Final = 9
+PREDICTION: Final = 10
 MATCHES: Final = 11
 SPARSE: Final = 12
-TAGS: Final = 13
+GROUPS: Final = 13  # stands for a stream, within bins
+TAGS: Final = 14
 
-MAX_STEPS = 16
+MAX_STEPS = 20
 MAX_DEPTH = 2  # of side columns within side columns
 SIDE_ALLOWANCE = 16  # all of a column's side columns hold at most so many times its values
 
@@ -35,9 +36,10 @@ POSITION = 1
 FAILED = 2  # set if the payload outgrows its buffer, or the side columns their allowance
 ALLOWANCE = 3  # what is left of it
 ESTIMATE = 4  # of the payload's bits once the column is written, if no more transforms follow
-CODED_BITS: Final = 5
-ENTROPY_BITS: Final = 6
-SAVED_BITS: Final = 7  # and one more cell for each tag
+HOLES = 5  # where the step is that took exceptions out of the column, or -1
+CODED_BITS: Final = 6
+ENTROPY_BITS: Final = 7
+SAVED_BITS: Final = 8  # and one more cell for each tag
 STATE_CELLS: Final = SAVED_BITS + TAGS
 
 # The cells of a step that has been read. Its parameters follow them.

@@ -41,8 +41,8 @@ def choose_coder(counts: View[i64], length: int, other_bits: int, state: View[i6
     sampled = 0
     for symbol in range(256):
         sampled += counts[symbol]
-    bits = information(counts)[0] // BIT * length // sampled
-    gain = huffman_excess(counts) * length // sampled - _STATE_BITS
+    bits = information(counts)[0] // BIT * length // max(sampled, 1)
+    gain = huffman_excess(counts) * length // sampled - _STATE_BITS if sampled else 0
     return ANS if 100 * gain > bits + other_bits else HUFFMAN
 
 

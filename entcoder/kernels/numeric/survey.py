@@ -18,6 +18,7 @@ from entcoder.kernels.numeric.costs import (
     quick_cost,
     residual_cost,
     step_cost,
+    take_pairs,
 )
 from entcoder.kernels.numeric.decimals import (
     DOUBLE,
@@ -208,6 +209,30 @@ def survey(pairs: View[i64], float_width: int, count: int, plan: Span[i64]) -> N
 
 
 @entry
+def cost_in_steps(pairs: View[i64], otherwise: int) -> int:
+    """Of the differences as multiples, if those between a few pairs have a common step."""
+    units, size = stack(i64, MAX_SAMPLE), len(pairs) >> 1
+    gaps, errors = stack(i64, MAX_SAMPLE), stack(i64, MAX_SAMPLE)
+    for index in range(size):
+        units[index] = pairs[2 * index] - pairs[2 * index + 1]
+    step = common_step(units[size >> 1 : size][: 2 * _GCD_OF])
+    if step < 2:
+        return otherwise
+    wrong = divide(units[:size], MULTIPLES, step, 0, gaps, errors)
+    return cost_of(units[:size]) + cost_of(errors[:wrong]) + marking_cost(wrong, size)
+
+
+@entry
+def survey_steps(values: View[i64], plan: Span[i64]) -> None:
+    """Plan only for multiples. Most columns have none, which a few values show."""
+    pairs = stack(i64, MAX_PAIRS)
+    pairs = pairs[: take_pairs(values, 1, pairs)]
+    fill(plan, 0)
+    if propose_steps(pairs[len(pairs) >> 1 :][:_PROBES], stack(i64, _CANDIDATE_CELLS)):
+        plan_from(_STEP, pairs, 0, len(values), plan)
+
+
+@entry
 def plan_from(first: int, sample: View[i64], float_width: int, count: int, plan: Span[i64]) -> int:
     """Choose for each stage in turn. Returns whether it found units that need no corrections.
 
@@ -254,6 +279,7 @@ def plan_from(first: int, sample: View[i64], float_width: int, count: int, plan:
             spent, least = spent + side_cost[0] + header, least - side_cost[0] - header
         elif stage == _EARLY_FILL:
             return 0
+    least = min(least, cost_in_steps(pairs, least))
     plan[BEST_COST], plan[PLAIN_COST] = spent + least, spent + residual_cost(pairs, 0)
     return is_exact
 
