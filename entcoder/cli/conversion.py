@@ -23,6 +23,7 @@ from entcoder.disk.sources import (
     NOT_VERIFIED,
     Inputs,
     has_writer,
+    is_same_file,
     is_untouched,
     status_of,
     version_of,
@@ -84,7 +85,7 @@ class Conversion(Batch):
             replaceable = self._check_target(target)
             removing = self.remove and self._may_remove(path, replaceable)
             if not self.reads_entc:
-                self._warn_of_slips(path, before)
+                self._warn_of_slips(path, source)
 
             def verify(written: BinaryIO) -> None:
                 source.seek(0)
@@ -144,22 +145,21 @@ class Conversion(Batch):
         paths = [*self.paths, self.model] if self.model else self.paths
         return Inputs(0 if path == "-" else path for path in paths)
 
-    def _warn_of_slips(self, path: str, status: os.stat_result) -> None:
+    def _warn_of_slips(self, path: str, source: BinaryIO) -> None:
         """A pattern such as logs/* takes in more than was meant, and -d is easily forgotten."""
         if path.endswith(SUFFIX):
             self._warn(path, "is compressed already; to restore it, use decompress or -d")
-        if self.model and (model := status_of(self.model)) and os.path.samestat(status, model):
+        if self.model and is_same_file(source.fileno(), self.model):
             self._warn(path, "is the model, so keep it: its own output cannot restore it")
 
     def _may_remove(self, path: str, replaceable: bool) -> bool:
         if path == "-":
             return False
-        status = os.lstat(path)
         if not replaceable:
             reason = "the output is not a file"
-        elif not stat.S_ISREG(status.st_mode):
+        elif not stat.S_ISREG(os.lstat(path).st_mode):
             reason = "it is a link or special file"
-        elif self.model and os.path.samestat(status, os.stat(self.model)):
+        elif self.model and is_same_file(path, self.model):
             reason = "it is the model"
         else:
             return True
@@ -201,8 +201,7 @@ def is_stream(path: str) -> bool:
 
 
 def _is_stdout(path: str) -> bool:
-    ours, named = status_of(1), status_of(path)
-    return bool(ours and named and stat.S_ISFIFO(ours.st_mode) and os.path.samestat(ours, named))
+    return is_same_file(path, 1) and stat.S_ISFIFO(os.fstat(1).st_mode)
 
 
 def _digest(parts: Iterable[memoryview]) -> int:

@@ -1,7 +1,6 @@
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -13,6 +12,7 @@ from entcoder.cli.inputs import for_each, name_of, pieces
 from entcoder.cli.usage import chosen_kind
 from entcoder.disk.descriptors import STDOUT, descriptor_named
 from entcoder.disk.publishing import publish
+from entcoder.disk.sources import is_same_file
 from entcoder.display.training import Training, describe, fields
 from entcoder.models.dictionary import Dictionary
 from entcoder.models.excerpt import Excerpt
@@ -69,9 +69,8 @@ def command(
     def read(path: str) -> None:
         with batch.open(path) as source:
             samples.append(os.fstat(source.fileno()))
-            with suppress(OSError):  # if there is no output yet, it is no input
-                if os.path.samestat(samples[-1], os.stat(target)):
-                    raise ValueError("is also the output, so nothing is written")
+            if is_same_file(source.fileno(), target):
+                raise ValueError("is also the output, so nothing is written")
             seen.add(tally(excerpted(source), kind)[0])
 
     def save(path: str) -> None:

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 
 import click
 
+from entcoder.disk.sources import is_same_file
 from entcoder.display.text import printable
 from entcoder.symbols import Kind, kind_of
 
@@ -29,9 +29,8 @@ def check_plot(plot: str | None, paths: Sequence[str]) -> None:
         return
     if len(paths) > 1:
         raise click.UsageError("--plot draws one input at a time")
-    with suppress(OSError):  # a file that does not exist yet is no input
-        if os.path.samestat(os.stat(plot), os.stat(0 if paths[0] == "-" else paths[0])):
-            raise click.UsageError("--plot names the input, which it would overwrite")
+    if is_same_file(plot, 0 if paths[0] == "-" else paths[0]):
+        raise click.UsageError("--plot names the input, which it would overwrite")
     try:
         from entcoder.display.plots import format_of
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from xxhash import xxh3_64_intdigest
 
-from entcoder.buffers import scratch, snapshot
+from entcoder.buffers import is_stable, scratch, snapshot
 from entcoder.codings import Coding
 from entcoder.codings.table import DECODERS
 from entcoder.container.records import LOW_WORD, RESERVED_TYPE_BITS, Record, content_check
@@ -35,7 +35,7 @@ def summarize(type_: int, content: memoryview, payload: memoryview) -> Summary:
 def decode_block(record: Record, out: memoryview, model: "Model | None" = None) -> None:
     """Check the record, fill `out` with its content, and check that too."""
     header, payload = record.header, record.payload
-    if type(payload.obj) is not bytes and header.type != Coding.STORED:
+    if not is_stable(payload) and header.type != Coding.STORED:
         payload = snapshot(payload)  # decoders trust what they have checked, so it must not change
         record = record._replace(payload=payload)
     if not record.is_intact():

@@ -1,9 +1,11 @@
 """Finds the block that holds any offset, from the indexes at the ends of a file's streams."""
 
+from bisect import bisect
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import accumulate, chain
+from typing import NamedTuple
 
-from entcoder.aliases import Integers
 from entcoder.container import short
 from entcoder.container.reader import misplaced
 from entcoder.container.records import (
@@ -18,34 +20,38 @@ from entcoder.container.records import (
     Record,
     parse_header,
 )
-from entcoder.deferred import np
 from entcoder.errors import EntcoderError
 
-#: A row for each record: size, payload size, check, offset in its stream, position in the file.
-#: A short frame's row has its whole length for the payload size, and `_SHORT` for the offset.
-Rows = Integers
-_SIZE, POSITION, _COLUMNS = 0, 4, 5
 _SHORT = -1
 _UNREAD = memoryview(b"")
+
+
+class Row(NamedTuple):
+    """What is known of a record without reading it."""
+
+    size: int
+    payload_size: int  # or the whole length of a short frame
+    check: int
+    offset: int  # in its stream; `_SHORT` for a short frame
+    position: int  # in the file
 
 
 class SeekTable:
     """Where a file's blocks lie. `error` is what hides the rest, if it does not reach the end."""
 
-    def __init__(self, table: Rows, error: EntcoderError | None = None) -> None:
-        self._blocks = table[table[:, _SIZE] > 0]
-        self._ends = np.cumsum(self._blocks[:, _SIZE])
-        self.size = int(self._ends[-1]) if len(self._ends) else 0
-        self.error = error
+    def __init__(self, rows: Iterable[Row], error: EntcoderError | None = None) -> None:
+        self._blocks = [row for row in rows if row.size]
+        self._starts = [*accumulate((row.size for row in self._blocks), initial=0)]
+        self.size, self.error = self._starts[-1], error
 
     def locate(self, offset: int) -> tuple[int, int]:
         """The number of the block that holds this offset of the content, and where it starts."""
-        number = int(np.searchsorted(self._ends, offset, "right"))
-        return number, int(self._ends[number - 1]) if number else 0
+        number = bisect(self._starts, offset) - 1
+        return number, self._starts[number]
 
     def records(self, read_at: ReadAt, first: int) -> Iterator[Record]:
-        for row in self._blocks[first:]:
-            _, length, _, offset, position = expected = row.tolist()
+        for number in range(first, len(self._blocks)):
+            _, length, _, offset, position = expected = self._blocks[number]
             if offset == _SHORT:
                 record = short.parse(read_at(position, length), position)[0]
             else:
@@ -66,7 +72,7 @@ def seek_table_from_indexes(read_at: ReadAt, size: int, last: int = 0) -> SeekTa
     Nothing less will do: a file that is cut may end with an .entc file that it stores.
     With `last`, only so many streams at the end are read and listed.
     """
-    tables: list[Rows] = []
+    tables: list[list[Row]] = []
     while size or not tables:
         stream = _stream_before(read_at, size) or _short_frame_before(read_at, size)
         if stream is None:
@@ -75,7 +81,7 @@ def seek_table_from_indexes(read_at: ReadAt, size: int, last: int = 0) -> SeekTa
         tables.append(table)
         if len(tables) == last:
             break
-    return SeekTable(np.concatenate(tables[::-1]))
+    return SeekTable(chain.from_iterable(reversed(tables)))
 
 
 def seek_table_from_records(records: Iterable[Record]) -> SeekTable:
@@ -88,42 +94,39 @@ def seek_table_from_records(records: Iterable[Record]) -> SeekTable:
             rows.append(_row(record))
     except EntcoderError as obstacle:
         error = obstacle
-    return SeekTable(_rows(rows), error)
+    return SeekTable(rows, error)
 
 
-def listed_by(index: Record) -> Rows | None:
+def listed_by(index: Record) -> list[Row] | None:
     """The records of an intact index, as they would lie before it. None if it is malformed."""
     if len(index.payload) % INDEX_ENTRY.size or not index.payload:
         return None
-    entries = np.frombuffer(index.payload, "<u4").reshape(-1, 3).astype(np.int64)
-    sizes, payload_sizes, checks = entries.T
-    if (
-        (sizes.sum(), checks[-1]) != (index.header.offset, index.header.link)
-        or sizes.max() > MAX_BLOCK_SIZE
-        or (payload_sizes > sizes)[sizes > 0].any()
-    ):
-        return None
-    positions = index.position - np.cumsum(HEADER_SIZE + payload_sizes[::-1])[::-1]
-    return np.column_stack([entries, np.cumsum(sizes) - sizes, positions])
+    rows, offset, position = [], index.header.offset, index.position
+    for size, payload_size, check in reversed([*INDEX_ENTRY.iter_unpack(index.payload)]):
+        if size > MAX_BLOCK_SIZE or payload_size > size > 0:
+            return None
+        offset, position = offset - size, position - HEADER_SIZE - payload_size
+        rows.append(Row(size, payload_size, check, offset, position))
+    return rows[::-1] if offset == 0 and rows[0].check == index.header.link else None
 
 
-def _stream_before(read_at: ReadAt, end: int) -> tuple[int, Rows] | None:
+def _stream_before(read_at: ReadAt, end: int) -> tuple[int, list[Row]] | None:
     """The start and the records of the stream that ends at `end`."""
     table = _listed_before(read_at, end - END.size)
     if table is None:
         return None
-    first = int(table[0, POSITION]) if len(table) else end - END.size
+    first = table[0].position if table else end - END.size
     start = first - len(STREAM_HEADER)
     if start < 0 or read_at(start, len(STREAM_HEADER)) != STREAM_HEADER:
         return None
-    if len(table):
+    if table:
         header = parse_header(read_at(first, HEADER_SIZE))
-        if not header or header.offset or _row(Record(header, _UNREAD, first)) != table[0].tolist():
+        if not header or header.offset or _row(Record(header, _UNREAD, first)) != table[0]:
             return None
     return start, table
 
 
-def _short_frame_before(read_at: ReadAt, end: int) -> tuple[int, Rows] | None:
+def _short_frame_before(read_at: ReadAt, end: int) -> tuple[int, list[Row]] | None:
     """A short frame does not end with its length, so its start is searched for."""
     for reach in (short.MAX_LENGTH >> 6, short.MAX_LENGTH >> 3, short.MAX_LENGTH):
         first = max(end - reach, 0)
@@ -133,11 +136,11 @@ def _short_frame_before(read_at: ReadAt, end: int) -> tuple[int, Rows] | None:
             with suppress(EntcoderError):
                 block = short.parse(memoryview(data)[start:], first + start)[0]
                 if block.position + block.frame_length == end:
-                    return block.position, _rows([_row(block)])
+                    return block.position, [_row(block)]
     return None
 
 
-def _listed_before(read_at: ReadAt, position: int) -> Rows | None:
+def _listed_before(read_at: ReadAt, position: int) -> list[Row] | None:
     """The records that an end record leads to."""
     if position < 0 or len(ending := read_at(position, END.size)) < END.size:
         return None
@@ -145,7 +148,7 @@ def _listed_before(read_at: ReadAt, position: int) -> Rows | None:
     if marker != END_MARKER or length > position:
         return None
     if not length:
-        return None if check else _rows([])
+        return None if check else []
     position -= length
     last = parse_header(read_at(position, HEADER_SIZE))
     if not last or (last.length, last.check) != (length, check):
@@ -156,15 +159,11 @@ def _listed_before(read_at: ReadAt, position: int) -> Rows | None:
     record = Record(last, read_at(position + HEADER_SIZE, last.payload_size), position)
     if not record.is_intact():
         return None
-    return listed_by(record) if last.type == INDEX else _rows([_row(record)])
+    return listed_by(record) if last.type == INDEX else [_row(record)]
 
 
-def _row(record: Record) -> list[int]:
+def _row(record: Record) -> Row:
     header, _, position, frame_length = record
     if frame_length:
-        return [header.size, frame_length, header.check, _SHORT, position]
-    return [header.size, header.payload_size, header.check, header.offset, position]
-
-
-def _rows(rows: list[list[int]]) -> Rows:
-    return np.array(rows, np.int64).reshape(-1, _COLUMNS)
+        return Row(header.size, frame_length, header.check, _SHORT, position)
+    return Row(header.size, header.payload_size, header.check, header.offset, position)

@@ -37,6 +37,12 @@ def status_of(file: str | int) -> os.stat_result | None:
         return None
 
 
+def is_same_file(first: str | int, second: str | int) -> bool:
+    """False if either does not exist."""
+    one, other = status_of(first), status_of(second)
+    return bool(one and other and os.path.samestat(one, other))
+
+
 def version_of(status: os.stat_result) -> tuple[int, int]:
     """What any ordinary write changes. It is the same on every machine that shares the file."""
     return status.st_size, status.st_mtime_ns

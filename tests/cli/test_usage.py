@@ -39,6 +39,16 @@ def test_plain_text_comes_and_goes_without_importing_numpy(options, python, tmp_
         assert b"numpy" not in done.stderr
 
 
+def test_a_file_is_appended_to_and_sought_in_without_importing_numpy(python):
+    script = (
+        "import entcoder, sys\n"
+        "for _ in range(2):\n"
+        "    with entcoder.open('log.entc', 'ab') as file: file.write(b'line' * 9999)\n"
+        "print(entcoder.open('log.entc').seek(0, 2), 'numpy' in sys.modules)"
+    )
+    assert python("-c", script).stdout.split() == [b"79992", b"False"]
+
+
 def test_a_misspelt_command_gets_a_suggestion():
     result = run("analyse", "file")
     assert result.exit_code == 2

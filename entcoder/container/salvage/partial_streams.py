@@ -6,7 +6,7 @@ from itertools import chain
 
 from entcoder.container.records import END, INDEX, STREAM_HEADER, Header, ReadAt
 from entcoder.container.salvage.scan import Candidate, Ending, ShortFrame
-from entcoder.container.seek_table import POSITION, listed_by
+from entcoder.container.seek_table import listed_by
 
 
 @dataclass(kw_only=True)
@@ -91,8 +91,8 @@ def _take_last_stream(alike: list[Candidate], read_at: ReadAt) -> PartialStream:
         candidates = _take_unlisted(alike)
         blocks, start = _consistent(candidates), None
     else:
-        start = int(table[0, POSITION]) - len(STREAM_HEADER)
-        places = {(check, offset): at - start for *_, check, offset, at in table.tolist()}
+        start = table[0].position - len(STREAM_HEADER)
+        places = {(row.check, row.offset): row.position - start for row in table}
         candidates, blocks, start = _take_listed(alike, places, start)
 
     head = candidates[0]
