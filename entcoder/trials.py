@@ -14,9 +14,9 @@ _KINDS = {
 def try_models(
     records: list[bytes], method: str, symbols: str, dtype: str | None
 ) -> tuple[float, dict[str, float]] | None:
-    """The share of their size that held-out records keep, framing included; None if too few.
+    """The compressed size of held-out records as a share of their own, or None if too few.
 
-    First with the model that was asked for, then with the other kinds, by their options.
+    It is given for the model that was asked for, and then for each other kind, by its option.
     """
     kept, held_out = _split(records)
     if not all(held_out):

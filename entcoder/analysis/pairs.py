@@ -11,7 +11,6 @@ from entcoder.symbols import Kind
 from entcoder.symbols.lexicon import Ids
 from entcoder.symbols.spelled import Spelled, SpelledTally, TooManySymbolsError
 
-_COUNTER_LIMIT = (1 << 32) - 1
 MOST_PAIRS = 1 << 24  # so many take about 1.5 GB to analyze
 
 
@@ -27,38 +26,31 @@ class PairCounts(NamedTuple):
 
 
 class BytePairs:
-    """Counts in 32 bits, to stay in the cache, and moves those to 64 before they can overflow."""
-
     def __init__(self) -> None:
-        self._recent = np.zeros(1 << 16, np.uint32)
-        self._recent_size = 0
-        self._earlier: Integers | int = 0
+        self._table = np.zeros(1 << 16, np.int64)
         self._first = self._last = b""
 
     def add(self, block: memoryview) -> npt.NDArray[np.uint8]:
         """Count a block of 1 byte to 4 GiB, and return its symbols' numbers."""
-        if self._recent_size + len(block) > _COUNTER_LIMIT:
-            self._earlier = self._earlier + self._recent.astype(np.int64)
-            self._recent[:], self._recent_size = 0, 0
-        native.pair_counts.count_neighbours(self._last + block[:1], self._recent)
-        native.pair_counts.count_neighbours(block, self._recent)
-        self._recent_size += len(block)
+        counts = np.zeros(1 << 16, np.uint32)  # narrow, so that they stay in the cache
+        native.pair_counts.count_neighbours(self._last + block[:1], counts)
+        native.pair_counts.count_neighbours(block, counts)
+        self._table += counts
         self._first, self._last = self._first or bytes(block[:1]), bytes(block[-1:])
         return np.frombuffer(block, np.uint8)
 
     def extend(self, later: Self) -> None:
         """Add the counts of the bytes that come next, of which there must be some."""
         self.add(memoryview(later._first))
-        self._earlier = self._earlier + later._earlier + later._recent.astype(np.int64)
+        self._table += later._table
         self._last = later._last
 
     def symbol(self, number: int) -> int:
         return number
 
     def counts(self) -> PairCounts:
-        table = self._earlier + self._recent
-        keys = np.flatnonzero(table > 0)
-        pairs, first = table[keys].astype(np.int64), keys >> 8
+        keys = np.flatnonzero(self._table > 0)
+        pairs, first = self._table[keys], keys >> 8
         singles = np.bincount(first, pairs, 256).astype(np.int64)
         singles[list(self._last)] += 1  # the last byte starts no pair
         return PairCounts(singles, first, keys & 255, pairs, 8)

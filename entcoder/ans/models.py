@@ -15,7 +15,7 @@ from entcoder.aliases import Array
 MAX_SYMBOLS = 1 << 22  # each takes at least one of the 2**24 slots
 _LARGEST = 1e100  # for any parameter, so that no step in a kernel overflows
 _NONE = np.empty(0, np.int32)
-_EDGES_PER_SEARCH = 64  # a table of edges pays if it has at most this many for each symbol coded
+_EDGES_PER_SEARCH = 64  # tabulating this many edges takes as long as searching for one symbol
 
 
 class EntropyModel:
@@ -55,7 +55,7 @@ class _Tables(EntropyModel):
         native.ans.decode_with_tables(symbols, *self._tables_for(symbols), cursor, words)
 
     def _tables_for(self, symbols: Array) -> tuple[Array, Array, int, Array, int]:
-        """Edges are tabulated only for a batch that is large enough to repay that."""
+        """The kernels' arguments. Edges are tabulated once a batch is large enough to gain."""
         if self._edges is _NONE and _EDGES_PER_SEARCH * symbols.size > self._sums.size:
             edges = np.empty(self._sums.size, np.int32)
             native.ans.tabulate_edges(self._sums, self._size, edges)
@@ -158,9 +158,9 @@ def _spread(values: Array, shape: tuple[int, ...]) -> Array:
 
 
 def _require_within(name: str, array: Array, low: float, high: float) -> None:
-    if array.size == 1 and low <= array.item() <= high:  # far quicker than `min` and `max`
+    if not array.size or (array.size == 1 and low <= array.item() <= high):
         return
-    if array.size and not low <= array.min().item() <= array.max().item() <= high:
+    if not low <= array.item(array.argmin()) <= array.item(array.argmax()) <= high:
         exact = array.astype(np.float64)
         _refuse_any(name, array, ~((exact >= low) & (exact <= high)), f"outside {low} to {high}")
 
@@ -190,8 +190,7 @@ def _running_sums(weights: Array) -> Array:
         valid = native.ans.accumulate_float64(weights, size, sums)
     if not valid:
         _require_within("probabilities", weights, 0, _LARGEST)
-        _refuse_any(
-            "the sum of the table", sums[..., -1], sums[..., -1] == 0, "so it has no symbol"
-        )
+        totals = sums[..., -1]
+        _refuse_any("the sum of the table", totals, totals == 0, "so it has no symbol")
         raise ValueError("the probabilities changed while they were being read")
     return sums

@@ -18,9 +18,9 @@ _MAGIC, _VERSION = 0xA5, 1
 _CHECKED = 0x80  # in the byte that holds the number of dimensions
 _MOST_DIMENSIONS = 32
 _LOWEST_STATE = native.ans.LOWEST_STATE
-_EMPTY = (_LOWEST_STATE, _LOWEST_STATE, 0)  # a coder: two states, and the height of its stack
+_EMPTY = (_LOWEST_STATE, _LOWEST_STATE, 0)  # an empty coder's two states, and its stack's height
 _STATES = struct.Struct("<QQ")
-_CHECKS = struct.Struct("<II")  # of the symbols, and of all the bytes before
+_CHECKS = struct.Struct("<II")  # hashes of the symbols, and of all the bytes before
 
 
 def encode(symbols: npt.ArrayLike, model: EntropyModel, *, checked: bool = True) -> bytes:
@@ -143,7 +143,7 @@ def _require_model(model: object) -> None:
 
 
 def _require_fit(model: EntropyModel, shape: tuple[int, ...]) -> None:
-    """Either side may be flat, but a transposed array is surely a mistake."""
+    """The shapes must agree, unless one is flat. A transposed array is surely a mistake."""
     if model.shape is not None and model.shape != shape:
         flat = min(len(shape), len(model.shape)) <= 1
         if not flat or math.prod(shape) != math.prod(model.shape):

@@ -8,7 +8,7 @@ from entcoder.deferred import np
 
 
 class ArithmeticStream:
-    """A coder's words and its state. Words beyond `words` are counted, but never touched."""
+    """A coder's words and its state. If it runs past `words`, it only counts the further ones."""
 
     def __init__(self, words: memoryview, coding: str) -> None:
         self.bytes, self._coding = words, coding

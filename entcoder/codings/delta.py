@@ -8,7 +8,7 @@ from entcoder.buffers import payload_room, scratch
 from entcoder.codings import Account, Coded, Coding, ans, huffman, inner, require, short_hash
 from entcoder.errors import ModelError
 
-MOST_EXTENTS = 4096  # each takes a read of the base
+MOST_EXTENTS = 4096  # in a block, since each takes a read of the base
 _GROUP = native.delta.GROUP
 _CHECK_BYTES, _START_BYTES, _LABEL_BYTES = 4, 6, 4
 #: If Huffman's code spends fewer bits than this on a token, one token prevails and rANS is tried.

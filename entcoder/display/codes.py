@@ -63,20 +63,16 @@ def page(
 def brief(code: Code) -> str:
     """The code's `repr`. Symbols come last, so that wide ones cannot push a column out of line."""
     caption = f"{type(code).__name__} of {counted(len(code), 'symbol')}"
-    shown, source, exists = listed(code, _SHOWN_IN_REPR), code.source, code.exists
-    table = {
-        "codeword": [exact.clipped(code.book.codeword(n)) if exists else "(none)" for n in shown],
-        "length": [str(code.book.lengths[number]) for number in shown],
-    }
-    if source:
+    if code.source:
         caption += f": {_mean(code):.4f} {exact.digit_word(code.radix)}s a symbol"
-        caption += f", entropy {source.entropy / math.log2(code.radix):.4f}"
-        table["probability"] = [f"{share:.6f}" for share in source.shares[shown]]
-    table["symbol"] = [exact.label(code.symbols[number], code.notation) for number in shown]
-    rows = [list(table), *zip(*table.values(), strict=True)]
+        caption += f", entropy {code.source.entropy / math.log2(code.radix):.4f}"
+    table = _columns(code, shown := listed(code, _SHOWN_IN_REPR))
+    table["codeword"] = [*map(exact.clipped, table.get("codeword", ["(none)"] * len(shown)))]
+    names = [name for name in ("codeword", "length", "probability", "symbol") if name in table]
+    rows = [names, *zip(*map(table.__getitem__, names), strict=True)]
     hidden = len(code) - len(shown)
     more = [f"and {hidden:,} more: see .codewords"] if hidden else []
-    return "\n".join([caption, *columns(rows, "<" + ">" * (len(table) - 2) + "<"), *more])
+    return "\n".join([caption, *columns(rows, "<" + ">" * (len(names) - 2) + "<"), *more])
 
 
 def title_of(code: Code) -> str:
@@ -115,6 +111,12 @@ def _is_plain(code: Code) -> bool:
 
 
 def _table(code: Code, shown: Sequence[int]) -> Grid:
+    table = _columns(code, shown)
+    alignments = "".join("<" if name in ("symbol", "codeword") else ">" for name in table)
+    return Grid([list(table), *zip(*table.values(), strict=True)], alignments)
+
+
+def _columns(code: Code, shown: Sequence[int]) -> dict[str, list[str]]:
     table = {"symbol": [exact.label(code.symbols[number], code.notation) for number in shown]}
     if source := code.source:
         weights = source.weights[shown].tolist()
@@ -128,11 +130,9 @@ def _table(code: Code, shown: Sequence[int]) -> Grid:
             f"{ideal_length(w, source.total, code.radix):.2f}" if w else "infinite" for w in weights
         ]
     table["length"] = [str(code.book.lengths[number]) for number in shown]
-    alignments = "<" + ">" * (len(table) - 1)
     if code.exists:
         table["codeword"] = [code.book.codeword(number) or "(none)" for number in shown]
-        alignments += "<"
-    return Grid([list(table), *zip(*table.values(), strict=True)], alignments)
+    return table
 
 
 def _tree(code: Code, shown: Sequence[int], steps: str) -> tuple[list[Section], list[int]]:

@@ -67,7 +67,7 @@ def _merges(code: Code, source: Ensemble) -> list[Section]:
         rows.append([str(step), " + ".join(terms), exact.amount(weights[-1], source), leaving])
     rule = f"Each step merges the {code.radix} lightest nodes. Of equal ones, symbols go first."
     if dummies := code.radix - len(steps[0]):
-        rule += f" It takes {counted(dummies, 'dummy symbol')} of weight 0 to fill the last step."
+        rule += f" It takes {counted(dummies, 'dummy symbol')} of weight 0 to fill every step."
     return [rule, Grid(rows, "><<<")]
 
 

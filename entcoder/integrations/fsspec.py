@@ -37,13 +37,13 @@ class _OwningFile(UnderText):
         self._owned = file
 
     def close(self) -> None:
-        """The `with` of fsspec, pandas or a text wrapper calls this, and does not say why."""
+        """fsspec, pandas and text wrappers call this as a `with` ends, but pass no exception."""
         error = _leaving_a_with_block()
         self._leave(None if error is self._earlier_error else error)
 
 
 def _leaving_a_with_block() -> BaseException | None:
-    """The exception on whose account an `__exit__` is running. One in an `except` is handled."""
+    """The exception that is ending a `with` block, as opposed to one that `except` has caught."""
     if (error := sys.exception()) is None or error.__traceback__ is None:
         return None
     handler = error.__traceback__.tb_frame

@@ -27,7 +27,7 @@ Coder = tuple[Span[i64], Span[u32], bool]
 
 @inline
 def resume(cells: Span[i64], saved: View[i64], words: Span[u32], decoding: bool) -> Coder:
-    """`cells` is on the caller's stack, and so ends up in registers. `saved` starts as zeros."""
+    """Load a saved coder, at first zeros. `cells` is on the stack, so it ends up in registers."""
     for cell in range(CELLS):
         cells[cell] = saved[cell]
     coder = cells, words, decoding
@@ -39,7 +39,7 @@ def resume(cells: Span[i64], saved: View[i64], words: Span[u32], decoding: bool)
 
 @inline
 def suspend(coder: Coder, saved: Span[i64]) -> None:
-    """After this an encoder's stream is complete, though it can be continued."""
+    """Save the coder. An encoder's stream is then complete, though it can be continued."""
     if not coder[2]:
         _settle(coder)
     for cell in range(CELLS):
@@ -54,6 +54,7 @@ def is_overdrawn(coder: Coder) -> bool:
 
 @inline
 def _settle(coder: Coder) -> None:
+    """Add an encoder's offset to the words that it has written, with the carry."""
     cells, words, _ = coder
     carry, index = cells[OFFSET], cells[WORDS_USED]
     while carry and 0 < index <= len(words):

@@ -17,7 +17,7 @@ _BITS_PER_NAT = 1.4426950408889634
 
 @entry
 def fill_rewards(rewards: Span[u32]) -> None:
-    """Those for f(n) = n * G(n), with G(1) taken as 0, since constants cancel."""
+    """The rewards for f(n) = n * G(n), with G(1) taken as 0, since constants cancel."""
     g = score = 0.0
     for count in range(1, len(rewards) + 1):
         if count % 2 == 0:
@@ -28,7 +28,7 @@ def fill_rewards(rewards: Span[u32]) -> None:
 
 @entry
 def best_score(rewards: View[u32]) -> int:
-    """That of one byte, repeated as often as there are rewards."""
+    """The score of one byte, repeated as often as there are rewards."""
     score = 0
     for index in range(len(rewards)):
         score += rewards[index]

@@ -12,12 +12,12 @@ from entcoder.models import Model
 from entcoder.models.pairing import Planner
 from entcoder.models.tensors import LENGTH_BYTES, Tensor, header_size, parse_header
 
-_WINDOWS, _WINDOW_BYTES = 64, 256  # these samples of the tensors go into the id
+_WINDOWS, _WINDOW_BYTES = 64, 256  # samples of the tensors, which go into the id
 _LONGEST_PREFIX = 4  # as in "base_model.model.model.language_model."
 
 
 class Checkpoint(Model):
-    """It holds only the header. The file is opened for each read, so there is nothing to close."""
+    """Holds only the header. The file is opened for each read, so there is nothing to close."""
 
     coding, method, plans = Coding.DELTA, "auto", True
 
@@ -81,7 +81,7 @@ class Checkpoint(Model):
 
     @cached_property
     def _by_ending(self) -> dict[tuple[str, str, tuple[int, ...]], Tensor]:
-        """Where several names end alike, the shortest has the entry."""
+        """The tensors by each ending of their names. Of names that end alike, the shortest wins."""
         return {
             (ending, tensor.dtype, tensor.shape): tensor
             for name, tensor in sorted(self._tensors.items(), key=lambda item: -len(item[0]))

@@ -6,7 +6,7 @@ _MOST_BYTES = 8 << 20  # a dictionary is tens of kilobytes, and learns no more f
 
 
 class Excerpt:
-    """Samples, cut to the length of a record. When they are too many, every other one goes."""
+    """Samples, cut into records. Whenever those grow too large, every other one is dropped."""
 
     def __init__(self) -> None:
         self.records: list[bytes] = []

@@ -49,7 +49,7 @@ class Tensor(NamedTuple):
 
     @property
     def width(self) -> int:
-        """The bytes of one number. A complex one counts as two, and packed ones go by the byte."""
+        """A number's size in bytes, at least 1. A complex number counts as two numbers."""
         return 4 if self.dtype == "C64" else (DTYPES[self.dtype][0] + 7) // 8
 
     @property

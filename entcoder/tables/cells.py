@@ -87,8 +87,9 @@ def _likely_cause(stray: str, type: ColumnType, *, is_first: bool) -> str:
     if type == "date" and re.fullmatch(r"\d{5}([.,]\d+)?", stray):
         return " (is it a spreadsheet's serial number? Format the whole column as dates there)"
     if DATE_SHAPE.fullmatch(stray) and re.search(r"[^\W\d_]{3}", stray):
-        return " (the names of months and days must be English)"
-    return " (is it in a row of units, or a second header?)" if is_first else ""
+        return " (any name of a month or day must be English)"
+    is_heading = is_first and not re.search(r"\d", stray)
+    return " (is it in a row of units, or a second header?)" if is_heading else ""
 
 
 def _choose(name: str, readings: Readings, proven: set[str]) -> dict[str, float]:

@@ -76,13 +76,6 @@ def test_an_alphabet_too_large_for_three_symbols_in_a_key():
     assert analysis.conditional_entropy_2 == pytest.approx(bits / (analysis.symbols - 2), abs=1e-9)
 
 
-def test_full_counters_are_carried_over(monkeypatch):
-    data = np.random.default_rng(0).zipf(1.5, 3_000_000).astype(np.uint8)
-    expected = entcoder.analyze(data)
-    monkeypatch.setattr(pairs, "_COUNTER_LIMIT", 1 << 20)
-    assert entcoder.analyze(data) == expected
-
-
 def test_too_many_pairs_are_refused(monkeypatch):
     monkeypatch.setattr(pairs, "MOST_PAIRS", 100)
     with pytest.raises(ValueError, match="too many distinct pairs of int16"):

@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 FILE_FAILURES = (EntcoderError, MemoryError, OSError, ValueError)
 PATIENCE_SECONDS = 60
 _LEAST_TASK_BYTES, _MOST_TASK_BYTES = 1 << 20, 256 << 20
-_TASKS_A_THREAD = 16  # in a job, so that the last few leave the other threads idle only briefly
+_TASKS_A_THREAD = 16  # a job has so many, so that its last few leave threads idle only briefly
 _QUEUED_A_THREAD = 4
 
 
@@ -38,7 +38,7 @@ class Cluster:
         return min(max(even_share, _LEAST_TASK_BYTES), _MOST_TASK_BYTES)
 
     def submit(self, call: Callable[..., object], *futures: "Future[Any]") -> "Future[Any]":
-        """Other arguments are bound in `call`, where Dask does not take them for a graph."""
+        """Bind any other arguments into `call`, or Dask may take them for a task graph."""
         with _blaming_cluster():
             future: Future[Any] = self._client.submit(call, *futures, pure=False)
         return future
@@ -81,7 +81,7 @@ class Cluster:
                 with _blaming_cluster(unless=(TimeoutError,)):
                     future.exception(PATIENCE_SECONDS)
             except TimeoutError:
-                self._threads = self._count_threads()  # or Dask would wait for ever
+                self._threads = self._count_threads()  # which raises if no worker is left
         with _blaming_cluster(unless=FILE_FAILURES if future.status == "error" else ()):
             return future.result()
 

@@ -1,4 +1,4 @@
-"""What can be done to a file: on a whole cluster or, given none, by the worker that has it."""
+"""What can be done to a file. A job given no cluster is already on a worker, and runs there."""
 
 import sys
 from contextlib import suppress
@@ -26,7 +26,7 @@ Result = TypeVar("Result", covariant=True)
 class FileJob(Protocol[Result]):
     @property
     def indivisible(self) -> int:
-        """The size of file that gains nothing from a second worker."""
+        """A file of up to this size gains nothing from a second worker."""
 
     def __call__(
         self, cluster: Cluster | None, source: Input, temporary: Temporary | None

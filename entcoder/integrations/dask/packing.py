@@ -1,8 +1,8 @@
 """Compresses one file on many workers.
 
-Workers code blocks into a sparse spool, each at the offset of its content, where it must fit. The
-client frames their summaries as a local encoder would, which gives each payload its place. Workers
-then copy them there.
+Workers write payloads to a sparse temporary file, the *spool*, at the offsets of their content. No
+payload is larger than its content, so none overlap. The client frames the blocks from their sizes
+and hashes, which gives each payload its place in the output. Workers then copy them there.
 """
 
 import os
@@ -85,7 +85,7 @@ def compress_on(
 def _code(
     source: Input, spool: Temporary, settings: Settings, reported: bool, cuts: Cuts
 ) -> _Spooled:
-    # The model stays out of the result, which only counts.
+    # The ledger goes back to the client only for its counts, so it need not carry the model.
     counts = Ledger(settings._replace(model=None, encode=None)) if reported else None
     part = _Spooled(int(cuts[0]), [], counts)
     with spool.open(part.start) as out:

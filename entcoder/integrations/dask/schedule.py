@@ -82,7 +82,7 @@ class Schedule(Generic[Result]):
                 small.temporary.path if small.temporary else None, lambda _: _accept(small, outcome)
             )
         with self._temporaries.pop(self._number, ExitStack()):
-            # Before the caller opens them, which could wait for ever.
+            # The caller is about to open them, which for a pipe could wait for ever.
             if is_special(name) or (target and is_special(target)):
                 raise ValueError("workers can use only regular files, not a pipe or device")
             yield turn
@@ -107,7 +107,7 @@ class Schedule(Generic[Result]):
             yield batch
 
     def _prepare(self, number: int) -> _Small | None:
-        """None if the file is large or has something wrong, which its turn will bring out."""
+        """The file as a task, or None if it is large or faulty, and so must wait for its turn."""
         name, target = self._files[number]
         with suppress(OSError, ValueError):
             source = Input.at(name)

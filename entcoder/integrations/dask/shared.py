@@ -100,13 +100,13 @@ def _seen_by_worker(name: str, path: str) -> Iterator[None]:
 
 
 def cut(cluster: Cluster, source: Input, kind: Kind, block_size: int) -> Cuts:
-    """The blocks of a file that is not empty."""
+    """Where the blocks of a file start and end. It must not be empty."""
     return cluster.run(partial(_cuts, source, kind, block_size))
 
 
 def _cuts(source: Input, kind: Kind, block_size: int) -> Cuts:
     with source.open() as file:
-        # Mapped, since a boundary depends on few of a block's bytes, or on none.
+        # The file is mapped and not read, since a boundary depends on few of a block's bytes.
         content = memoryview(mmap.mmap(file.fileno(), source.size, access=mmap.ACCESS_READ))
         return np.cumsum([0, *map(len, Cutter(kind, block_size).cut(content, last=True))])
 

@@ -52,7 +52,7 @@ _QUANTILES = constant(
 
 @inline
 def _clamped(number: float, highest: float) -> int:
-    """From 0 to `highest`, even for NaN: a caller can change arrays after they were checked."""
+    """A whole number from 0 to `highest`, even for NaN, which a caller may write at any time."""
     number = number if number > 0.0 else 0.0
     return int(i32(number if number < highest else highest))
 
@@ -96,11 +96,8 @@ def find_in_curves(
     for first in range(0, len(symbols), _CHUNK):
         chunk = range(first, min(first + _CHUNK, len(symbols)))
         for place in chunk:  # a loop with no table lookups, which the compiler can vectorise
-            mean, steps = (
-                _parameter(means, place),
-                _steps_per_unit(curve, _parameter(scales, place)),
-            )
-            symbol = float(symbols[place])
+            symbol, mean = float(symbols[place]), _parameter(means, place)
+            steps = _steps_per_unit(curve, _parameter(scales, place))
             starts[place - first] = _position(symbol, mean, steps)
             ends[place - first] = _position(symbol + 1, mean, steps)
         for place in chunk:

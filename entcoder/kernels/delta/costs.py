@@ -34,16 +34,14 @@ def _entropy(counts: View[i64], bias: int) -> int:
 
 @routine
 def _cost_of_differences(numbers: View[i64], others: View[i64], exponent_bits: int) -> int:
-    """Each difference's token is coded, and its other bits are taken for noise."""
+    """The entropy of the differences' tokens, plus their noise bits."""
     tokens, seen = stack(i64, 256), 0
     fill(tokens, 0)
     mask, lengths = ((1 << exponent_bits) - 1) & MAX_EXPONENT, 0
     for index in range(len(numbers)):
         difference = numbers[index] - others[index]
-        length, exponent = (
-            bit_length(abs(difference)),
-            (others[index] >> (63 - exponent_bits)) & mask,
-        )
+        length = bit_length(abs(difference))
+        exponent = (others[index] >> (63 - exponent_bits)) & mask
         tokens[(length + exponent) * (length > 0)] += 1
         lengths, seen = lengths + length, seen | difference
     unused = trailing_zeros(seen) * (len(numbers) - tokens[0])  # low bits that no difference has
@@ -52,7 +50,7 @@ def _cost_of_differences(numbers: View[i64], others: View[i64], exponent_bits: i
 
 @routine
 def _cost_alone(sample: View[i64], width: int) -> int:
-    """The least of three: as planes of bytes, as a signal, and as a few distinct values."""
+    """The least of three costs: as planes of bytes, as a signal, and as a few distinct values."""
     counts, planes = stack(i64, _BUCKETS), 0
     bias = max(BIAS, 8 * BIT - log2(len(sample)))  # a few bytes of noise would seem to cost less
     for plane in range(8 - width, 8):
@@ -80,7 +78,7 @@ def bits_alone(block: View[u8], width: int) -> int:
 
 @entry
 def bits_against(block: View[u8], base: View[u8], width: int, exponent_bits: int) -> int:
-    """An estimate of what they would cost as differences from it."""
+    """An estimate of what the numbers would cost as differences from the base."""
     sample = _sample(block, width, stack(i64, _SAMPLE))
     cost = _cost_of_differences(sample, _sample(base, width, stack(i64, _SAMPLE)), exponent_bits)
     return cost // len(sample) * (len(block) // width) // BIT

@@ -1,4 +1,4 @@
-"""Turns each difference from a base into a token, which gives its length, and its other bits.
+"""Turns each difference from a base into a token, which gives its length, and *noise* bits.
 
 Whole rows of a tensor often stay as they were. So the numbers go in groups, and a bitmap says
 which groups have changed: only those have tokens.
@@ -69,7 +69,7 @@ def _part(lanes: Vector, part: int, width: int) -> Vector:
 
 @inline
 def _gather_noise(values: Vector, width: int, lane: Any) -> tuple[Vector, Vector, Vector]:
-    """Noise is the bits below a value's leading one.
+    """Collect the noise, which is the bits below each value's leading one.
 
     Returns how many each value has, those bits packed into words, and how many each word has.
     """
@@ -165,7 +165,7 @@ def _lengths(tokens: Vector, base: Vector, width: int, exponent_bits: int) -> Ve
 
 @inline
 def _lane_sizes(extras: Vector, width: int, lane: Any) -> Vector:
-    """The noise bits of each lane, as words that hold one lane or two."""
+    """How many noise bits each lane has. A word of the result holds one lane or two."""
     lanes = reinterpret(extras, lane)
     sizes = lanes & 0
     for part in range(max(4 // width, 1)):
@@ -215,7 +215,7 @@ def _add(
     exponent_bits: int,
     out: Span[u8],
 ) -> int:
-    """`count` is the numbers in a group."""
+    """`count` is how many numbers a group has."""
     words, lengths = stack(i64, _CHUNK_WORDS), recast(stack(i64, _CHUNK_WORDS), u8)
     position, width = 0, GROUP // count
     for first in range(0, 8 * len(bitmap), _CHUNK):

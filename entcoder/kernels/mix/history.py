@@ -31,7 +31,7 @@ _TALLIES = _SCORES + _WIDTHS
 HISTORY_CELLS = _TALLIES + _WIDTHS // 8
 
 RECORDS = 1 << 16
-_COMPARED = 32  # bytes before a candidate match
+_COMPARED = 32  # how many bytes before a candidate match are compared with the latest
 _MOST_MISSES = 8
 
 
@@ -57,7 +57,7 @@ def forecast(history: View[i64], content: View[u8]) -> tuple[int, int]:
 
 @inline
 def record_of(history: View[i64], expected: int, trust: int) -> int:
-    """The index of the rate at which matches like this one have been right."""
+    """Which of the `RECORDS` counters holds how often matches like this one have been right."""
     kind = ((trust >> 2) << 16) | ((history[_LAST_EIGHT] & 255) << 8) | (expected & 255)
     return ((kind * 0x9E3779B1) >> 16) & (RECORDS - 1)
 
@@ -154,10 +154,8 @@ def _follow_match(history: Span[i64], places: Span[u32], content: View[u8], at: 
     words = recast(content[at - 12 :], u32)
     short = _hash(words[2], 0)
     long = _hash(_hash(_hash(words[0], words[1]), words[2]), 0)
-    history[_SHORT_SLOT], history[_LONG_SLOT] = (
-        (short * len(places)) >> 32,
-        (long * len(places)) >> 32,
-    )
+    history[_SHORT_SLOT] = (short * len(places)) >> 32
+    history[_LONG_SLOT] = (long * len(places)) >> 32
     prefetch(places, history[_SHORT_SLOT])
     prefetch(places, history[_LONG_SLOT])
 
@@ -183,7 +181,7 @@ def _tally_widths(tallies: Span[u8], window: View[u8], byte: int) -> None:
 
 @routine
 def _elect_width(history: Span[i64]) -> None:
-    """The width at which bytes have lately recurred most, if it is clearly better."""
+    """Switch to the width at which bytes have lately recurred most, if it is clearly better."""
     scores, tallies = history[_SCORES:], recast(history[_TALLIES:], u8)
     best = 0
     for index in range(_WIDTHS):

@@ -11,20 +11,12 @@ import numpy as np
 
 from entcoder.compiler.decorators import inline
 from entcoder.compiler.spans import Span, View, constant, fill, i32, stack, u16
-from entcoder.compiler.vectors import (
-    join,
-    load,
-    maximum,
-    minimum,
-    store,
-    to_bits,
-    total,
-)
+from entcoder.compiler.vectors import join, load, maximum, minimum, store, to_bits, total
 from entcoder.kernels.arithmetic import Coder, code_bit
 from entcoder.kernels.mix.nodes import read
 
 _MOST_LOGIT = 4095
-_CLOSE_ENOUGH = 512  # of 2^16: a smaller error teaches nothing
+_CLOSE_ENOUGH = 512  # out of 2^16; the weights do not learn from a smaller error
 
 # No entry is near a tie, so every machine rounds these alike.
 _CHANCES = np.rint(65536 / (1 + np.exp2(np.arange(4096, -4096, -1) / 256))).clip(1, 65535)

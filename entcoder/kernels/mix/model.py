@@ -2,18 +2,7 @@
 
 from entcoder.compiler.decorators import entry, inline
 from entcoder.compiler.integers import bit_length
-from entcoder.compiler.spans import (
-    Span,
-    View,
-    i32,
-    i64,
-    misalignment,
-    recast,
-    stack,
-    u8,
-    u16,
-    u32,
-)
+from entcoder.compiler.spans import Span, View, i32, i64, misalignment, recast, stack, u8, u16, u32
 from entcoder.kernels.arithmetic import Coder, code_bit, is_overdrawn, resume, suspend
 from entcoder.kernels.mix import nodes
 from entcoder.kernels.mix.history import (
@@ -118,7 +107,7 @@ def _code(
             rate = 4 + (40 << 12) // (at + 4096)  # the learning rate, which starts high
             byte = _code_byte(coder, byte, table, parameters, contexts, match, rate)
         pace = 6 if reliable else 4
-        if 256 | byte == expected:
+        if (256 | byte) == expected:
             record[0] += (65535 - record[0] + (1 << pace) - 1) >> pace
         elif expected:
             record[0] -= record[0] >> pace

@@ -25,9 +25,9 @@ from entcoder.compiler.vectors import (
     where,
 )
 
-_RATES = 0x55433221  # by count, a hexadecimal digit: the chance moves 2^-rate of the way
+_RATES = 0x55433221  # a hexadecimal digit for each count: the chance moves 2^-digit of the way
 _lanes = constant(np.arange(16, dtype=np.uint32))
-# Of two joined vectors, interleaved within each half, as one instruction does.
+# These interleave two joined vectors within each half, which takes a CPU one instruction.
 _LOWS = [half + lane + side for half in (0, 8) for lane in range(4) for side in (0, 16)]
 _interleave_lows, _interleave_highs = permutation(_LOWS), permutation(np.add(_LOWS, 4).tolist())
 
@@ -50,7 +50,7 @@ def _transpose(rows: Span[u16], columns: Span[u16]) -> None:
 
 @inline
 def _locate(table: View[u16], contexts: View[u32], partial: int) -> tuple[Vector, Vector]:
-    """Checks and lines. `partial` is a 1 bit, followed by the byte's bits so far."""
+    """Each context's check and line. `partial` is a 1 bit, then the byte's bits so far."""
     key = load(contexts, 0, 16) * 0x2545F491 + (load(_lanes(), 0, 16) + 16 * partial) * 0x9E3779B1
     key = (key ^ (key >> 15)) * 0x2C1B3C6D
     return key >> 16, (key ^ (key >> 12)) & (len(table) // 32 - 1)
@@ -69,7 +69,7 @@ def prefetch_slots(table: View[u16], contexts: View[u32], partial: int) -> None:
 def fetch(
     table: View[u16], contexts: View[u32], partial: int, slots: Span[u32], sheet: Span[u16]
 ) -> None:
-    """`table` is a power of two of lines."""
+    """Find each context's slot, and copy it to the sheet. `table` has a power of two of lines."""
     check, line = _locate(table, contexts, partial)
     heads = recast(table, u32)  # a check and the first node
     first, second = gather(heads, line * 16), gather(heads[8:], line * 16)
@@ -102,7 +102,7 @@ def put_back(table: Span[u16], slots: View[u32], sheet: View[u16]) -> None:
 
 @inline
 def read(nodes: View[u16]) -> tuple[Vector, Vector]:
-    """Their counts, and their chances less a half."""
+    """The nodes' counts, and their chances less a half."""
     wide = astype(load(nodes, 0, 16), i32)
     return wide >> 13, (wide << 21) >> 21
 
