@@ -67,3 +67,12 @@ def test_corpus_sizes_are_close_to_the_entropy(corpus_files):
         assert len(blob) <= 1.003 * values["h0"] * len(data) / 8 + 512, name
         assert entcoder.decompress(blob) == data, name
         assert entcoder.decompress(entcoder.compress(data, "context")) == data, name
+
+
+@pytest.mark.parametrize("commonest", [0.2, 0.45, 0.55, 0.99])
+@pytest.mark.parametrize("rare", [20, 200])
+def test_every_kind_of_table_decodes(commonest, rare):
+    """Rare symbols raise the precision. With a common one too, a slot no longer fits one word."""
+    weights = [commonest, *[(1 - commonest) / 4] * 4, *[2e-5] * rare]
+    data = independent(weights).sample(200_003)
+    assert entcoder.decompress(entcoder.compress(data, "ans")) == data

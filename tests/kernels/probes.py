@@ -24,14 +24,14 @@ def split(bits: int, source: View[u8], zeros: Span[u8], ones: Span[u8]) -> None:
 
 
 @entry
-def pop_words(flags: View[u32], words: View[u16], out: Span[u32]) -> int:
-    store(out, 0, lanes.pop_words(load(flags, 0, GROUP) != 0, words))
-    return GROUP
+def pop_words(states: Span[u32], words: View[u16]) -> int:
+    return lanes.pop_words(states, words)
 
 
 @entry
-def push_words(flags: View[u32], source: View[u32], words: Span[u16]) -> None:
+def push_words(flags: View[u32], source: View[u32], words: Span[u16]) -> int:
     lanes.push_words(load(flags, 0, GROUP) != 0, load(source, 0, GROUP), words)
+    return GROUP
 
 
 @entry

@@ -52,12 +52,14 @@ def test_split(probes):
 def test_popping_and_pushing_words(probes):
     words = np.arange(1, 17, dtype=np.uint16) * 1001
     for _, flags in masks():
-        mask, popped, pushed = flags.astype(np.uint32), np.ones(16, np.uint32), np.zeros(32, "u2")
-        lanes = probes.pop_words(mask, words, popped)
-        probes.push_words(mask, words + np.uint32(7 << 16), pushed)
+        mask, pushed = flags.astype(np.uint32), np.zeros(32, np.uint16)
+        lanes = probes.push_words(mask, words + np.uint32(7 << 16), pushed)
         chosen = np.flatnonzero(flags[:lanes])
-        assert popped[chosen].tolist() == words[:lanes][::-1][: len(chosen)].tolist()
-        assert np.count_nonzero(popped[:lanes]) == len(chosen)
+        states = np.where(flags[:lanes], 0xFFFF, 1 << 16).astype(np.uint32)
+        expected = states.copy()
+        expected[chosen] = np.uint32(0xFFFF0000) | words[:lanes][::-1][: len(chosen)]
+        assert probes.pop_words(states, words) == len(chosen)
+        assert states.tolist() == expected.tolist()
         assert pushed[: len(chosen)].tolist() == words[chosen[::-1]].tolist()
         assert not pushed[lanes:].any()
 

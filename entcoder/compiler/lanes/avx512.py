@@ -3,6 +3,7 @@
 from typing import Any
 
 from entcoder.compiler.decorators import Operand, call, inline, primitive
+from entcoder.compiler.integers import popcount
 from entcoder.compiler.spans import Span, View, u8, u16, u32
 from entcoder.compiler.vectors import (
     Vector,
@@ -11,6 +12,7 @@ from entcoder.compiler.vectors import (
     permutation,
     splat,
     store,
+    to_bits,
     to_mask,
     where,
 )
@@ -74,8 +76,12 @@ _reverse = permutation(range(15, -1, -1))
 
 
 @inline
-def pop_words(mask: Vector, words: View[u16]) -> Vector:
-    return _expand(astype(_reverse(load(words, 0, 16)), u32), mask, splat(0, u32, 16))
+def pop_words(states: Span[u32], words: View[u16]) -> int:
+    state = load(states, 0, 16)
+    low = (state >> 16) == 0
+    popped = _expand(astype(_reverse(load(words, 0, 16)), u32), low, splat(0, u32, 16))
+    store(states, 0, where(low, (state << 16) | popped, state))
+    return popcount(to_bits(low))
 
 
 @inline

@@ -48,16 +48,18 @@ GROUP = 8
 
 
 @inline
-def pop_words(mask: Vector, words: View[u16]) -> Vector:
-    """Lanes of 32 bits: 0 where the mask is clear, and elsewhere the next of `words` from the end.
+def pop_words(states: Span[u32], words: View[u16]) -> int:
+    """Shift a word into each state that is below 2**16. Returns how many words that took.
 
-    `words` has one for each lane.
+    `words` has one for each lane, and they are taken from its end.
     """
-    lanes, bits, top = stack(u32, 8), to_bits(mask), 7
+    taken = 0
     for lane in range(8):
-        lanes[lane] = words[top] & -((bits >> lane) & 1)
-        top -= (bits >> lane) & 1
-    return load(lanes, 0, 8)
+        state = states[lane]
+        is_low = int(state < 1 << 16)
+        states[lane] = (state << (16 * is_low)) | (words[7 - taken] & -is_low)
+        taken += is_low
+    return taken
 
 
 @inline

@@ -12,7 +12,7 @@ import numpy.typing as npt
 from entcoder.compiler.decorators import Operand, call, inline, primitive
 from entcoder.compiler.integers import popcount
 from entcoder.compiler.lanes import INSTRUCTION_SET
-from entcoder.compiler.spans import Span, View, constant, i8, i64, recast, u8, u16, u32
+from entcoder.compiler.spans import Span, View, constant, i8, i32, i64, recast, u8, u16, u32
 from entcoder.compiler.vectors import (
     Vector,
     astype,
@@ -105,25 +105,12 @@ def _in_each_16(pattern: npt.NDArray[Any]) -> Callable[[], Vector]:
 
 _LANES = np.arange(16)
 _BYTE_OF_MASK = constant(np.arange(64, dtype=np.uint8) // 8)
-_bit_of_byte, _not_lane = _in_each_16(1 << (_LANES % 8)), _in_each_16(255 - _LANES)
+_bit_of_byte, _lane = _in_each_16(1 << (_LANES % 8)), _in_each_16(_LANES)
+# Times this, four bytes that are each 0 or 255 become the running count of those that are 255.
+_COUNT_UP = (0x01010101 * pow(255, -1, 1 << 32)) & 0xFFFFFFFF
 # These hand the last of four lanes on to the next four, and the last of eight to the next eight.
 _carry_4 = _in_each_16(np.where(_LANES & 4, (_LANES & 8) + 3, 128))
 _carry_8 = _in_each_16(np.where(_LANES & 8, 7, 128))
-
-
-@inline
-def _merge_order(bits: int) -> Vector:
-    """Within each 16 lanes, names the k-th of the ones k, and the k-th of the zeros 255 - k.
-
-    So as a shuffle it picks only ones, and its complement picks only zeros. Computing it is
-    quicker than loading it, since the two lists keep the CPU's load ports busy.
-    """
-    spread = _shuffle(reinterpret(splat(bits, i64, 8), u8), load(_BYTE_OF_MASK(), 0, 64))
-    is_one = where((spread & _bit_of_byte()) == _bit_of_byte(), splat(255, u8, 64), 0)
-    ones_so_far = reinterpret(reinterpret(is_one & 1, u32) * 0x01010101, u8)  # within each four
-    ones_so_far += _shuffle(ones_so_far, _carry_4())
-    ones_so_far += _shuffle(ones_so_far, _carry_8())
-    return ones_so_far + (is_one | _not_lane())
 
 
 @inline
@@ -136,9 +123,16 @@ def _windows(source: View[u8], second: int, third: int, fourth: int) -> Vector:
 @inline
 def merge(bits: int, zeros: View[u8], ones: View[u8]) -> Vector:
     a, b, c = popcount(bits & 0xFFFF), popcount(bits & 0xFFFFFFFF), popcount(bits << 16)
-    order = _merge_order(bits)
-    from_ones = _shuffle(_windows(ones, a, b, c), order)
-    return from_ones | _shuffle(_windows(zeros, 16 - a, 32 - b, 48 - c), ~order)
+    # Computing the shuffles is quicker than loading them, since the lists keep the load ports busy.
+    spread = _shuffle(reinterpret(splat(bits, i64, 8), u8), load(_BYTE_OF_MASK(), 0, 64))
+    is_one = (spread & _bit_of_byte()) == _bit_of_byte()
+    minus_one = where(is_one, splat(-1, u8, 64), 0)
+    ones_so_far = reinterpret(reinterpret(minus_one, u32) * _COUNT_UP, u8)  # within each four
+    ones_so_far += _shuffle(ones_so_far, _carry_4())
+    ones_so_far += _shuffle(ones_so_far, _carry_8())
+    from_ones = _shuffle(_windows(ones, a, b, c), ones_so_far + minus_one)
+    from_zeros = _shuffle(_windows(zeros, 16 - a, 32 - b, 48 - c), _lane() - ones_so_far)
+    return where(is_one, from_ones, from_zeros)
 
 
 def _split_orders() -> npt.NDArray[np.uint8]:
@@ -218,9 +212,14 @@ _POP_ORDERS, _PUSH_ORDERS = map(constant, _word_orders())
 
 
 @inline
-def pop_words(mask: Vector, words: View[u16]) -> Vector:
-    order = load(_POP_ORDERS(), 32 * to_bits(mask), 32)
-    return reinterpret(_shuffle(_twice(load(recast(words, u8), 0, 16)), order), u32)
+def pop_words(states: Span[u32], words: View[u16]) -> int:
+    state = load(states, 0, 8)
+    # Comparing halves puts the answer in each lane's sign, in one step fewer than comparing lanes.
+    low = reinterpret(where(reinterpret(state, u16) == 0, splat(-1, u16, 16), 0), i32) < 0
+    order = load(_POP_ORDERS(), 32 * to_bits(low), 32)
+    popped = reinterpret(_shuffle(_twice(load(recast(words, u8), 0, 16)), order), u32)
+    store(states, 0, where(low, (state << 16) | popped, state))
+    return popcount(to_bits(low))
 
 
 @inline

@@ -6,7 +6,7 @@ from entcoder.compiler.decorators import entry, routine
 from entcoder.compiler.spans import Span, View, copy, fill, i64, recast, stack, u8, u16, u32
 from entcoder.kernels.bit_fields import get_gamma, peek
 from entcoder.kernels.rans.rows import MAX_LANES, SEGMENT, PopJob, pop_rows
-from entcoder.kernels.rans.slots import Slots, list_owners, list_words
+from entcoder.kernels.rans.slots import Slots, fits_words, list_owners, list_words
 from entcoder.kernels.rans.stripes import rows_to_stripes
 from entcoder.kernels.rans.table import (
     LOWEST_STATE,
@@ -81,8 +81,8 @@ def decode_by_segment(data: View[u8], out: Span[u8], room: Span[u8]) -> int:
         )
         if len(present) == 0:
             return 0
-        if precision <= QUICK_PRECISION:
-            list_words(present, entries, precision, table)
+        if fits_words(present, entries, precision):
+            list_words(present, entries, table)
             slots = Slots(precision, False, table, recast(table, u8))
             height = pop_rows(PopJob(part, part, False, slots, words, scratch), states, height)
         else:
@@ -109,7 +109,7 @@ def _read_context_tables(data: View[u8], firsts: View[u8], precision: int, words
             present = symbols[: scale_table(roots, precision, symbols, entries)]
             if len(present) == 0:
                 return -1
-            list_words(present, entries, precision, words[context << precision :])
+            list_words(present, entries, words[context << precision :])
             for index in range(len(present)):
                 reached[present[index]] = 1
     # Only the last byte of the content can be a context without a table. It gets zeros, so that

@@ -22,6 +22,7 @@ from entcoder.kernels.rans.table import (
 _MAX_SEGMENTS = 128
 _WASTE = 600  # rounding may waste one bit in this many
 _TABLE_BITS_PER_SYMBOL = 8  # roughly
+_BITS_FOR_ALL_LANES = 3 << 19  # of which the last 32 lanes cost 0.07%
 
 
 @entry
@@ -139,7 +140,8 @@ def encode_by_context(
     """Like `encode_by_segment`, with 256 tables. `rows` is scratch, one row longer than `data`."""
     _count_by_context(data, entries, counts)
     precision, bits = _choose_precision(counts, QUICK_PRECISION)
-    lanes = lanes_for(bits // 3)  # here a lane also costs its first context
+    # Here a lane also costs its first context. But it takes all of them to hide the cache misses.
+    lanes = MAX_LANES if bits >= _BITS_FOR_ALL_LANES else lanes_for(bits // 3)
     out[1 + 4 * lanes] = precision
     for lane in range(lanes):
         start = stripe_start(lane, len(data), lanes)

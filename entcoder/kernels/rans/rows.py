@@ -8,18 +8,7 @@ from typing import Final, NamedTuple
 from entcoder.compiler.decorators import inline
 from entcoder.compiler.integers import popcount
 from entcoder.compiler.lanes import GROUP, pop_words, push_words
-from entcoder.compiler.spans import (
-    Span,
-    View,
-    copy,
-    f32,
-    fill,
-    i32,
-    stack,
-    u8,
-    u16,
-    u32,
-)
+from entcoder.compiler.spans import Span, View, copy, f32, fill, i32, prefetch, stack, u8, u16, u32
 from entcoder.compiler.vectors import (
     Vector,
     astype,
@@ -32,7 +21,7 @@ from entcoder.compiler.vectors import (
     where,
     with_lane,
 )
-from entcoder.kernels.rans.slots import Slots, look_up
+from entcoder.kernels.rans.slots import STEP, Slots, pop_symbols
 
 MAX_LANES: Final = 64
 SEGMENT: Final = 1 << 17  # bytes; tables by position change only between these
@@ -105,62 +94,49 @@ class PopJob(NamedTuple):
     contexts: View[u8]
     by_context: bool
     slots: Slots
-    #: The stack. A group of words below its bottom is safe to read, since the states lie there.
+    #: The stack. A step's words below its bottom are safe to read, since the states lie there.
     words: View[u16]
-    #: For each lane, where its next symbol is in `slots`. This is memory of the caller's, since
-    #: the compiler would keep a local in vectors, from which single lanes are slow to fetch.
+    #: For each lane, how many bytes into its table the next slot is. This is the caller's memory,
+    #: since the compiler would keep a local in vectors, from which single lanes are slow to fetch.
     places: Span[u32]
 
 
 @inline
-def _pop(job: PopJob, state: Vector, lane: int, symbols: Span[u8]) -> Vector:
-    """Decode the group that starts at `lane`. Returns its states, which may be too low."""
-    start, other_slots = look_up(job.slots, job.places[lane:], symbols)
-    return state - start - other_slots * (state >> job.slots.precision)
-
-
-@inline
 def _refill(job: PopJob, states: Span[u32], height: int) -> int:
-    """Give each low state of a group a word. Returns the new height of the stack."""
-    state = load(states, 0, GROUP)
-    low = (state >> 16) == 0
-    shifts = where(low, splat(16, u32, GROUP), 0)
-    store(states, 0, (state << shifts) | pop_words(low, job.words[height - GROUP :]))
-    return height - popcount(to_bits(low))
-
-
-@inline
-def _locate(job: PopJob, states: View[u32], lane: int, at: int) -> None:
-    """Note the places of the group that starts at `lane`, which decodes symbol `at` next."""
-    slot = load(states, lane, GROUP) & ((1 << job.slots.precision) - 1)
-    if job.by_context:
-        slot |= astype(load(job.contexts, at, GROUP), u32) << job.slots.precision
-    store(job.places, lane, slot)
-
-
-@inline
-def _lag(lanes: int) -> int:
-    """A group is refilled a quarter of a row late, so that the CPU has short chains to overlap."""
-    return (lanes // 4) & -GROUP
-
-
-@inline
-def _step(job: PopJob, states: Span[u32], lane: int, at: int, height: int) -> int:
-    """Decode a group of symbols from `at` on, and refill an earlier group."""
-    lanes = len(states)
-    store(states, lane, _pop(job, load(states, lane, GROUP), lane, job.symbols[at:]))
-    earlier = (lane - _lag(lanes)) & (lanes - 1)
-    height = _refill(job, states[earlier:], height)
-    _locate(job, states, earlier, at - _lag(lanes) + lanes)
+    """Give each low state of a step a word. Returns the new height of the stack."""
+    for lane in range(0, STEP, GROUP):
+        height -= pop_words(states[lane:], job.words[height - GROUP :])
     return height
 
 
 @inline
-def _pop_16(job: PopJob, states: Span[u32], offset: int, start: int, height: int) -> int:
-    """`start` is a multiple of 64 and `offset` a constant, so the lanes are constants too."""
-    lane, at = offset & (len(states) - 1), start + offset
-    height = _step(job, states, lane, at, height)
-    return height if GROUP == 16 else _step(job, states, lane + 8, at + 8, height)
+def _locate(job: PopJob, states: View[u32], lane: int, at: int) -> None:
+    """Note the places of the step that starts at `lane`, which decodes symbol `at` next."""
+    slot = load(states, lane, STEP) & ((1 << job.slots.precision) - 1)
+    if job.by_context:
+        slot |= astype(load(job.contexts, at, STEP), u32) << job.slots.precision
+    store(job.places, lane, slot if job.slots.is_fine else slot * 4)
+
+
+@inline
+def _lag(lanes: int) -> int:
+    """Lanes are refilled a quarter of a row late, so that the CPU has short chains to overlap."""
+    return (lanes // 4) & -STEP
+
+
+@inline
+def _step(job: PopJob, states: Span[u32], start: int, offset: int, height: int) -> int:
+    """Decode a step of symbols from `start + offset` on, and refill the lanes of an earlier one.
+
+    `start` is at the start of a row, so a constant `offset` makes the lanes constants too.
+    """
+    lanes, at = len(states), start + offset
+    lane, earlier = offset & (lanes - 1), (offset - _lag(lanes)) & (lanes - 1)
+    state = load(states, lane, STEP)
+    store(states, lane, pop_symbols(job.slots, job.places[lane:], state, job.symbols[at:]))
+    height = _refill(job, states[earlier:], height)
+    _locate(job, states, earlier, at - _lag(lanes) + lanes)
+    return height
 
 
 @inline
@@ -172,10 +148,11 @@ def _pop_unrolled(job: PopJob, states: Span[u32], lanes: int, height: int) -> tu
     held, done = stack(u32, MAX_LANES)[:lanes], 0
     store(held, 0, load(states, 0, MAX_LANES))
     while done + 64 <= len(job.symbols) and height >= 64:
-        height = _pop_16(job, held, 0, done, height)
-        height = _pop_16(job, held, 16, done, height)
-        height = _pop_16(job, held, 32, done, height)
-        height = _pop_16(job, held, 48, done, height)
+        prefetch(job.words, height - 256)  # every lane would wait for a miss here
+        height = _step(job, held, done, 0, height)
+        height = _step(job, held, done, 16, height)
+        height = _step(job, held, done, 32, height)
+        height = _step(job, held, done, 48, height)
         done += 64
     copy(states, held)
     return done, height
@@ -184,8 +161,8 @@ def _pop_unrolled(job: PopJob, states: Span[u32], lanes: int, height: int) -> tu
 @inline
 def pop_rows(job: PopJob, states: Span[u32], height: int) -> int:
     """Fill `job.symbols`. Returns the new height of the stack, which is negative if it ran out."""
-    lanes, whole, done = len(states), len(job.symbols) & -GROUP, 0
-    for lane in range(0, lanes, GROUP):
+    lanes, whole, done = len(states), len(job.symbols) & -STEP, 0
+    for lane in range(0, lanes, STEP):
         _locate(job, states, lane, lane)
     if not job.slots.is_fine:
         if lanes == 16:
@@ -194,18 +171,17 @@ def pop_rows(job: PopJob, states: Span[u32], height: int) -> int:
             done, height = _pop_unrolled(job, states, 32, height)
         else:
             done, height = _pop_unrolled(job, states, 64, height)
-    for at in range(done, whole, GROUP):
+    for at in range(done, whole, STEP):
         if height < 0:
             return -1
-        height = _step(job, states, at & (lanes - 1), at, height)
+        height = _step(job, states, 0, at, height)
 
-    last, active, lane = stack(u8, GROUP), len(job.symbols) - whole, whole & (lanes - 1)
-    state = load(states, lane, GROUP)
-    store(
-        states, lane, where(to_mask((1 << active) - 1, GROUP), _pop(job, state, lane, last), state)
-    )
+    last, active, lane = stack(u8, STEP), len(job.symbols) - whole, whole & (lanes - 1)
+    state = load(states, lane, STEP)
+    popped = pop_symbols(job.slots, job.places[lane:], state, last)
+    store(states, lane, where(to_mask((1 << active) - 1, STEP), popped, state))
     copy(job.symbols[whole:], last[:active])
-    for at in range(whole - _lag(lanes), whole + GROUP, GROUP):
+    for at in range(whole - _lag(lanes), whole + STEP, STEP):
         if height >= 0:
             height = _refill(job, states[at & (lanes - 1) :], height)
     return height

@@ -1,16 +1,24 @@
 """The decoder's tables, which say what owns each slot.
 
-Up to a precision of 12, each slot has one word with all that the decoder needs: its symbol, that
-symbol's first slot, and how many slots the other symbols have. A *fine* table, of higher
-precision, lists only each slot's symbol, and so takes a second load to find the rest.
+Each slot has one word with all that the decoder needs: from the top, its symbol in 8 bits, its
+place among that symbol's slots in 12, and 4096 less the symbol's frequency in 12. Where those would
+not fit, or would outgrow the first-level cache, a *fine* table lists only each slot's symbol, and
+so takes a second load to find the rest.
 """
 
 from typing import NamedTuple
 
+import numpy as np
+
 from entcoder.compiler.decorators import inline, routine
-from entcoder.compiler.lanes import GROUP
-from entcoder.compiler.spans import Span, View, u8, u32
-from entcoder.compiler.vectors import Vector, astype, splat, store, with_lane
+from entcoder.compiler.integers import shift_right
+from entcoder.compiler.spans import Span, View, constant, i64, recast, u8, u32
+from entcoder.compiler.vectors import Vector, astype, load, splat, store, with_lane
+
+STEP = 16  # the lanes that are decoded at once
+_MOST_WORDS = 1 << 13
+_MOST_FREQUENT = 1 << 12
+_PLACES = constant(np.arange(32, dtype=np.uint32) << 12)
 
 
 class Slots(NamedTuple):
@@ -21,16 +29,23 @@ class Slots(NamedTuple):
 
 
 @routine
-def list_words(symbols: View[u8], entries: View[u32], precision: int, words: Span[u32]) -> None:
+def fits_words(symbols: View[u8], entries: View[u32], precision: int) -> bool:
+    highest = 0
+    for index in range(len(symbols)):
+        highest = max(highest, entries[symbols[index]] & 0xFFFF)
+    return highest <= _MOST_FREQUENT and (1 << precision) <= _MOST_WORDS
+
+
+@routine
+def list_words(symbols: View[u8], entries: View[u32], words: Span[u32]) -> None:
     """May write 32 words too many."""
     for index in range(len(symbols)):
         start, frequency = entries[symbols[index]] >> 16, entries[symbols[index]] & 0xFFFF
-        other_slots = (1 << precision) - frequency
-        word = splat((symbols[index] << 24) | (other_slots << 12) | start, u32, 32)
+        word = load(_PLACES(), 0, 32) | (symbols[index] << 24) | (_MOST_FREQUENT - frequency)
         end = start + frequency
         while start < end:
             store(words, start, word)
-            start += 32
+            start, word = start + 32, word + (32 << 12)
 
 
 @routine
@@ -43,15 +58,20 @@ def list_owners(symbols: View[u8], entries: View[u32], owners: Span[u8]) -> None
 
 
 @inline
-def look_up(slots: Slots, places: View[u32], symbols: Span[u8]) -> tuple[Vector, Vector]:
-    """Write the symbols at these places. Returns their first slots, and the slots of all others."""
-    found = splat(0, u32, GROUP)
+def pop_symbols(slots: Slots, places: View[u32], states: Vector, symbols: Span[u8]) -> Vector:
+    """Write the symbols at these places. Returns the states without them, which may be too low."""
+    found, quotients = splat(0, u32, STEP), states >> slots.precision
     if slots.is_fine:
-        for lane in range(GROUP):
+        for lane in range(STEP):
             symbol = symbols[lane] = slots.owners[places[lane]]
             found = with_lane(found, lane, slots.words[symbol])
-        return found >> 16, splat(1 << slots.precision, u32, GROUP) - (found & 0xFFFF)
-    for lane in range(GROUP):  # plain loads beat the gather instructions
-        found = with_lane(found, lane, slots.words[places[lane]])
+        return quotients * (found & 0xFFFF) + load(places, 0, STEP) - (found >> 16)
+    # Plain loads beat the gather instructions. They set the pace, so one load fetches two places.
+    table = recast(slots.words, u8)
+    for lane in range(0, STEP, 2):
+        two = recast(places[lane:], i64)[0]
+        found = with_lane(found, lane, recast(table[two & 0xFFFFFFFF :], u32)[0])
+        found = with_lane(found, lane + 1, recast(table[shift_right(two, 32) :], u32)[0])
     store(symbols, 0, astype(found >> 24, u8))
-    return found & 0xFFF, (found >> 12) & 0xFFF
+    minus_frequency = found | -_MOST_FREQUENT
+    return ((found >> 12) & 0xFFF) - quotients * minus_frequency

@@ -4,7 +4,7 @@ Each lane codes its own *stripe*, a stretch of the block. A *row* has one byte o
 """
 
 from entcoder.compiler.decorators import inline, routine
-from entcoder.compiler.spans import Span, View, i64, recast, stack, u8
+from entcoder.compiler.spans import Span, View, i64, prefetch, recast, stack, u8
 from entcoder.compiler.vectors import join, load, permutation, store
 
 # Two vectors of four 16-byte quarters become two more: their low halves zipped, then their high.
@@ -44,8 +44,10 @@ def _restripe(block: Span[u8], rows: Span[u8], first_row: int, lanes: int, to_ro
         starts[lane] = stripe_start(lane, len(block), lanes) + first_row
     # Whole cache lines of each stripe, since stripes a power of two apart evict one another.
     tiled = (len(rows) // lanes) & -64
-    for top in range(0, tiled, 64):
-        for group in range(0, lanes, 16):
+    for group in range(0, lanes, 16):
+        for top in range(0, tiled, 64):
+            for line in range(16):
+                prefetch(block, starts[group + line] + top + 128)
             if to_rows:
                 for line in range(16):
                     store(tile, 64 * line, load(block, starts[group + line] + top, 64))
