@@ -80,7 +80,7 @@ def count_with_scratch(data: View[u8], counts: Span[i64], scratch: Span[u8]) -> 
         narrow, done = count_by_comparing(data, counts), len(data) & -128
         if done - narrow >= _LEAST_FOR_PAIRS and len(scratch) >= 4 * _PAIRS + 64:
             table = recast(scratch[misalignment(scratch) :], u32)[:_PAIRS]
-            count_in_pairs(recast(data[narrow:done], u16), counts, table)
+            count_in_pairs(recast(data[narrow:done], u32), counts, table)
         elif narrow < done:
             count_with_tables(data[narrow:done], counts)
     for index in range(done, len(data)):
@@ -88,13 +88,15 @@ def count_with_scratch(data: View[u8], counts: Span[i64], scratch: Span[u8]) -> 
 
 
 @routine
-def count_in_pairs(pairs: View[u16], counts: Span[i64], table: Span[u32]) -> None:
+def count_in_pairs(fours: View[u32], counts: Span[i64], table: Span[u32]) -> None:
     """One store for two bytes. The sums of the table's rows and columns are the bytes' counts."""
     fill(table, 0)
-    for first in range(0, len(pairs), 8):
+    for first in range(0, len(fours), 8):
         for index in range(8):
-            table[pairs[first + index]] += 1
-    columns = stack(u32, 256)
+            four = fours[first + index]
+            table[four & 0xFFFF] += 1
+            table[four >> 16] += 1
+    columns, unseen = stack(u32, 256), 2 * len(fours)
     fill(columns, 0)
     for value in range(0, 256, 4):  # four rows for each pass over `columns`
         a = b = c = d = splat(0, u32, 16)
@@ -106,6 +108,9 @@ def count_in_pairs(pairs: View[u16], counts: Span[i64], table: Span[u32]) -> Non
             a, b, c, d = a + w, b + x, c + y, d + z
         for row, sums in enumerate((a, b, c, d)):
             counts[value + row] += total(sums)
+            unseen -= total(sums)
+        if not unseen:  # ASCII text fills only half of the rows
+            break
     for value in range(256):
         counts[value] += columns[value]
 

@@ -121,7 +121,10 @@ def _to_ranks(data: View[u8], symbols: View[u8], ranked: View[u8], out: Span[u8]
         return
     for step in range(0, len(data), 64):
         first = min(step, len(data) - 64)  # the last vector overlaps the one before
-        store(out, first, look_up(ranks, load(data, first, 64) - lowest, width))
+        indices = load(data, first, 64) - lowest
+        # Text may have a few high bytes, which need not make every vector pay for a wide table.
+        is_narrower = width == 8 and not to_bits(indices >= 128)
+        store(out, first, look_up(ranks, indices, 7 if is_narrower else width))
 
 
 @inline
