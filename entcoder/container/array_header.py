@@ -23,7 +23,7 @@ def header_of(array: Array, order: str) -> bytes:
     description = _describe(array.dtype)
     is_short_row = array.ndim == 1 and array.itemsize and array.nbytes <= short.MAX_SIZE
     if is_short_row and isinstance(description, str):  # the content's size then gives the shape
-        return description.replace(_ML_DTYPES, "").replace("float8_", "f8_").encode()
+        return description.replace(_ML_DTYPES, "").replace("float8_", "f8").encode()
     header = json.dumps([description, array.shape, order], separators=(",", ":"))
     if len(header) > MAX_ARRAY_HEADER_SIZE:
         raise ValueError(f"the dtype takes over {MAX_ARRAY_HEADER_SIZE} bytes to describe")
@@ -81,7 +81,7 @@ def _describe(dtype: DType) -> object:
 def _plain_dtype(name: str) -> DType:
     if _TYPE_STRING.fullmatch(name):
         return _dtype(name)
-    return _dtype(name[0] + _ML_DTYPES + name[1:].replace("f8_", "float8_"))
+    return _dtype(name[0] + _ML_DTYPES + name[1:].replace("f8", "float8_", 1))
 
 
 def _dtype(description: Any) -> DType:

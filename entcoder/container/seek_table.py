@@ -128,7 +128,7 @@ def _stream_before(read_at: ReadAt, end: int) -> tuple[int, list[Row]] | None:
 
 def _short_frame_before(read_at: ReadAt, end: int) -> tuple[int, list[Row]] | None:
     """A short frame does not end with its length, so its start is searched for."""
-    for reach in (short.MAX_LENGTH >> 6, short.MAX_LENGTH >> 3, short.MAX_LENGTH):
+    for reach in (short.MAX_LENGTH >> shift for shift in (12, 9, 6, 3, 0)):
         first = max(end - reach, 0)
         data = bytes(read_at(first, end - first))
         start = len(data)

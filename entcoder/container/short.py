@@ -1,4 +1,4 @@
-"""The short frame: a whole stream of one small block, in 15 bytes more than its payload.
+"""The short frame: a whole stream of one block, in as few as 15 bytes more than its payload.
 
 One hash of the frame serves both of its checks. The frame check has 16 bits of it, and is verified
 before anything is decoded, with no model. Another 32 bits are mixed into the content check, so
@@ -21,19 +21,28 @@ from entcoder.container.records import (
 
 VERSION = 2
 OPENING = MAGIC + bytes([VERSION])
-MAX_SIZE = 1 << 14
+MAX_SIZE = (1 << 20) - 1
+#: Longer content goes in records, which release 0.1.0 can read, unless it is an array. That would
+#: need three of them, and they take as long to parse as 100 KB of numbers to decode.
+MAX_PLAIN_SIZE = 1 << 14
 MAX_ARRAY_HEADER = 255
 
-# The descriptor is a type byte and the low 12 bits of both sizes. An extension has the high 4 bits
+# The descriptor is a type byte and the low 12 bits of both sizes. An extension has the high 8 bits
 # of both, and the size of an array header.
 _PLAIN = struct.Struct("<5sI")
-_EXTENDED = struct.Struct("<5sIBB")
+_EXTENDED = struct.Struct("<5sIBBB")
 _HAS_EXTENSION = 0x40
 _CHECKS = struct.Struct("<IH")  # the frame check is last, so that it fails if the frame is cut
 _PLAIN_SIZE, _CHECKS_SIZE = _PLAIN.size, _CHECKS.size
 #: Every frame is longer than this, and says within it how long it is.
 HEAD_SIZE = _EXTENDED.size
 MAX_LENGTH = HEAD_SIZE + MAX_ARRAY_HEADER + MAX_SIZE + _CHECKS_SIZE
+
+
+def holds(size: int, array_header: bytes) -> bool:
+    """Whether a stream of one block is written as a short frame."""
+    most = MAX_SIZE if array_header else MAX_PLAIN_SIZE
+    return size <= most and len(array_header) <= MAX_ARRAY_HEADER
 
 
 def frame(
@@ -43,8 +52,8 @@ def frame(
     payload_size = len(payload)
     descriptor = type_ | ((size & 0xFFF) << 8) | ((payload_size & 0xFFF) << 20)
     if size > 0xFFF or array_header:
-        high = (size >> 12) | ((payload_size >> 12) << 4)
-        head = _EXTENDED.pack(OPENING, descriptor | _HAS_EXTENSION, high, len(array_header))
+        extension = size >> 12, payload_size >> 12, len(array_header)
+        head = _EXTENDED.pack(OPENING, descriptor | _HAS_EXTENSION, *extension)
         body = head + array_header + payload
     else:
         body = _PLAIN.pack(OPENING, descriptor) + payload
@@ -56,17 +65,15 @@ def describe(data: bytes | memoryview, position: int) -> tuple[int, int, int, in
     """The type, size, payload size and whole length of the frame that `data` starts with."""
     if len(data) < HEAD_SIZE:
         raise truncated(position + len(data))
-    _, descriptor, high, array_header_size = _EXTENDED.unpack_from(data)
+    _, descriptor, high, payload_high, array_header_size = _EXTENDED.unpack_from(data)
     type_, size, payload_size = descriptor & 0xFF, (descriptor >> 8) & 0xFFF, descriptor >> 20
     before = _PLAIN_SIZE
     if type_ & _HAS_EXTENSION:
         type_ ^= _HAS_EXTENSION
-        size |= (high & 0xF) << 12
-        payload_size |= (high >> 4) << 12
+        size |= high << 12
+        payload_size |= payload_high << 12
         before = HEAD_SIZE + array_header_size
-    if not (0 < payload_size <= size <= MAX_SIZE and type_ != ARRAY_HEADER) and (
-        type_ or size or payload_size
-    ):
+    if not (0 < payload_size <= size and type_ != ARRAY_HEADER) and (type_ or size or payload_size):
         raise damaged(position, "its sizes are impossible")
     return type_, size, payload_size, before + payload_size + _CHECKS_SIZE
 

@@ -22,7 +22,7 @@ def encode_whole(
     data, size = snapshot(data), len(data)
     encode = settings.encode if size else stored.encode
     jobs = [(data, encode)] if encode else [*planner(settings)(data)]
-    if len(jobs) == 1 and size <= short.MAX_SIZE and len(array_header) <= short.MAX_ARRAY_HEADER:
+    if len(jobs) == 1 and short.holds(size, array_header):
         coded = run(jobs[0], settings)
         if ledger and size:
             ledger.enter(data, coded)

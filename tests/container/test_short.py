@@ -26,7 +26,7 @@ FRAMES = [entcoder.compress(line) for line in LINES]
 
 
 @pytest.mark.parametrize(
-    ("size", "framing"), [(0, 15), (1, 15), (4095, 15), (4096, 17), (16_384, 17), (16_385, 47)]
+    ("size", "framing"), [(0, 15), (1, 15), (4095, 15), (4096, 18), (16_384, 18), (16_385, 47)]
 )
 def test_every_way_to_compress_writes_the_same_few_bytes(size, framing):
     data = noise(size)
@@ -75,7 +75,6 @@ def forged(payload, type_=Coding.STORED, size=None, content=None, array_header=b
         (forged(b"abc", size=2), entcoder.DamagedError, "impossible"),
         (forged(b"", size=2), entcoder.DamagedError, "impossible"),
         (forged(b"", Coding.HUFFMAN), entcoder.DamagedError, "impossible"),
-        (forged(b"a", Coding.REPEAT, 16_385), entcoder.DamagedError, "impossible"),
         (forged(b"<u1", 62), entcoder.DamagedError, "impossible"),
         (forged(b"abc", 40), entcoder.FormatError, "unknown method"),
         (forged(b"abc", 128), entcoder.FormatError, "reserved bits"),

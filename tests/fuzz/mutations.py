@@ -24,8 +24,7 @@ def resealed(blob, random):
         summary = summary._replace(size=size, content_check=record.header.content_check)
         blocks.append((summary, payload))
     (first, payload), array_header = blocks[0], b"".join(note for _, note in blocks[1:2])
-    fits = first.size <= short.MAX_SIZE and len(array_header) <= short.MAX_ARRAY_HEADER
-    if victim.frame_length and fits:
+    if victim.frame_length and short.holds(first.size, array_header):
         return short.frame(first.type, first.size, first.content_check, payload, array_header)
     framer = Framer()
     return b"".join(framer.frame(block) + payload for block, payload in blocks) + framer.finish()

@@ -40,10 +40,10 @@ def decode_short_frame(file, model):
     payload_size, size = divmod(file.number(3), 4096)
     assert extended <= 1
     if extended:
-        more_payload, more = divmod(file.number(1), 16)
+        more, more_payload = file.take(2)
         size, payload_size = size + 4096 * more, payload_size + 4096 * more_payload
         file.take(file.number(1))  # the array header
-    assert 1 <= payload_size <= size <= 16384 or kind == size == payload_size == 0
+    assert 1 <= payload_size <= size or kind == size == payload_size == 0
     content = bytes(DECODERS[kind](file.take(payload_size), size, model))
     frame_hash = xxh3_64_intdigest(file.data[start : file.position])
     assert (len(content), file.number(4)) == (size, check(content) ^ (frame_hash >> 32))

@@ -1,6 +1,7 @@
 """Finds whatever looks like a record, in one pass over a file."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -93,8 +94,8 @@ class _Scanner:
         self._window, self._window_start = memoryview(b""), 0
         self._by_check: dict[int, Candidate] = {}
         # The bytes hashed for records that failed their check. A cap keeps the scan linear however
-        # many false headers claim long payloads. Records that a neighbour leads us to expect are
-        # counted apart, so that false headers cannot use up their share.
+        # many false headers claim long payloads. Small frames, and records that a neighbour leads
+        # us to expect, are counted apart, so that false headers cannot use up their share.
         self._wasted = {True: 0, False: 0}
         self._damaged_frame: ShortFrame | None = None  # the latest
         self.candidates: list[Candidate] = []
@@ -134,9 +135,7 @@ class _Scanner:
             return None
         header, end = Header(type_, size, payload_size, 0, 0, 0, 0, 0), position + length
         frame = ShortFrame(position, header, end, True, True, True, length)
-        try:
-            frame.record(self._read_at)
-        except EntcoderError:
+        if not self._is_intact(frame, expected=length <= 2 * short.MAX_PLAIN_SIZE):
             frame.intact, self._damaged_frame = False, frame
             if end > self._size or not MAGIC.startswith(self._read_at(end, len(MAGIC))):
                 frame.leave_open(may_store=payload_size == size)
@@ -147,6 +146,16 @@ class _Scanner:
         if earlier and position < earlier.position + earlier.length <= end:
             earlier.leave_open(may_store=False)
         return frame
+
+    def _is_intact(self, candidate: Candidate, *, expected: bool) -> bool:
+        cap = 4 * (candidate.position + MAX_BLOCK_SIZE)
+        if candidate.end > self._size or self._wasted[expected] > cap:
+            return False
+        with suppress(EntcoderError):
+            if candidate.record(self._read_at).is_intact():
+                return True
+        self._wasted[expected] += candidate.header.payload_size
+        return False
 
     def _ending(self, position: int, length: int, check: int) -> None:
         last = self._by_check.get(check)
@@ -169,10 +178,8 @@ class _Scanner:
         expected = vouched or opens or previous is not None
 
         candidate = Candidate(position, header, end, True, opens, closes)
-        if end <= self._size and self._wasted[expected] <= 4 * (position + MAX_BLOCK_SIZE):
-            if candidate.record(self._read_at).is_intact():
-                return candidate
-            self._wasted[expected] += header.payload_size
+        if self._is_intact(candidate, expected=expected):
+            return candidate
         if not expected:
             return None
         # The damage may be in the header, so its place comes from its neighbours.
