@@ -140,7 +140,7 @@ class StreamEncoder(Emitter):
 
     def finish(self, data: memoryview = _NOTHING, array_header: bytes = b"") -> None:
         self._keep(data, len(data))
-        self._end(data, array_header, may_change=True)
+        self._end(data, array_header, may_change=not is_stable(data))
 
     def finish_with(self, file: BinaryIO) -> None:
         """Take the rest of a file, which must have nothing in its buffer. No block is copied."""
@@ -211,7 +211,7 @@ class StreamEncoder(Emitter):
             self._last_record, self.input_bytes, self.output_bytes = (stream,), size, len(stream)
             self._sink(stream)
             return
-        self._code(data, last=True, may_change=may_change and not is_stable(data))
+        self._code(data, last=True, may_change=may_change)
         self.emit(self._pipeline.drain())
         self.emit_ending(array_header)
 

@@ -14,6 +14,8 @@ _THREAD_SAFE = (io.BytesIO, io.BufferedWriter)
 
 
 class Output(Writer):
+    """With `appends`, the stream reaches the file only on `close`."""
+
     def __init__(
         self, file: IO[bytes], settings: Settings, threads: int, *, appends: bool, thread_safe: bool
     ) -> None:

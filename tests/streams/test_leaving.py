@@ -100,9 +100,10 @@ def test_an_interrupt_at_any_instant_of_closing_loses_nothing(size):
         assert run(instant) == LONG[:size] + b"!", instant
 
 
-def test_a_file_left_open_is_finished_when_python_exits(python, tmp_path):
+@pytest.mark.parametrize("method", ["huffman", "sort"])  # the second imports NumPy only then
+def test_a_file_left_open_is_finished_when_python_exits(python, tmp_path, method):
     script = (
-        "import entcoder; file = entcoder.open('left.entc', 'wt', threads=3);"
+        f"import entcoder; file = entcoder.open('left.entc', 'wt', threads=3, method='{method}');"
         "file.write('abcdefgh' * 700_000); file.write('!')"
     )
     assert python("-c", script).stderr == b""
