@@ -12,7 +12,7 @@ from bitarray import bitarray
 from entcoder import native
 from entcoder.aliases import Array, Integers
 from entcoder.codes.codebook import Codebook
-from entcoder.codes.kernel_tables import encoding_tables, search_tables
+from entcoder.codes.kernel_tables import encoding_tables, run_tables, search_tables
 from entcoder.errors import DamagedError, TruncatedError
 
 _STEP_BITS = 1 << 22  # the most that one call of the kernel writes
@@ -79,24 +79,20 @@ class BitReader:
             return
         search, shares = search_tables(book, units), 0.5 ** np.minimum(book.lengths, 999)
         self._typical_length = float(np.average(book.lengths, weights=shares))
-        runs, bases = np.empty(0, np.uint8), np.empty(0, np.int32)
-        # A table of runs gives several short codewords at once. One that is too long for it takes
-        # about ten times as long as the others, so it suits only codes where those are rare.
-        if shares[book.lengths > native.prefix.RUN_BITS].sum() < 0.06 * shares.sum():
-            lengths = np.empty(1 << native.prefix.RUN_BITS, np.uint8)
-            runs = np.zeros(native.prefix.RUN_BYTES << native.prefix.RUN_BITS, np.uint8)
-            native.prefix.tabulate_runs(*search, dtype.itemsize, lengths, runs)
-        else:
-            # A table of lengths gives one at a time. For a canonical code, one that is small
-            # enough for the first-level cache nearly always does.
+        text, starts = search.outputs.astype(dtype), np.arange(len(search.outputs)) * dtype.itemsize
+        lengths, runs = run_tables(search, text.data.cast("B"), starts, starts + dtype.itemsize)
+        bases = np.empty(0, np.int32)
+        if not runs:
+            # A table of lengths gives one codeword at a time. For a canonical code, one that is
+            # small enough for the first-level cache nearly always does.
             for size in 1 << 11, len(search.firsts) - 1:
-                lengths, bases = np.empty(size, np.uint8), np.empty(size, np.int32)
+                lengths, bases = np.empty(size, np.uint8).data, np.empty(size, np.int32)
                 pieces = search.pieces[: search.groups[1]]
                 native.prefix.tabulate_lengths(pieces, search.firsts, lengths, bases)
                 if np.count_nonzero(lengths) > 0.99 * size:
                     break
         views = search.pieces.data, search.outputs.data, search.groups.data, search.firsts.data
-        self._tables = *views, dtype.itemsize, lengths.data, runs.data, bases.data
+        self._tables = *views, dtype.itemsize, lengths, runs, bases.data
 
     def decode(self, bits: bitarray) -> Array:
         """`bits` must be big-endian."""

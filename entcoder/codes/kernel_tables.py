@@ -17,6 +17,7 @@ from entcoder.aliases import Integers
 from entcoder.codes.codebook import Codebook
 
 PIECE_BITS, WINDOW_BITS = native.prefix.PIECE_BITS, native.prefix.WINDOW_BITS
+RUN_BITS = native.prefix.RUN_BITS
 _CONTINUED = PIECE_BITS + 1  # a piece with this length is followed by another
 
 
@@ -55,6 +56,23 @@ def search_tables(book: Codebook, outputs: Integers | None = None) -> SearchTabl
     windows = _piece(np.arange(2**WINDOW_BITS + 1) << (PIECE_BITS - WINDOW_BITS), 63)
     firsts = np.maximum(np.searchsorted(pieces[: starts[1]], windows) - 1, 0)
     return SearchTables(pieces, targets, starts, firsts.astype(np.int32))
+
+
+def run_tables(
+    search: SearchTables, text: memoryview, starts: Integers, ends: Integers
+) -> tuple[memoryview, memoryview]:
+    """Tables that decode several short codewords at once, piece n to `text[starts[n]:ends[n]]`.
+
+    A codeword that is too long for them takes about ten times as long as the others. So they are
+    empty, unless such codewords are rare.
+    """
+    piece_lengths = search.pieces[: search.groups[1]] & 63
+    shares = 0.5**piece_lengths
+    if shares[piece_lengths > RUN_BITS].sum() >= 0.06 * shares.sum():
+        return memoryview(b""), memoryview(b"")
+    lengths, runs = bytearray(1 << RUN_BITS), bytearray(native.prefix.RUN_BYTES << RUN_BITS)
+    native.prefix.tabulate_runs(search.pieces, search.firsts, text, starts, ends, lengths, runs)
+    return memoryview(lengths), memoryview(runs)
 
 
 def _long_pieces(

@@ -8,7 +8,7 @@ import numpy as np
 from entcoder import native
 from entcoder.aliases import Integers
 from entcoder.codes.codebook import Codebook, complete_code
-from entcoder.codes.kernel_tables import SearchTables, encoding_tables, search_tables
+from entcoder.codes.kernel_tables import encoding_tables, run_tables, search_tables
 from entcoder.codes.lengths import code_lengths
 from entcoder.codings import Account, Coded, Coding, require, short_hash, stored
 from entcoder.forks import cached_property
@@ -94,10 +94,7 @@ class HuffmanModel(Model):
         return Coded(self.coding, memoryview(payload), account)
 
     def decode(self, data: memoryview, out: memoryview) -> None:
-        symbols, letters = self._searches
-        bits = native.prefix.decode_escaped(
-            data, *symbols, *letters, self._lexicon.text, self._lexicon.starts, out
-        )
+        bits = native.prefix.decode_escaped(data, *self._decoding_tables, out)
         require(bits >= 0 and ((bits + 7) >> 3) == len(data), "Huffman model")
 
     def __len__(self) -> int:
@@ -112,5 +109,10 @@ class HuffmanModel(Model):
         return [encoding_tables(Codebook.canonical(lengths))[0] for lengths in self._lengths]
 
     @cached_property
-    def _searches(self) -> list[SearchTables]:
-        return [search_tables(Codebook.canonical(lengths)) for lengths in self._lengths]
+    def _decoding_tables(self) -> Any:
+        symbols, letters = (search_tables(Codebook.canonical(lengths)) for lengths in self._lengths)
+        text, starts = self._lexicon.text, self._lexicon.starts
+        ends = np.append(starts[1:], len(text))  # the escape is last, and spells nothing
+        runs = run_tables(symbols, text, starts[symbols.outputs], ends[symbols.outputs])
+        # A view is quicker to pass than an array.
+        return [memoryview(table) for table in (*symbols, *letters, text, starts, *runs)]

@@ -139,3 +139,13 @@ def test_a_model_is_replaced_whole_or_not_at_all(words, tmp_path, monkeypatch):
     with pytest.raises(OSError, match="space"):
         Model.train("ab").save(path)
     assert (list(tmp_path.iterdir()), Model.load(path)) == ([path], words)
+
+
+@pytest.mark.parametrize("kind", ["byte", "char", "word"])
+def test_runs_of_short_codewords_give_way_to_escapes_and_long_symbols(kind):
+    common = "a é " + "w" * 15 + " " + "x" * 16 + " "
+    model = entcoder.Model.train([(common * 50).encode()], symbols=kind)
+    data = (common * 9 + "한 new " + "a " * 70).encode() * 5
+    blob, report = entcoder.compress_with_report(data, model=model)
+    assert report.blocks == {"trained": 1}
+    assert entcoder.decompress(blob, model=model) == data

@@ -57,3 +57,17 @@ def find(search: Search, data: View[u8], position: int) -> tuple[int, int]:
 def _peek(data: View[u8], position: int) -> int:
     word = swap_bytes(word_at(data, position >> 3))
     return shift_right(word << (position & 7), 64 - PIECE_BITS)
+
+
+@inline
+def start_reading(data: View[u8], position: int) -> tuple[int, int, int]:
+    """A word with the next bits at its top, how many those are, and the byte that follows them."""
+    bits = swap_bytes(word_at(data, position >> 3)) << (position & 7)
+    return bits, 56 - (position & 7), (position >> 3) + 7
+
+
+@inline
+def refill(data: View[u8], bits: int, count: int, ahead: int) -> tuple[int, int, int]:
+    """The same three, with at least 56 bits. Eight bytes must lie ahead; the last is not taken."""
+    bits |= shift_right(swap_bytes(recast(data[ahead:], i64)[0]), count)
+    return bits, count | 56, ahead + ((63 - count) >> 3)

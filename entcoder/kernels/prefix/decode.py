@@ -1,47 +1,22 @@
 """Codewords to integers of `width` bytes.
 
 Each codeword's place depends on the one before, so speed is set by the chain of one shift, one
-table load and another shift. Short codes take several codewords with each load. Long ones load
+table load and another shift. Short codes take a run of codewords with each load. Long ones load
 only the length, and fetch the output off the chain. What neither table settles is searched for.
 """
 
-from typing import Final
-
 from entcoder.compiler.decorators import entry, inline
-from entcoder.compiler.integers import bit_length, shift_right, swap_bytes
-from entcoder.compiler.spans import Span, View, i32, i64, recast, stack, u8
-from entcoder.compiler.vectors import load, store
-from entcoder.kernels.bit_fields import word_at
-from entcoder.kernels.prefix.bits import PIECE_BITS, WINDOW_BITS, Search, find
-
-RUN_BITS: Final = 12  # four lookups fit one refill
-RUN_BYTES: Final = 16  # a run's outputs, then their size in the last byte
-_SLACK = 4 * RUN_BYTES
-
-
-@entry
-def tabulate_runs(
-    pieces: View[i64],
-    outputs: View[i64],
-    groups: View[i64],
-    firsts: View[i32],
-    width: int,
-    lengths: Span[u8],
-    runs: Span[u8],
-) -> None:
-    """For each value of the next 12 bits: the whole codewords in them, and their total length."""
-    search, data = Search(pieces, outputs, groups, firsts), stack(u8, 8)
-    for window in range(1 << RUN_BITS):
-        recast(data, i64)[0] = swap_bytes(window << (64 - RUN_BITS))
-        spent = size = 0
-        while size + width < RUN_BYTES:
-            output, length = find(search, data, spent)
-            if length == 0 or spent + length > RUN_BITS:
-                break
-            for byte in range(width):
-                runs[RUN_BYTES * window + size + byte] = output >> (8 * byte)
-            spent, size = spent + length, size + width
-        lengths[window], runs[RUN_BYTES * window + RUN_BYTES - 1] = spent, size
+from entcoder.compiler.integers import bit_length, shift_right
+from entcoder.compiler.spans import Span, View, i32, i64, recast, u8
+from entcoder.kernels.prefix.bits import (
+    PIECE_BITS,
+    WINDOW_BITS,
+    Search,
+    find,
+    refill,
+    start_reading,
+)
+from entcoder.kernels.prefix.runs import decode_runs
 
 
 @entry
@@ -87,9 +62,12 @@ def decode(
     Stops at bit `end`, at bits that are no codeword, or with fewer than 8 bytes left in `out`.
     """
     search, position, written = Search(pieces, outputs, groups, firsts), cursor[0], 0
-    tables = lengths, runs, bases
     while True:
-        position, written = _by_table(data, position, outputs, width, tables, out, written)
+        if len(runs):
+            position, written = decode_runs(data, position, lengths, runs, out, written)
+        else:
+            tables = lengths, bases, outputs
+            position, written = _decode_by_length(data, position, tables, width, out, written)
         output, length = find(search, data, position)
         if length == 0 or position + length > end or written + 8 > len(out):
             cursor[0] = position
@@ -99,37 +77,25 @@ def decode(
 
 
 @inline
-def _by_table(
+def _decode_by_length(
     data: View[u8],
     position: int,
-    outputs: View[i64],
+    tables: tuple[View[u8], View[i32], View[i64]],
     width: int,
-    tables: tuple[View[u8], View[u8], View[i32]],
     out: Span[u8],
     written: int,
 ) -> tuple[int, int]:
-    """Decode until a table gives a length of 0. It never takes the last byte, with its padding."""
-    lengths, runs, bases = tables
-    spare = 64 - bit_length(len(lengths) - 1)
-    # `count` bits at the top of `bits` are unread, and byte `ahead` follows them.
-    bits = swap_bytes(word_at(data, position >> 3)) << (position & 7)
-    ahead, count, length = (position >> 3) + 7, 56 - (position & 7), 1
-    while length and ahead + 8 <= len(data) and written + _SLACK <= len(out):
-        bits |= shift_right(swap_bytes(recast(data[ahead:], i64)[0]), count)
-        ahead, count = ahead + ((63 - count) >> 3), count | 56
-        if len(runs):
-            for _ in range(4):
-                window = shift_right(bits, 64 - RUN_BITS)
-                length = lengths[window]
-                store(out, written, load(runs, RUN_BYTES * window, 16))
-                written += runs[RUN_BYTES * window + RUN_BYTES - 1]
-                bits, count = bits << length, count - length
-        else:
-            for _ in range(2):
-                window = shift_right(bits, spare)
-                length = lengths[window]
-                codeword = shift_right(bits, 1) >> (63 - length)
-                recast(out[written:], i64)[0] = outputs[bases[window] + codeword]
-                written += width if length else 0
-                bits, count = bits << length, count - length
+    """Like `decode_runs`, with one codeword for each lookup."""
+    lengths, bases, outputs = tables
+    spare, length = 64 - bit_length(len(lengths) - 1), 1
+    bits, count, ahead = start_reading(data, position)
+    while length and ahead + 8 <= len(data) and written + 16 <= len(out):
+        bits, count, ahead = refill(data, bits, count, ahead)
+        for _ in range(2):
+            window = shift_right(bits, spare)
+            length = lengths[window]
+            codeword = shift_right(bits, 1) >> (63 - length)
+            recast(out[written:], i64)[0] = outputs[bases[window] + codeword]
+            written += width if length else 0
+            bits, count = bits << length, count - length
     return 8 * ahead - count, written

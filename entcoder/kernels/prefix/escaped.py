@@ -4,6 +4,7 @@ from entcoder.compiler.decorators import entry
 from entcoder.compiler.spans import Span, View, i32, i64, u8
 from entcoder.kernels.alphabet.spelling import spell
 from entcoder.kernels.prefix.bits import Search, append, find
+from entcoder.kernels.prefix.runs import decode_runs
 
 _END = 256  # of a spelling
 _MOST_BYTES_A_SYMBOL_BYTE = 3 * 7  # an escape, the byte and the end
@@ -51,6 +52,8 @@ def decode_escaped(
     letter_firsts: View[i32],
     text: View[u8],
     starts: View[i64],
+    run_lengths: View[u8],
+    runs: View[u8],
     out: Span[u8],
 ) -> int:
     """Fill `out` and return the number of bits read, or -1. Both codes are complete."""
@@ -58,6 +61,8 @@ def decode_escaped(
     letters = Search(letter_pieces, letter_outputs, letter_groups, letter_firsts)
     position = written = 0
     while written < len(out):
+        if len(runs):
+            position, written = decode_runs(data, position, run_lengths, runs, out, written)
         number, length = find(symbols, data, position)
         position += length
         if number < len(starts) - 1:
