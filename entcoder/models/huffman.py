@@ -94,7 +94,7 @@ class HuffmanModel(Model):
         return Coded(self.coding, memoryview(payload), account)
 
     def decode(self, data: memoryview, out: memoryview) -> None:
-        bits = native.prefix.decode_escaped(data, *self._decoding_tables, out)
+        bits = native.prefix.decode_escaped(data, out, *self._decoding_tables)
         require(bits >= 0 and ((bits + 7) >> 3) == len(data), "Huffman model")
 
     def __len__(self) -> int:
@@ -109,10 +109,10 @@ class HuffmanModel(Model):
         return [encoding_tables(Codebook.canonical(lengths))[0] for lengths in self._lengths]
 
     @cached_property
-    def _decoding_tables(self) -> Any:
+    def _decoding_tables(self) -> list[memoryview]:
         symbols, letters = (search_tables(Codebook.canonical(lengths)) for lengths in self._lengths)
         text, starts = self._lexicon.text, self._lexicon.starts
         ends = np.append(starts[1:], len(text))  # the escape is last, and spells nothing
         runs = run_tables(symbols, text, starts[symbols.outputs], ends[symbols.outputs])
-        # A view is quicker to pass than an array.
-        return [memoryview(table) for table in (*symbols, *letters, text, starts, *runs)]
+        views = [table.data for table in (*symbols, *letters)]  # quicker to pass than arrays
+        return [*views, text, starts.data, *runs]

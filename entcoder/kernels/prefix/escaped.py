@@ -42,6 +42,7 @@ def encode_escaped(
 @entry
 def decode_escaped(
     data: View[u8],
+    out: Span[u8],
     symbol_pieces: View[i64],
     symbol_outputs: View[i64],
     symbol_groups: View[i64],
@@ -54,7 +55,6 @@ def decode_escaped(
     starts: View[i64],
     run_lengths: View[u8],
     runs: View[u8],
-    out: Span[u8],
 ) -> int:
     """Fill `out` and return the number of bits read, or -1. Both codes are complete."""
     symbols = Search(symbol_pieces, symbol_outputs, symbol_groups, symbol_firsts)
