@@ -9,6 +9,7 @@ import threading
 from typing import NamedTuple
 
 from entcoder import native
+from entcoder.buffers import payload_room, scratch
 from entcoder.codings import Account, Coded, Coding, Part, require, stored
 from entcoder.deferred import np
 
@@ -73,18 +74,18 @@ def encode(block: memoryview, layout: Layout, coder: Coding | None = None) -> Co
     state[_kernels.CODER] = coder or 0
     if as_planes := layout.rotation is not None and count >= _kernels.FEWEST_FOR_PLANES:
         segment = min(count, _kernels.SEGMENT)
-        payload = np.empty(len(header) + len(records) + (stride + 2) * segment + _SLACK, np.uint8)
-        arguments = payload.data[len(header) :], state, _work(segment, planes=True)
+        payload = payload_room(len(header) + len(records) + (stride + 2) * segment + _SLACK)
+        arguments = payload[len(header) :], state, _work(segment, planes=True)
         size = _kernels.encode_planes(records, stride, layout.rotation or 0, *arguments)
     else:
-        payload = np.empty(len(header) + len(records) + 2 * page + _SLACK, np.uint8)
+        payload = scratch(len(header) + len(records) + 2 * page + _SLACK)
         lags = np.array(layout.lags, np.int64) if layout.lags else _NO_LAGS
         size = _kernels.encode(
-            records, fields, lags, payload.data[len(header) :], state, _work(page)
+            records, fields, lags, payload[len(header) :], state, _work(page)
         )
     if size < 0:  # it would not have shrunk
         return stored.encode(block)
-    view = payload.data[: len(header) + size]
+    view = payload[: len(header) + size]
     view[: len(header)] = header
 
     def account() -> Account:

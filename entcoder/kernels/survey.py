@@ -2,7 +2,7 @@
 
 from entcoder.compiler.decorators import entry, inline
 from entcoder.compiler.integers import shift_right, trailing_zeros
-from entcoder.compiler.spans import Span, View, fill, i64, recast, stack, u8, u16, u32
+from entcoder.compiler.spans import Span, View, fill, i64, prefetch, recast, stack, u8, u16, u32
 from entcoder.compiler.vectors import load, to_bits
 from entcoder.kernels.counting import count_bytes
 from entcoder.kernels.huffman.code import build_code
@@ -66,13 +66,20 @@ def repeated_share(data: View[u8], start: int, words: int, seen: Span[u32]) -> f
     `seen` is a hash table of a power of two of cells, which carries over from call to call.
     """
     tested = repeated = 0
-    for first in range(start, len(data) - 8 * words - 68, 64):
-        marks = _anchors(data, first)
-        while marks:
-            mark, marks = trailing_zeros(marks), marks & (marks - 1)
-            following, key = recast(data[first + 2 * mark :], i64), 0
-            for word in range(words):
-                key = (key ^ shift_right(key, 29) ^ following[word]) * _SCRAMBLE
-            cell, tag = shift_right(key, 40) & (len(seen) - 1), (key >> 16) & 0xFFFFFFFF
-            tested, repeated, seen[cell] = tested + 1, repeated + (seen[cell] == tag), tag
+    marked, end = stack(i64, 2048), len(data) - 8 * words - 68
+    for tile in range(start, end, 1 << 16):
+        count = 0
+        for first in range(tile, min(tile + (1 << 16), end), 64):
+            prefetch(data, first + 2048)
+            marks = _anchors(data, first)
+            marked[count], count = (first << 32) | marks, count + (marks != 0)
+        for index in range(count):
+            first, marks = marked[index] >> 32, marked[index] & 0xFFFFFFFF
+            while marks:
+                mark, marks = trailing_zeros(marks), marks & (marks - 1)
+                following, key = recast(data[first + 2 * mark :], i64), 0
+                for word in range(words):
+                    key = (key ^ shift_right(key, 29) ^ following[word]) * _SCRAMBLE
+                cell, tag = shift_right(key, 40) & (len(seen) - 1), (key >> 16) & 0xFFFFFFFF
+                tested, repeated, seen[cell] = tested + 1, repeated + (seen[cell] == tag), tag
     return repeated / max(tested, 1)
