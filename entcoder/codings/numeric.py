@@ -80,9 +80,7 @@ def encode(block: memoryview, layout: Layout, coder: Coding | None = None) -> Co
     else:
         payload = scratch(len(header) + len(records) + 2 * page + _SLACK)
         lags = np.array(layout.lags, np.int64) if layout.lags else _NO_LAGS
-        size = _kernels.encode(
-            records, fields, lags, payload[len(header) :], state, _work(page)
-        )
+        size = _kernels.encode(records, fields, lags, payload[len(header) :], state, _work(page))
     if size < 0:  # it would not have shrunk
         return stored.encode(block)
     view = payload[: len(header) + size]

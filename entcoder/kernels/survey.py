@@ -66,20 +66,27 @@ def repeated_share(data: View[u8], start: int, words: int, seen: Span[u32]) -> f
     `seen` is a hash table of a power of two of cells, which carries over from call to call.
     """
     tested = repeated = 0
-    marked, end = stack(i64, 2048), len(data) - 8 * words - 68
+    anchored, end = stack(i64, 1024), len(data) - 8 * words - 68
     for tile in range(start, end, 1 << 16):
         count = 0
-        for first in range(tile, min(tile + (1 << 16), end), 64):
+        for first in range(tile, min(tile + (1 << 16), end), 64):  # a branch would stall the loads
             prefetch(data, first + 2048)
-            marks = _anchors(data, first)
-            marked[count], count = (first << 32) | marks, count + (marks != 0)
+            anchored[count] = first
+            count += _anchors(data, first) != 0
         for index in range(count):
-            first, marks = marked[index] >> 32, marked[index] & 0xFFFFFFFF
+            first = anchored[index]
+            marks = _anchors(data, first)
             while marks:
                 mark, marks = trailing_zeros(marks), marks & (marks - 1)
-                following, key = recast(data[first + 2 * mark :], i64), 0
-                for word in range(words):
-                    key = (key ^ shift_right(key, 29) ^ following[word]) * _SCRAMBLE
+                key = _hash(recast(data[first + 2 * mark :], i64)[:words])
                 cell, tag = shift_right(key, 40) & (len(seen) - 1), (key >> 16) & 0xFFFFFFFF
                 tested, repeated, seen[cell] = tested + 1, repeated + (seen[cell] == tag), tag
     return repeated / max(tested, 1)
+
+
+@inline
+def _hash(words: View[i64]) -> int:
+    key = 0
+    for index in range(len(words)):
+        key = (key ^ shift_right(key, 29) ^ words[index]) * _SCRAMBLE
+    return key

@@ -4,7 +4,7 @@ import struct
 from collections import deque
 from itertools import accumulate
 
-from tests import reference
+from tests.reference import ans, huffman
 from tests.reference.reading import Bits, Bytes
 
 TYPE = 11
@@ -49,8 +49,10 @@ def step(source):
 
 
 def stream(source, count):
-    tag, *_, body = step(source)
-    return reference.DECODERS[tag](body.rest(), count, None)
+    if source.data[source.position] == 3:
+        return ans.decode(step(source)[-1].rest(), count)
+    sizes = [min(2**17, count - first) for first in range(0, count, 2**17)]
+    return b"".join(huffman.decode_segment(source, size) for size in sizes)
 
 
 def chain(source, count, previous=None):

@@ -26,10 +26,17 @@ MAX_SEGMENT_LOG: Final = 20
 
 @entry
 def decode(data: View[u8], out: Span[u8], scratch: Span[u8]) -> int:
-    """Fill `out`. Returns the number of bytes read, or -1 if they make no sense."""
+    """Fill `out` from a payload. Returns the number of bytes read, or -1 if they make no sense."""
     if len(data) == 0 or not 10 <= data[0] <= MAX_SEGMENT_LOG:
         return -1
-    step, position = 1 << data[0], 1
+    size = decode_segments(data[1:], data[0], out, scratch)
+    return 1 + size if size >= 0 else -1
+
+
+@entry
+def decode_segments(data: View[u8], segment_log: int, out: Span[u8], scratch: Span[u8]) -> int:
+    """The same, without the payload's first byte."""
+    step, position = 1 << segment_log, 0
     if not scratch_suffices(scratch, min(step, len(out))):
         return -1
     for first in range(0, len(out), step):

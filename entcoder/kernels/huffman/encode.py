@@ -33,15 +33,26 @@ def encode(
 
     Returns the size, or -1 if a buffer is too small.
     """
-    step = 1 << segment_log
+    size = encode_segments(data, segment_log, out[1:], ledger, scratch)
+    if size < 0:
+        return -1
+    out[0] = segment_log
+    return 1 + size
+
+
+@entry
+def encode_segments(
+    data: View[u8], segment_log: int, out: Span[u8], ledger: Span[i64], scratch: Span[u8]
+) -> int:
+    """The same, without the payload's first byte, which gives `segment_log`."""
+    step, size = 1 << segment_log, 0
     segments = (len(data) + step - 1) >> segment_log
     if (
-        len(out) < len(data) + segments + 16
+        len(out) < len(data) + segments + 15
         or len(ledger) < segments * LEDGER_ROW
         or not scratch_suffices(scratch, min(step, len(data)))
     ):
         return -1
-    out[0], size = segment_log, 1
     for segment in range(segments):
         row = ledger[segment * LEDGER_ROW :][:LEDGER_ROW]
         size += _encode_segment(data[segment * step :][:step], out[size:], row, scratch)

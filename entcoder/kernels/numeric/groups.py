@@ -16,7 +16,6 @@ from entcoder.kernels.numeric.steps import (
     PARAMETERS,
     SAVED_BITS,
     STEP_CELLS,
-    TAG,
     close_step,
     open_step,
     read_step,
@@ -146,10 +145,10 @@ def write_groups(
 def read_tokens(data: View[u8], position: int, tokens: Span[u8], scratch: Span[u8]) -> int:
     """From one stream, or from groups. Returns the next position, or -1."""
     step, groups = stack(i64, STEP_CELLS), _group_count(len(tokens))
+    if not 0 <= position < len(data) or data[position] & 15 != GROUPS:
+        return read_stream(data, position, tokens, scratch)
     if read_step(data, position, step) < 0 or len(scratch) < (GROUP + 1) * groups:
         return -1
-    if step[TAG] != GROUPS:
-        return read_stream(data, position, tokens, scratch)
     classes, by_class = scratch[:groups], scratch[groups:]
     scratch, last = by_class[GROUP * groups :], 0
     position = read_stream(data, step[BODY], classes, scratch)

@@ -42,7 +42,7 @@ from entcoder.kernels.numeric.steps import (
     read_step,
 )
 from entcoder.kernels.numeric.streams import (
-    REPEAT,
+    HUFFMAN,
     SEGMENT_LOG,
     choose_coder,
     read_stream,
@@ -121,6 +121,8 @@ def encode_planes(
         other_bits = (total - costs[plane]) * length // BIT
         if _NOISE * (8 * BIT - costs[plane]) < total:
             stored |= 1 << plane
+        elif costs[plane] == 0:  # one byte over and over, which a Huffman table alone can say
+            coders[plane] = HUFFMAN
         else:
             coders[plane] = choose_coder(counts[256 * plane :][:256], length, other_bits, state)
     payload = out[: len(out) - width * length]
@@ -144,11 +146,8 @@ def encode_planes(
             _split(segment, u64, 8, rotation, places, out)
         for plane in range(width):
             if not (stored >> plane) & 1:
-                stream, varying = out[places[plane] :][:size], costs[plane]
-                for index in range(0 if varying else size):
-                    varying |= stream[index] ^ stream[0]
-                coder = coders[plane] if varying else REPEAT
-                write_stream(stream, coder, payload, state, recast(work, u8))
+                stream = out[places[plane] :][:size]
+                write_stream(stream, coders[plane], payload, state, recast(work, u8))
     close_step(payload, state, place)
     return -1 if state[FAILED] else state[POSITION]
 

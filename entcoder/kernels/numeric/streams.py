@@ -1,11 +1,15 @@
-"""Streams of bytes under the order-0 coders. Each is a step whose tag is its coder's block type."""
+"""Streams of bytes under the order-0 coders.
+
+Huffman segments need no header, since they end by themselves. A rANS payload goes in a step, whose
+first byte no segment can start with.
+"""
 
 from typing import Final
 
 from entcoder.compiler.decorators import entry
-from entcoder.compiler.spans import Span, View, fill, i64, stack, u8, u32
-from entcoder.kernels.huffman.decode import decode as decode_huffman
-from entcoder.kernels.huffman.encode import encode as encode_huffman
+from entcoder.compiler.spans import Span, View, i64, stack, u8, u32
+from entcoder.kernels.huffman.decode import decode_segments
+from entcoder.kernels.huffman.encode import LEDGER_ROW, encode_segments
 from entcoder.kernels.information import BIT, information
 from entcoder.kernels.numeric.steps import (
     BODY,
@@ -15,7 +19,6 @@ from entcoder.kernels.numeric.steps import (
     ENTROPY_BITS,
     POSITION,
     STEP_CELLS,
-    TAG,
     close_step,
     has_room,
     open_step,
@@ -25,11 +28,11 @@ from entcoder.kernels.rans.decode import decode_by_segment
 from entcoder.kernels.rans.encode import encode_by_segment
 from entcoder.kernels.survey import huffman_excess
 
-REPEAT, HUFFMAN, ANS = 1, 2, 3
+HUFFMAN, ANS = 2, 3  # as block types
 SEGMENT_LOG = 17
 SEGMENT: Final = 1 << SEGMENT_LOG  # bytes that share a table
 PAGE: Final = 1 << 19  # the most records that are coded together, and the longest stream
-_LEDGER_CELLS = 257 * (PAGE >> SEGMENT_LOG)
+_LEDGER_CELLS = LEDGER_ROW * (PAGE >> SEGMENT_LOG)
 _STATE_BITS = 400  # what rANS spends on a stream, however short
 
 
@@ -52,22 +55,21 @@ def write_stream(
 ) -> None:
     if not has_room(out, state, 2 * len(stream)):
         return
-    place = open_step(out, state, coder, 0, 0, 0)
-    body, counts = out[state[POSITION] :], stack(i64, _LEDGER_CELLS)
-    segments, size = ((len(stream) - 1) >> SEGMENT_LOG) + 1, 1
+    counts, segments = stack(i64, _LEDGER_CELLS), ((len(stream) - 1) >> SEGMENT_LOG) + 1
     if coder == HUFFMAN:
-        size = encode_huffman(stream, SEGMENT_LOG, body, counts, scratch)
+        body = out[state[POSITION] :]
+        state[POSITION] += encode_segments(stream, SEGMENT_LOG, body, counts, scratch)
         for segment in range(segments):  # a row of the ledger: its counts, then its bits
-            state[ENTROPY_BITS] += information(counts[257 * segment :][:256])[0] // BIT
-            state[CODED_BITS] += counts[257 * segment + 256]
-    elif coder == ANS:
-        entries, overhead = stack(u32, _LEDGER_CELLS), stack(i64, 1)
-        size = encode_by_segment(stream, body, counts[: 256 * segments], entries, overhead)
-        state[CODED_BITS] += 8 * (size - overhead[0])
-        for segment in range(segments):
-            state[ENTROPY_BITS] += information(counts[256 * segment :][:256])[0] // BIT
-    else:
-        body[0] = stream[0]
+            row = counts[LEDGER_ROW * segment :]
+            state[ENTROPY_BITS] += information(row[:256])[0] // BIT
+            state[CODED_BITS] += row[256]
+        return
+    place = open_step(out, state, ANS, 0, 0, 0)
+    body, entries, overhead = out[state[POSITION] :], stack(u32, _LEDGER_CELLS), stack(i64, 1)
+    size = encode_by_segment(stream, body, counts[: 256 * segments], entries, overhead)
+    state[CODED_BITS] += 8 * (size - overhead[0])
+    for segment in range(segments):
+        state[ENTROPY_BITS] += information(counts[256 * segment :][:256])[0] // BIT
     state[POSITION] += size
     close_step(out, state, place)
 
@@ -75,15 +77,12 @@ def write_stream(
 @entry
 def read_stream(data: View[u8], position: int, stream: Span[u8], scratch: Span[u8]) -> int:
     """Returns the next position, or -1."""
+    if not 0 <= position < len(data):
+        return -1
+    if data[position] != ANS:
+        size = decode_segments(data[position:], SEGMENT_LOG, stream, scratch)
+        return position + size if size >= 0 else -1
     step = stack(i64, STEP_CELLS)
     if read_step(data, position, step) < 0:
         return -1
-    body = data[step[BODY] : step[END]]
-    if step[TAG] == HUFFMAN:
-        is_whole = decode_huffman(body, stream, scratch) == len(body)
-    elif step[TAG] == ANS:
-        is_whole = decode_by_segment(body, stream, scratch) != 0
-    else:
-        is_whole = step[TAG] == REPEAT and len(body) == 1
-        fill(stream, body[0] if is_whole else 0)
-    return step[END] if is_whole else -1
+    return step[END] if decode_by_segment(data[step[BODY] : step[END]], stream, scratch) else -1
