@@ -1,4 +1,4 @@
-"""Save the files that sets.toml lists under FOLDER, in a folder for each set."""
+"""Save the SETS that sets.toml lists, or all of them, each in a folder under FOLDER."""
 
 import shutil
 import subprocess
@@ -11,6 +11,7 @@ from urllib.request import urlopen
 
 import click
 
+_SETS = tomllib.loads(Path(__file__).with_name("sets.toml").read_text())
 _WHEEL = "--only-binary=:all:", "--platform=manylinux2014_x86_64", "--python-version=3.11"
 
 
@@ -36,10 +37,11 @@ def _content(log_path, size=8_000_000, skip=0, url=None, log=False, **package):
 
 @click.command(help=__doc__)
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
-def main(folder):
-    for name, files in tomllib.loads(Path(__file__).with_name("sets.toml").read_text()).items():
+@click.argument("sets", nargs=-1, type=click.Choice(list(_SETS)))
+def main(folder, sets):
+    for name in sets or _SETS:
         (folder / name).mkdir(parents=True, exist_ok=True)
-        for file, recipe in files.items():
+        for file, recipe in _SETS[name].items():
             size = (folder / name / file).write_bytes(_content(folder / "pip.log", **recipe))
             print(f"{name}/{file}: {size:,} bytes")
 

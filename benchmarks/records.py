@@ -30,13 +30,18 @@ def _each(function, inputs):
         function(each)
 
 
+def _json_lines(items):
+    return [f"{json.dumps(item)}\n".encode() for item in items]
+
+
 def _lines(path):
-    """About 4 MB of them. The rows of a table become JSON objects."""
+    """About 4 MB of them. A table's rows become JSON objects, as do the items in a JSON file."""
     lines = path.read_bytes().splitlines(keepends=True)
     if path.suffix == ".csv":
-        lines = [
-            f"{json.dumps(row)}\n".encode() for row in csv.DictReader(map(bytes.decode, lines))
-        ]
+        lines = _json_lines(csv.DictReader(map(bytes.decode, lines)))
+    elif path.suffix == ".json":
+        items = max(json.loads(path.read_bytes()).values(), key=len)
+        lines = _json_lines(items.items() if isinstance(items, dict) else items)
     return lines[: 4_000_000 * len(lines) // sum(map(len, lines))]
 
 
