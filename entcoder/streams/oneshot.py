@@ -65,7 +65,8 @@ def decompress(
     model: "Model | None" = None,
 ) -> bytes:
     """The content of one or more joined streams, unless it is over `max_size` bytes."""
-    threads = thread_count(threads)
+    if threads:
+        thread_count(threads)
     if type(blob) is bytes and blob.startswith(short.OPENING):
         # A lone short frame needs no list of records, which takes as long to make as to decode it.
         type_, size, check, payload, length = short.unpack(memoryview(blob), 0)
@@ -105,9 +106,11 @@ def encode_all(
     ledger: Ledger | None = None,
     array_header: bytes = b"",
 ) -> bytes:
-    threads = thread_count(threads)
+    if threads:  # checked at once, but the cores are counted only if they are needed
+        thread_count(threads)
     if is_one_piece(len(data), settings):
         return encode_whole(data, settings, ledger, array_header)
+    threads = thread_count(threads)
     blocks = len(data) // settings.block_size + 2
     output = Reserved(len(data) + most_framing(blocks) + len(array_header) + _SLACK)
     encoder = StreamEncoder(
