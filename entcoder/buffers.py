@@ -26,6 +26,7 @@ if sys.platform == "linux":
     _madvise = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int)(
         ("madvise", ctypes.CDLL(None))
     )
+_COMMON_PERIOD = 48
 _HUGE_PAGE = 2 << 20
 _LARGEST_KEPT = 1 << 20
 _QUICK_TO_COPY = 1 << 15  # and to fill with zeros: quicker than making a writable view of `bytes`
@@ -80,17 +81,22 @@ def snapshot(data: memoryview) -> memoryview:
     return memoryview(as_bytes(room))
 
 
-def equal_parts(data: memoryview, count: int, multiple: int = 1) -> list[memoryview]:
-    """The data in `count` parts, each a multiple of `multiple` long, less what is left over."""
-    length = len(data) // count // multiple * multiple
+def equal_parts(data: memoryview, count: int) -> list[memoryview]:
+    """The data in `count` parts, less what is left over."""
+    length = len(data) // count
     return [data[number * length : (number + 1) * length] for number in range(count)]
 
 
 def middles(data: memoryview, count: int, size: int) -> memoryview:
-    """A sample: `size` bytes from the middle of each of `count` parts, or all if that is more."""
-    if (spare := len(data) // count - size) <= 0:
+    """A sample: `size` bytes from the middle of each of `count` parts, or all if that is more.
+
+    Each window starts in step with numbers of the usual widths and channels.
+    """
+    step = len(data) // count // _COMMON_PERIOD * _COMMON_PERIOD
+    if step <= size:
         return data
-    return memoryview(b"".join([part[spare // 2 :][:size] for part in equal_parts(data, count)]))
+    first = (step - size) // (2 * _COMMON_PERIOD) * _COMMON_PERIOD
+    return memoryview(b"".join([data[at : at + size] for at in range(first, count * step, step)]))
 
 
 class _Window(ctypes.Array[ctypes.c_ubyte]):

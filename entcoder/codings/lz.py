@@ -20,7 +20,7 @@ def encode(block: memoryview, effort: int = 3, history: bytes = b"") -> Coded:
     size = len(history) + len(block)
     payload = payload_room(len(block) + native.lz.OUT_SLACK)
     scratch = workspace(native.lz.scratch_size(size, effort))
-    totals = memoryview(bytearray(16 * native.lz.FIELDS)).cast("q")
+    totals = memoryview(bytearray(8 * native.lz.TOTALS)).cast("q")
     data = padded(block, history)
     written = native.lz.encode(data, len(history), size, effort, scratch, payload, totals)
     return Coded(Coding.LZ, payload[:written], lambda: account_of(totals[::2], totals[1::2]))
@@ -44,4 +44,4 @@ def share_of_matches(coded: Coded) -> float:
 def decode(payload: memoryview, out: memoryview, start: int = 0) -> None:
     """What `out` holds before `start` is the history."""
     scratch = workspace(native.lz.scratch_size(len(out), 0))
-    require(native.lz.decode(payload, out, start, scratch), "lz")
+    require(native.lz.decode(payload, out, start, scratch, True), "lz")

@@ -24,7 +24,8 @@ _TRAINED_BYTES, MOST_BYTES = 1 << 15, 1 << 20
 _STRETCHES = 128, 512, 2048  # the lengths to try
 _FIELDS, _LONGEST_CODEWORD = native.lz.FIELDS, native.lz.LONGEST_CODEWORD
 _LONGEST_RECORD = native.lz.LONGEST_RECORD
-_NO_COUNTS = np.empty(0, np.int64)
+_NO_COUNTS = memoryview(bytearray()).cast("q")
+_DICTIONARY, _PAYLOAD_ROOM = Coding.DICTIONARY, native.lz.PAYLOAD_ROOM
 
 
 class Dictionary(Model):
@@ -87,14 +88,13 @@ class Dictionary(Model):
     def encode(self, block: memoryview, effort: int = 3) -> Coded:
         if len(block) > _LONGEST_RECORD:  # tables of its own pay for themselves
             _, payload, account = lz.encode(block, effort, self._text)
-        else:
-            payload, account = self._encode_record(block, _NO_COUNTS), partial(self._account, block)
-            # The fixed codes may not suit a record that is unlike the samples.
-            if 2 * len(payload) > len(block) and len((alone := lz.encode(block)).payload) < len(
-                payload
-            ):
+            return Coded(_DICTIONARY, memoryview(self._id_bytes + payload), account)
+        payload = memoryview(self._encode_record(block, _NO_COUNTS))
+        if 2 * len(payload) > len(block):  # the fixed codes may not suit an unusual record
+            alone = lz.encode(block)
+            if len(alone.payload) < len(payload):
                 return alone
-        return Coded(Coding.DICTIONARY, memoryview(self._id_bytes + payload), account)
+        return Coded(_DICTIONARY, payload, lambda: self._account(block))
 
     def decode(self, data: memoryview, out: memoryview) -> None:
         start = len(self._text)
@@ -112,14 +112,12 @@ class Dictionary(Model):
     def __repr__(self) -> str:
         return f"<Model {self.id}, a dictionary of {len(self._text):,} bytes>"
 
-    def _encode_record(self, record: memoryview | bytes, counts: Integers) -> memoryview:
-        scratch, out = self._take_scratch(), bytearray(2 * len(record) + 16)
-        start = len(self._text)
-        size = native.lz.encode_record(
-            record, start, self._begun, self._codes, scratch, out, counts
-        )
+    def _encode_record(self, record: memoryview | bytes, counts: memoryview | Integers) -> bytes:
+        scratch, start = self._take_scratch(), len(self._text)
+        size = native.lz.encode_record(record, start, self._begun, self._codes, scratch, counts)
+        payload = self._id_bytes + scratch[-_PAYLOAD_ROOM : size - _PAYLOAD_ROOM]
         self._idle.append(scratch)
-        return memoryview(out)[:size]
+        return payload
 
     def _count_fields(self, records: Iterable[memoryview | bytes]) -> Integers:
         counts = np.zeros((_FIELDS, 256), np.int64)
@@ -136,7 +134,9 @@ class Dictionary(Model):
         try:
             return self._idle.pop()
         except IndexError:
-            return bytearray(self._text + bytes(native.lz.RECORD_ROOM + self._begun.nbytes))
+            return bytearray(
+                self._text + bytes(native.lz.RECORD_ROOM + self._begun.nbytes + _PAYLOAD_ROOM)
+            )
 
     @cached_property
     def _begun(self) -> npt.NDArray[np.uint32]:

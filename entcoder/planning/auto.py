@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
+from entcoder import native
+from entcoder.buffers import equal_parts
 from entcoder.codings import Job
 from entcoder.planning import numeric, structured
 from entcoder.planning.estimates import Sample, repeated_share, table_for
@@ -20,6 +22,7 @@ from entcoder.symbols.elements import Elements
 #: Judged as one. It holds whole numbers of every width, and planes of whole segments.
 CELL = 3 << 19
 _SHORTEST_CELL = 1 << 18  # a shorter end stays with the cell before it
+_SHORT_TEXT = 1 << 16  # bytes with no zero among them, which are taken for text unseen
 
 
 class _Nature(NamedTuple):
@@ -73,7 +76,8 @@ def _judge_cells(
     for start, end in _cells(piece, settings.kind):
         cell, previous = piece[start:end], numbers
         sample = None if is_typed or previous else Sample(cell)
-        numbers = None if sample and sample.is_text else numeric.choose(cell, settings, previous)
+        is_plain = sample and _is_text_or_code(cell, sample, settings)
+        numbers = None if is_plain else numeric.choose(cell, settings, previous)
         if numbers and (numbers.is_final or not may_match):
             yield start, end, _Nature(numbers, False), Quick(numbers.encode, 0)  # not estimated
             continue
@@ -90,6 +94,17 @@ def _judge_cells(
             is_noise = settings.method == "auto" and plain_cost > NOISE_BITS
             quick = Quick(partial(sample.encode, settings.method), plain_cost)
             yield start, end, _Nature(None, may_match, is_noise), quick
+
+
+def _is_text_or_code(cell: memoryview, sample: Sample, settings: Settings) -> bool:
+    """Whether to spare the search for a layout, which takes a fifth as long as `lz`."""
+    if 0 not in sample.data.tobytes():  # numbers may lack zeros or have matches, but seldom both
+        return len(cell) < _SHORT_TEXT or sample.has_matches
+    if settings.method != "quick" or not sample.has_matches:
+        return False
+    # A program has tables of many widths. An array has one period, or twice it, throughout.
+    periods = [native.numeric.byte_period(part) for part in equal_parts(cell, 4)]
+    return not {*periods} <= {min(periods), 2 * min(periods)}
 
 
 def _matches_may_rival(numbers: numeric.Choice | None, sample: Sample) -> bool:

@@ -3,14 +3,13 @@
 import math
 
 from entcoder import native
-from entcoder.buffers import equal_parts, zeros
+from entcoder.buffers import middles, snapshot, zeros
 from entcoder.codings import Coded, ans, huffman, lz
 from entcoder.forks import cached_property
 from entcoder.planning.settings import ORDER_0
 
-_WINDOWS = 8
-_WINDOW_BYTES = 1536
-_COMMON_PERIOD = 48  # of the usual widths and channels, so that windows join in step
+_WINDOWS, _WINDOW_BYTES = 8, 1536
+_FEW_MATCHES = 0.85  # of a sample is unmatched
 _STATE_BITS = 400  # what rANS spends on a stream, however short
 _TELLING_BITS = 64  # a repeat of so much information is no accident
 
@@ -31,13 +30,7 @@ class Sample:
 
     def __init__(self, data: memoryview) -> None:
         self._whole_size = len(data)
-        is_long = len(data) > _WINDOWS * (_WINDOW_BYTES + _COMMON_PERIOD)
-        if is_long:
-            parts = equal_parts(data, _WINDOWS, _COMMON_PERIOD)
-            self._bytes = b"".join([part[:_WINDOW_BYTES] for part in parts])
-        else:
-            self._bytes = data.tobytes()  # a copy, since the caller's memory may change
-        self.data = memoryview(self._bytes)
+        self.data = snapshot(middles(data, _WINDOWS, _WINDOW_BYTES))
 
     @cached_property
     def plain_cost(self) -> float:
@@ -50,12 +43,8 @@ class Sample:
         return lz.encode(self.data).account().payload_bits / len(self.data)
 
     @property
-    def is_text(self) -> bool:
-        """Numbers may lack zero bytes or have many matches, but seldom both."""
-        if 0 in self._bytes:
-            return False
-        # In a short cell, looking for matches would take as long as coding them.
-        return self._whole_size < 1 << 16 or self.matched_cost < 0.95 * self.plain_cost
+    def has_matches(self) -> bool:
+        return native.matches.unmatched_share(self.data) < _FEW_MATCHES
 
     def encode(self, method: str, block: memoryview) -> Coded:
         """The block by its bytes' frequencies: with Huffman's coder, unless rANS saves 1%."""

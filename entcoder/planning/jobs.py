@@ -3,9 +3,12 @@
 from collections.abc import Iterable
 from functools import partial
 
-from entcoder.codings import Coded, Job, Plan, inner
+from entcoder.codings import Coded, Job, Plan, inner, lz
 from entcoder.forks import importing
 from entcoder.planning.settings import Settings
+from entcoder.symbols import BYTES
+
+_TOO_SHORT_TO_JUDGE = 1 << 13  # bytes, which `lz` codes in less time than a choice takes
 
 
 def planner(settings: Settings) -> Plan:
@@ -19,6 +22,9 @@ def plan(piece: memoryview, settings: Settings) -> Iterable[Job]:
     """The blocks to make of up to `block_size` bytes: just one, unless codings are being chosen."""
     if settings.encode:
         return [(piece, settings.encode)]
+    if len(piece) <= _TOO_SHORT_TO_JUDGE and settings.method == "quick" and settings.kind is BYTES:
+        assert settings.level
+        return [(piece, partial(lz.encode, effort=settings.level))]
     with importing():
         from entcoder.planning import auto  # which the default method should not wait for
 

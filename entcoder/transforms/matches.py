@@ -10,6 +10,8 @@ from entcoder.deferred import np
 #: Sorting codes a shorter repeat about as well, and keeps its bytes as context for others.
 LONG = 256
 GREATEST_EFFORT = native.matches.GREATEST_EFFORT
+#: A harder search more often leaves a steady distance for a match by chance, as in a counter.
+_EFFORT_FOR_ALL = 5
 _WORTH_PADDING = 1 << 18  # in a longer block, a few more literals cost less than a copy
 
 
@@ -45,7 +47,7 @@ def long_repeats(block: memoryview, shortest: int = LONG) -> Split:
 
 def all_repeats(block: memoryview) -> Split:
     """Every repeat that is likely to cost less than its bytes."""
-    data, effort = padded(block), GREATEST_EFFORT
+    data, effort = padded(block), _EFFORT_FOR_ALL
     memory = np.empty(native.matches.memory_cells(len(block), effort), np.uint32)
     runs, lengths, distances = lists = np.empty((3, _most_sequences(block)), np.uint32)
     native.matches.begin(data, 0, effort, memory)

@@ -75,6 +75,41 @@ def test_very_regular_fields_cost_less_than_a_bit_a_sequence():
     assert lz.encode(memoryview(data), 6).account().parts[1].bits < 0.9 * 9000
 
 
+@efforts
+@pytest.mark.parametrize("line", [b"%d\n", b"id-%08x\n"])
+def test_a_counter_costs_under_two_bits_a_line_since_its_fields_repeat(effort, line):
+    data = b"".join(line % number for number in range(10**6, 10**6 + 20_000))
+    payload = round_trip(data, effort)
+    assert specification.decode(payload, len(data)) == data
+    assert 8 * len(payload) < 2 * 20_000
+
+
+def stored_part(content):
+    return bytes([4 * len(content)]) + content
+
+
+def nested_literals(payload, size):
+    return bytes([128, 4 * size + 2, len(payload)]) + payload
+
+
+def test_parts_nest_only_once():
+    once = nested_literals(b"\x80" + stored_part(b"abc"), 3)
+    assert decoded(once, 3) == specification.decode(once, 3) == b"abc"
+    with pytest.raises(entcoder.DamagedError):
+        decoded(nested_literals(once, 3), 3)
+
+
+@pytest.mark.parametrize("size", [65535, 65536, 65537, 131072])
+def test_literals_that_just_fill_their_parts(size):
+    assert specification.decode(round_trip(noise(size), 3), size) == noise(size)
+
+
+@efforts
+def test_chance_matches_among_cheap_literals_are_passed_over(effort):
+    data = noise(150_000).hex().encode()
+    assert len(round_trip(data, effort)) < 1.015 * 150_000
+
+
 @pytest.mark.parametrize("options", [{"level": 3}, {"level": 6}, {"method": "auto"}])
 def test_repeats_that_no_sample_shows_are_found(options, source_code):
     sparse = bytearray(3 << 20)
@@ -84,7 +119,8 @@ def test_repeats_that_no_sample_shows_are_found(options, source_code):
         ]
     counter = b"".join(b"%d\n" % number for number in range(300_000))
     for data in bytes(sparse), noise(1_400_000) * 2, counter:
-        assert len(entcoder.compress(data, **options)) <= 1.02 * len(entcoder.compress(data, "lz"))
+        alone = lz.encode(memoryview(data), options.get("level", 3)).payload
+        assert len(entcoder.compress(data, **options)) <= 1.02 * len(alone) + 100
     assert len(entcoder.compress(counter, **options)) < len(gzip.compress(counter, 6)) / 2
 
 

@@ -170,3 +170,8 @@ def test_real_files_against_gzip_and_xz(real_files):
     assert math.prod(ratios) ** (1 / len(ratios)) < 0.85
     prose = real_files["prose"]
     assert len(round_trip(prose)) < 0.97 * len(lzma.compress(prose))
+
+
+def test_a_counter_in_text_costs_under_a_third_of_a_bit_a_line():
+    data = b"".join(b"%d\n" % number for number in range(300_000))
+    assert 8 * len(entcoder.compress(data, "sort")) < 100_000

@@ -1,17 +1,18 @@
 """docs/format/lz.md"""
 
-from tests.reference import ans
 from tests.reference.huffman import decode_segment
 from tests.reference.reading import Bytes
 
 TYPE = 10
 
 
-def decode(payload, size, model=None, history=b""):
+def decode(payload, size, model=None, history=b"", may_nest=True):
     source, content, distances = Bytes(payload), bytearray(history), [1] * 16
     while len(content) < len(history) + size:
         before = len(content)
-        expand([read_field(source) for _ in range(8)], content, distances)
+        present = source.number(1)
+        fields = [read_field(source, may_nest) if present >> n & 1 else b"" for n in range(8)]
+        expand(fields, content, distances)
         assert len(content) > before
     assert source.at_end()
     return content[len(history) :]
@@ -24,19 +25,24 @@ def read_number(source):
     return sum(digit % 128 * 128**place for place, digit in enumerate(digits))
 
 
-def read_field(source):
+def read_field(source, may_nest):
+    part = read_part(source, may_nest)
+    return part + read_field(source, may_nest) if len(part) == 65536 else part
+
+
+def read_part(source, may_nest):
     size, form = divmod(read_number(source), 4)
+    assert size <= 65536
     if form == 0:
-        return source.take(size)
-    if form == 2:
-        return ans.decode(source.take(read_number(source)), size)
+        return bytes(source.take(size))
+    assert size
+    if form == 2 and may_nest:
+        return bytes(decode(source.take(read_number(source)), size, may_nest=False))
     assert form == 1
-    field = b""
-    while len(field) < size:
-        step, end = 2 ** source.number(1), min(len(field) + 65536, size)
-        while len(field) < end:
-            field += decode_segment(source, min(step, end - len(field)))
-    return field
+    step, part = 2 ** source.number(1), b""
+    while len(part) < size:
+        part += decode_segment(source, min(step, size - len(part)))
+    return part
 
 
 def expand(fields, content, distances):

@@ -3,9 +3,12 @@
 Vectors turn 64 sequences' bytes into numbers at once, so the loop that copies has nothing to parse.
 """
 
-import numpy as np
+from typing import Any
 
-from entcoder.compiler.decorators import entry, inline
+import numpy as np
+from llvmlite import ir
+
+from entcoder.compiler.decorators import I64, Operand, entry, inline, primitive
 from entcoder.compiler.integers import popcount, trailing_zeros
 from entcoder.compiler.lanes import merge
 from entcoder.compiler.spans import (
@@ -21,7 +24,18 @@ from entcoder.compiler.spans import (
     u16,
     u32,
 )
-from entcoder.compiler.vectors import Vector, astype, load, splat, store, to_bits, where
+from entcoder.compiler.vectors import (
+    Vector,
+    astype,
+    join,
+    load,
+    permutation,
+    reinterpret,
+    splat,
+    store,
+    to_bits,
+    where,
+)
 from entcoder.kernels.lz.layout import (
     BUCKETS,
     FARTHEST,
@@ -46,15 +60,25 @@ from entcoder.kernels.matches.copying import copy_forwards, copy_match, copy_ove
 _LONG_RUN, _LONG_LENGTH = RUN_ESCAPE + 255, SHORTEST + LENGTH_ESCAPE + 255
 #: Added to the length of a match whose distance has a long part, to keep it from the usual loop.
 _GOES_FARTHER = 1 << 15
-_BATCH_AND_HISTORY = 64 + HISTORY
+#: Distances are kept for so many sequences. Moving the history down makes the CPU wait for stores.
+_KEPT = 1024
+_KEPT_AND_HISTORY = _KEPT + HISTORY
 _zeros = constant(np.zeros(64, np.uint8))
+_interleave = permutation(64 * part + lane for lane in range(64) for part in range(4))
 _own_places = constant(np.arange(HISTORY, HISTORY + 64, dtype=np.uint8))
+
+
+@primitive(int)
+def _opaque(builder: Any, number: Operand) -> Operand:
+    """Hides where a number came from. LLVM would otherwise take a mask apart byte by byte."""
+    kind = ir.FunctionType(I64, [I64])
+    return Operand(number.type, builder.asm(kind, "", "=r,0", [number.value], False))
 
 
 @inline
 def _spread(wanted: Vector, fields: Span[u8], taken: Span[i64], which: int) -> Vector:
     """The field's next bytes in the lanes that want one, and zeros in the others."""
-    bits, source = to_bits(wanted), field(fields, which)[taken[which] :]
+    bits, source = _opaque(to_bits(wanted)), field(fields, which)[taken[which] :]
     taken[which] += popcount(bits)
     return merge(bits, _zeros(), source)
 
@@ -67,13 +91,12 @@ def _long_part(fields: Span[u8], taken: Span[i64]) -> int:
 
 @inline
 def _unpack_distances(buckets: Vector, fields: Span[u8], taken: Span[i64]) -> Vector:
-    far = buckets >= FIRST_FAR
+    """Counted from the first far one, each is a signed number of three bytes."""
+    far, beyond = buckets >= FIRST_FAR, buckets - FIRST_FAR
     low = _spread(buckets >= HISTORY, fields, taken, LOW_BYTES)
-    middle = where(far, _spread(far, fields, taken, MIDDLE_BYTES), buckets - HISTORY)
-    upper = astype(middle, u16) + where(
-        far, (astype(buckets - FIRST_FAR, u16) << 8) + (NEAR >> 8), 0
-    )
-    return (astype(upper, u32) << 8) + astype(low, u32) + 1
+    middle = where(far, _spread(far, fields, taken, MIDDLE_BYTES), beyond)
+    high, sign = where(far, beyond, 255), where(~far, splat(255, u8, 64), 0)
+    return reinterpret(_interleave(join(join(low, middle), join(high, sign))), u32) + (NEAR + 1)
 
 
 @entry
@@ -83,14 +106,17 @@ def expand(fields: Span[u8], sizes: View[i64], history: Span[u32], out: Span[u8]
     Whatever they hold, no field is read further than the longest valid one would be.
     """
     runs, lengths, sources = stack(u16, 64), stack(u16, 64), stack(u8, 64)
-    distances, taken, count = stack(u32, _BATCH_AND_HISTORY), stack(i64, FIELDS), sizes[TOKENS]
+    kept, taken, count = stack(u32, _KEPT_AND_HISTORY), stack(i64, FIELDS), sizes[TOKENS]
     literals, used = field(fields, LITERALS), 0
     fill(taken, 0)
     for which in TOKENS, BUCKETS:  # the lanes past the last sequence must want nothing
         store(field(fields, which), count, splat(0, u8, 64))
         taken[which] = count
-    store(distances, 0, load(history, 0, HISTORY))
+    latest = history
     for first in range(0, count, 64):
+        if first % _KEPT == 0:
+            store(kept, 0, load(latest, 0, HISTORY))
+        distances = kept[first % _KEPT :]
         tokens = load(field(fields, TOKENS), first, 64)
         more = _spread(tokens >= (RUN_ESCAPE << 5), fields, taken, MORE_RUN)
         store(runs, 0, astype(tokens >> 5, u16) + astype(more, u16))
@@ -129,8 +155,8 @@ def expand(fields: Span[u8], sizes: View[i64], history: Span[u32], out: Span[u8]
             copy_run(out[at:], literals[used:], run)
             copy_match(out, at + run, length, distance)
             index, at, used = index + 1, at + run + length, used + run
-        store(distances, 0, load(distances, batch, HISTORY))
-    store(history, 0, load(distances, 0, HISTORY))
+        latest = distances[batch:]
+    store(history, 0, load(latest, 0, HISTORY))
 
     rest = sizes[LITERALS] - used
     for which in range(LITERALS):

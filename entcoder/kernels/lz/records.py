@@ -34,12 +34,14 @@ from entcoder.kernels.matches.search import PADDING, RECORD_EFFORT, SPARE_SEQUEN
 
 LONGEST_RECORD: Final = 1 << 14
 LONGEST_CODEWORD: Final = 12  # so that four fit one word
+_SHORT_CODEWORD = 9
 _CODEWORD_MASK = (1 << LONGEST_CODEWORD) - 1
 _LIST_CELLS = HISTORY + LONGEST_RECORD // SHORTEST + SPARE_SEQUENCES + 64
 _SPARE = 1024  # bytes after the content, for the padding and for copies in whole vectors
 _CONTENT_ROOM = LONGEST_RECORD + _SPARE
-#: Scratch space has the dictionary, then this much, then a copy of the search's memory.
+#: Scratch space has the dictionary, then this much, a copy of the search's memory, and a payload.
 RECORD_ROOM: Final = _CONTENT_ROOM + FIELD_BYTES + _CONTENT_ROOM + 12 * _LIST_CELLS
+PAYLOAD_ROOM: Final = 2 * LONGEST_RECORD + 16
 
 
 @entry
@@ -49,10 +51,9 @@ def encode_record(
     begun: View[u32],
     codes: View[u16],
     scratch: Span[u8],
-    out: Span[u8],
     counts: Span[i64],
 ) -> int:
-    """Returns the bytes written, for which `out` needs twice the record's size and 16 more.
+    """Returns the size of the payload, which is left in the last PAYLOAD_ROOM of `scratch`.
 
     `start` is the dictionary's size, and `begun` a search that has passed over it. Each field has
     256 `codes`: a codeword above four bits of length. `counts`, if given, gains the fields' bytes.
@@ -70,6 +71,7 @@ def encode_record(
     count = find(data, size, RECORD_EFFORT, memory, runs, lengths, distances[HISTORY:])
     split_fields(data[start:size], runs, lengths, distances, count, fields, sizes)
 
+    out = scratch[len(scratch) - PAYLOAD_ROOM :]
     out[0] = 0
     position = put_gamma(out, 0, count + 1)
     for which in range(FIELDS):
@@ -132,14 +134,21 @@ def _read(
     while count + 4 <= len(values) and position <= roomy:
         bits = shift_right(recast(data[position >> 3 :], i64)[0], position & 7)
         for index in range(4):
-            found = table[bits & _CODEWORD_MASK]
+            found = _look_up(table, bits)
             values[count + index] = found >> 8
             bits, position = shift_right(bits, found & 63), position + (found & 63)
         count += 4
     while count < len(values) and position < end:
-        found = table[peek(data, position) & _CODEWORD_MASK]
+        found = _look_up(table, peek(data, position))
         values[count], count, position = found >> 8, count + 1, position + (found & 63)
     return position, count
+
+
+@inline
+def _look_up(table: View[u16], bits: int) -> int:
+    """Most codewords are short, and for them the start of the table does, which stays in cache."""
+    found = table[bits & ((1 << _SHORT_CODEWORD) - 1)]
+    return found if (found & 63) <= _SHORT_CODEWORD else table[bits & _CODEWORD_MASK]
 
 
 @inline

@@ -9,10 +9,9 @@ import numpy as np
 
 from entcoder.compiler.decorators import inline, routine
 from entcoder.compiler.integers import shift_right, trailing_zeros
-from entcoder.compiler.spans import Span, View, constant, i64, recast, stack, u8, u16, u32
+from entcoder.compiler.spans import Span, View, constant, i64, recast, stack, u8, u32
 from entcoder.compiler.vectors import (
     Vector,
-    join,
     load,
     permutation,
     reinterpret,
@@ -24,6 +23,8 @@ from entcoder.compiler.vectors import (
 )
 
 _LONGEST_DISTANCE = (1 << 24) - 1
+_TAG = 0xFF000000
+_FIRST_FACTOR, _LAST_FACTOR = 0x9E3779B1, 0x85EBCA76
 BATCH = 256
 #: Candidates are kept for so many places, in a ring.
 RING = 512
@@ -42,7 +43,7 @@ def hash_batch(
     width: int,
     table: Span[u32],
     ring: Span[u32],
-    flags: Span[u16],
+    flags: Span[u8],
     kept: int,
 ) -> None:
     """Enter `count` places from `first`, both multiples of 16, by a hash of `width` bytes.
@@ -55,21 +56,32 @@ def hash_batch(
     for index in range(0, count, 8):
         key = _hash(data[first + index :], width)
         store(slots, index, key >> (32 - slot_bits))
-        store(entries, index, ((key << slot_bits) & 0xFF000000) | places)
+        store(entries, index, ((key << slot_bits) & _TAG) | places)
         places += 8
-    for index in range(0, count, 16):
-        place = (first + index) & (RING - 1)
-        low = _exchange(table, slots[index:], entries[index:])
-        distance = join(low, _exchange(table, slots[index + 8 :], entries[index + 8 :]))
+    for index in range(0, count, 8):
+        place, distance = (
+            (first + index) & (RING - 1),
+            _exchange(table, slots[index:], entries[index:]),
+        )
         valid = distance - 1 < _LONGEST_DISTANCE
         store(ring, place, where(valid, distance, 1))
-        flags[place >> 4] = (flags[place >> 4] & kept) | to_bits(valid)
+        flags[place >> 3] = (flags[place >> 3] & kept) | to_bits(valid)
+
+
+@inline
+def hash_place(data: View[u8], at: int, width: int, table: Span[u32]) -> int:
+    """Enter one place, by a hash of at most 8 bytes. Returns its candidate, or 0."""
+    first, last = recast(data[at:], u32)[0], recast(data[at + width - 4 :], u32)[0]
+    key = ((first * _FIRST_FACTOR + last * _LAST_FACTOR) & 0xFFFFFFFF) << trailing_zeros(len(table))
+    entry = (key & _TAG) | at
+    distance, table[key >> 32] = (entry - table[key >> 32]) & 0xFFFFFFFF, entry
+    return distance if distance <= _LONGEST_DISTANCE else 0
 
 
 @inline
 def _hash(data: View[u8], width: int) -> Vector:
     """For eight places. Of more than 12 bytes, only the first, middle and last four count."""
-    key = _words(data, 0) * 0x9E3779B1 + _words(data, width - 4) * 0x85EBCA76
+    key = _words(data, 0) * _FIRST_FACTOR + _words(data, width - 4) * _LAST_FACTOR
     if width > 8:
         key = (key ^ (key >> 15)) * 0x2545F491 + _words(data, (width >> 1) - 2) * 0x6C8E9CF5
     return key

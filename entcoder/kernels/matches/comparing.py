@@ -1,9 +1,21 @@
 """How far the bytes at a place agree with those at some distance before it."""
 
-from entcoder.compiler.decorators import inline
+from typing import Any
+
+from numba import types
+
+from entcoder.compiler.decorators import Operand, inline, primitive
 from entcoder.compiler.integers import trailing_zeros
 from entcoder.compiler.spans import View, u8
 from entcoder.compiler.vectors import load, to_bits
+
+
+@primitive(int)
+def either(builder: Any, condition: Operand, if_true: Operand, if_false: Operand) -> Operand:
+    """A choice that the compiler must not turn into a branch, which would often be mispredicted."""
+    chosen = builder.select(condition.value, if_true.value, if_false.value)
+    chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+    return Operand(types.int64, chosen)
 
 
 @inline

@@ -4,25 +4,24 @@ Its speed is that of one chain of steps, from the end of a match to the end of t
 second look is behind a branch, and the CPU goes on to the next match while it is under way.
 """
 
-from typing import Any
-
-from entcoder.compiler.decorators import Operand, primitive, routine
+from entcoder.compiler.decorators import routine
 from entcoder.compiler.integers import bit_length, trailing_zeros
 from entcoder.compiler.spans import Span, View, i64, u8, u32
 from entcoder.kernels.lz.layout import SHORTEST
-from entcoder.kernels.matches.candidates import candidate, flags_from
-from entcoder.kernels.matches.comparing import match_end, match_start, mismatches, short_matches
+from entcoder.kernels.matches.candidates import candidate, flags_from, hash_place
+from entcoder.kernels.matches.comparing import (
+    either,
+    match_end,
+    match_start,
+    mismatches,
+    short_matches,
+)
+from entcoder.kernels.matches.prices import refuses
 from entcoder.kernels.matches.sequences import AT, COUNT, DONE, LAST, Sequences, note
 
 _CLEAR_GAIN = 3  # bytes. Changing for less is both slower and, on the whole, larger.
-
-
-@primitive(int)
-def _either(builder: Any, condition: Operand, if_true: Operand, if_false: Operand) -> Operand:
-    """A choice that the compiler must not turn into a branch, which would often be mispredicted."""
-    chosen = builder.select(condition.value, if_true.value, if_false.value)
-    chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
-    return Operand(if_true.type, chosen)
+_NEW_DISTANCE = 3  # literals cost about as much as a new distance does, over the last one
+_FARTHEST_STEP = 28  # places that are passed at once
 
 
 @routine
@@ -30,18 +29,29 @@ def walk_greedily(
     data: View[u8],
     limit: int,
     width: int,
+    table: Span[u32],
     ring: View[u32],
     flags: View[u8],
     state: Span[i64],
     sequences: Sequences,
+    is_sparse: bool,
 ) -> None:
+    """A sparse walk does without the ring, and hashes only the places that it asks about."""
     at, done, last, count = state[AT], state[DONE], state[LAST], state[COUNT]
     while at < limit:
-        to_candidate = trailing_zeros(flags_from(flags, at) | (1 << 28))
         to_repeat = trailing_zeros(short_matches(data, at, last))
-        repeats = to_repeat <= to_candidate + 1  # the last distance is cheap, so worth a literal
-        distance = _either(repeats, last, candidate(ring, at + to_candidate))
-        at += _either(repeats, to_repeat, to_candidate)
+        if is_sparse:
+            to_candidate, distance = 0, hash_place(data, at, width, table)
+            while distance == 0 and to_candidate < min(to_repeat - _NEW_DISTANCE, _FARTHEST_STEP):
+                to_candidate += 1
+                distance = hash_place(data, at + to_candidate, width, table)
+            distance = max(distance, 1)
+        else:
+            to_candidate = trailing_zeros(flags_from(flags, at) | (1 << _FARTHEST_STEP))
+            distance = candidate(ring, at + to_candidate)
+        repeats = to_repeat <= to_candidate + _NEW_DISTANCE
+        distance = either(repeats, last, distance)
+        at += either(repeats, to_repeat, to_candidate)
         end = at + trailing_zeros(mismatches(data, at, distance) | (1 << 32))
         if end - at < SHORTEST:
             at += 1
@@ -50,15 +60,23 @@ def walk_greedily(
             end = match_end(data, end, distance, len(data))
 
         # A longer match also covers the bytes around this one's end, so it is their candidate.
-        other = candidate(ring, max(end + _CLEAR_GAIN - width, at))
-        if other <= at:
+        beyond = end + _CLEAR_GAIN + _NEW_DISTANCE * repeats
+        place = max(beyond - width, at)
+        if is_sparse:
+            other = hash_place(data, min(place, len(data) - width), width, table)
+        else:
+            other = candidate(ring, place)
+        if 0 < other <= at:
             differing = mismatches(data, at, other)
-            if not (differing >> 2) & ((1 << min(end + _CLEAR_GAIN - at - 2, 32)) - 1):
+            if not (differing >> 2) & ((1 << min(beyond - at - 2, 32)) - 1):
                 further = match_end(data, at + 2, other, len(data))
-                if further > end:
+                if further >= beyond:
                     at, end, distance = at + bit_length(differing & 3), further, other
 
         start = match_start(data, at, distance, done)
-        note(sequences, count, start - done, end - start, distance)
-        at, done, last, count = end, end, distance, count + 1
+        if refuses(end - start, distance, last, sequences, count, state):
+            at = max(at + 1, end - SHORTEST + 1)
+        else:
+            note(sequences, count, start - done, end - start, distance)
+            at, done, last, count = end, end, distance, count + 1
     state[AT], state[DONE], state[LAST], state[COUNT] = at, done, last, count

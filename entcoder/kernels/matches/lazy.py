@@ -5,7 +5,14 @@ from entcoder.compiler.integers import bit_length, trailing_zeros
 from entcoder.compiler.spans import Span, View, i64, u8, u32
 from entcoder.kernels.lz.layout import SHORTEST
 from entcoder.kernels.matches.candidates import RING, candidate, flags_from
-from entcoder.kernels.matches.comparing import match_end, match_start, mismatches, short_matches
+from entcoder.kernels.matches.comparing import (
+    either,
+    match_end,
+    match_start,
+    mismatches,
+    short_matches,
+)
+from entcoder.kernels.matches.prices import refuses
 from entcoder.kernels.matches.sequences import (
     AT,
     BEFORE_LAST,
@@ -16,6 +23,7 @@ from entcoder.kernels.matches.sequences import (
     note,
 )
 
+_RECENT = 6  # sequences whose distances are tried
 _LONG_ENOUGH = 512  # candidates are compared no further
 #: Rough figures in bits: what a byte of match saves, and what a literal before the match costs.
 _BYTE_WORTH, _LITERAL_COST = 4, 8
@@ -61,12 +69,17 @@ def walk_lazily(
     """Each width has a ring, which is asked at `looks` places near either end of a match."""
     at, done, count = state[AT], state[DONE], state[COUNT]
     last, before_last = state[LAST], state[BEFORE_LAST]
+    rival = first_candidate = last
     while at < limit:
+        is_first = at == done
         at += trailing_zeros(flags_from(flags, at) | short_matches(data, at, last) | (1 << 28))
+        first_candidate = either(is_first, candidate(rings, at), first_candidate)
         best = max(_offer(data, at, last, 1), _offer(data, at, before_last, 2))
         # Tables come back to the distances of their columns.
-        for index in range(max(count - 2 * looks, 0), count - 2):
+        for index in range(max(count - _RECENT, 0), count - 2):
             best = max(best, _offer(data, at, sequences.distances[index], 3))
+        # A candidate that lost last time and is here again would become cheap, as in a counter.
+        best = max(best, _offer(data, at, rival, 6))
         for table in range(len(widths)):
             for place in range(at, at + looks):
                 best = max(best, _offer_from(data, at, rings[table * RING :], place))
@@ -88,8 +101,11 @@ def walk_lazily(
             if end - at >= _LONG_ENOUGH:
                 end = match_end(data, end, distance, len(data))
             start = match_start(data, start, distance, done)
+            if refuses(end - start, distance, last, sequences, count, state):
+                at = max(at + 1, end - SHORTEST + 1)
+                continue
             note(sequences, count, start - done, end - start, distance)
             before_last = before_last if distance == last else last
-            at, done, last, count = end, end, distance, count + 1
+            at, done, last, count, rival = end, end, distance, count + 1, first_candidate
     state[AT], state[DONE], state[COUNT] = at, done, count
     state[LAST], state[BEFORE_LAST] = last, before_last

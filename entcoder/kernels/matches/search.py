@@ -5,21 +5,28 @@ from typing import Final, NamedTuple
 import numpy as np
 
 from entcoder.compiler.decorators import entry, inline
-from entcoder.compiler.integers import bit_length, popcount
-from entcoder.compiler.spans import Span, View, constant, copy, fill, i64, recast, u8, u16, u32
+from entcoder.compiler.integers import bit_length
+from entcoder.compiler.spans import Span, View, constant, copy, fill, i64, recast, stack, u8, u32
 from entcoder.kernels.lz.layout import SHORTEST
 from entcoder.kernels.matches.candidates import BATCH, FLAG_BYTES, RING, hash_batch
 from entcoder.kernels.matches.greedy import walk_greedily
 from entcoder.kernels.matches.lazy import walk_lazily
+from entcoder.kernels.matches.prices import FIRST_LITERAL_PRICE, reprice_literals
+from entcoder.kernels.matches.probe import LONGEST_PROBE, unmatched_share
 from entcoder.kernels.matches.sequences import (
     AT,
     BEFORE_LAST,
     COUNT,
     DONE,
     HASHED,
+    IS_SPARSE,
     LAST,
+    LITERAL_PRICE,
+    NEXT_REVIEW,
+    STATE_CELLS,
     Sequences,
 )
+from entcoder.kernels.survey import ideal_bits
 
 #: No match starts in the last so many bytes of the data, so short content is padded with them.
 PADDING: Final = 96
@@ -29,23 +36,29 @@ SPARE_SEQUENCES: Final = RING // SHORTEST
 RECORD_EFFORT: Final = 0
 GREATEST_EFFORT: Final = 6
 
-# Each effort has: the most bits in a table's size, how many `looks` the lazy walk takes (none for
-# the greedy one), and the width of each table's hash. Long hashes find the long matches.
+#: The kinds of data that the greedy walk tells apart.
+_SHORT, _IRREGULAR, _USUAL, _WORDY, _REPETITIVE = range(5)
+# Each effort has: the most bits in a table's size, how many `looks` the lazy walk takes, and the
+# width of each table's hash. Wide hashes find the long matches. The greedy walk takes no looks and
+# has one table, with a width for each kind of data.
 _EFFORTS = {
-    RECORD_EFFORT: (13, 0, 6),
-    2: (14, 0, 7),
-    3: (16, 0, 6),
+    RECORD_EFFORT: (13, 0, 6, 6, 6, 6, 6),
+    2: (14, 0, 5, 7, 7, 7, 7),
+    3: (17, 0, 5, 5, 6, 7, 8),
     4: (17, 1, 5, 10),
     5: (18, 1, 5, 10, 24),
     6: (19, 3, 5, 9, 22),
 }
-#: The greedy walk has one table. Where hashes this wide cover most of a probe, they serve it best.
-_WIDE, _PROBE_BYTES, _COVERED = 8, 1 << 15, 0.7
 _ROWS = np.zeros((GREATEST_EFFORT + 1, 8), np.uint8)
 for _effort, _row in _EFFORTS.items():
-    _ROWS[_effort, : len(_row) + 1] = len(_row) - 2, *_row
+    _ROWS[_effort, : len(_row) + 1] = len(_row) - 2 if _row[1] else 1, *_row
 _efforts = constant(_ROWS)
-_STATE_CELLS = 64  # the state, the flags, and in the last two the widths
+_HEAD_CELLS = 64  # the state, the flags, and in the last two the widths
+_PROBE_WINDOWS, _WORTH_PROBING = 16, 1 << 15
+_FEW_MATCHES = 0.85  # of a probe is unmatched, so short matches are all there is to find
+#: Bits a byte in what is unmatched. The fewer, the less is lost by missing short matches.
+_LEFT_OF_WORDY, _LEFT_OF_REPETITIVE = 2.8, 1.6
+_FIRST_REVIEW, _LONGEST_UNREVIEWED = 1 << 12, 1 << 18
 
 
 class _Search(NamedTuple):
@@ -59,10 +72,10 @@ class _Search(NamedTuple):
 
 @inline
 def _search(memory: Span[u32], effort: int) -> _Search:
-    row, rings = _efforts()[8 * effort :], memory[_STATE_CELLS:]
-    state, flags = recast(memory, i64), recast(memory[2 * (COUNT + 1) :], u8)[:FLAG_BYTES]
+    row, rings = _efforts()[8 * effort :], memory[_HEAD_CELLS:]
+    state, flags = recast(memory, i64), recast(memory[2 * STATE_CELLS :], u8)[:FLAG_BYTES]
     return _Search(
-        recast(memory[_STATE_CELLS - 2 :], u8)[: row[0]],
+        recast(memory[_HEAD_CELLS - 2 :], u8)[: row[0]],
         row[2],
         state,
         flags,
@@ -74,41 +87,44 @@ def _search(memory: Span[u32], effort: int) -> _Search:
 @entry
 def memory_cells(size: int, effort: int) -> int:
     row = _efforts()[8 * effort :]
-    return _STATE_CELLS + row[0] * (RING + (1 << min(row[1], bit_length(size | 255))))
+    return _HEAD_CELLS + row[0] * (RING + (1 << min(row[1], bit_length(size | 255))))
 
 
 @entry
 def begin(data: View[u8], start: int, effort: int, memory: Span[u32]) -> None:
     """Set up a search from `start`. Matches may copy from what comes before."""
-    search = _search(memory, effort)
-    is_wide = (
-        not search.looks and len(data) > 8 * _PROBE_BYTES and _is_repetitive(data, memory, search)
-    )
+    search, widths = _search(memory, effort), _efforts()[8 * effort + 3 :]
     fill(memory, 0)
-    copy(search.widths, _efforts()[8 * effort + 3 :][: len(search.widths)])
-    if is_wide:
-        search.widths[0] = _WIDE
+    copy(search.widths, widths[: len(search.widths)])
+    if not search.looks:
+        kind = _REPETITIVE if effort == RECORD_EFFORT else _kind_of(data)
+        search.widths[0], search.state[IS_SPARSE] = widths[kind], kind == _REPETITIVE and effort < 3
     fill(search.rings[: len(search.widths) * RING], 1)
     while search.state[HASHED] < (start & -16):
         _hash_more(data, start & -16, search)
     search.state[AT], search.state[DONE] = max(start, 1), start
     search.state[LAST] = search.state[BEFORE_LAST] = 1
+    search.state[LITERAL_PRICE] = FIRST_LITERAL_PRICE
+    search.state[NEXT_REVIEW] = start + _FIRST_REVIEW
 
 
 @inline
-def _is_repetitive(data: View[u8], memory: Span[u32], search: _Search) -> bool:
-    """Whether wide hashes find matches for most of a stretch from the middle."""
-    fill(memory, 0)
-    first, covered = (len(data) >> 1) & -RING, 0
-    search.widths[0], search.state[HASHED] = _WIDE, first
-    while search.state[HASHED] < first + _PROBE_BYTES:
-        words = recast(search.flags[(search.state[HASHED] & (RING - 1)) >> 3 :], i64)
-        _hash_more(data, len(data), search)
-        for word in range(BATCH >> 6):
-            bits = words[word] | (words[word] << 1)  # each flag stands for the _WIDE bytes from it
-            bits |= bits << 2
-            covered += popcount(bits | (bits << 4))
-    return covered > _COVERED * _PROBE_BYTES
+def _kind_of(data: View[u8]) -> int:
+    """Going by windows from all over it."""
+    if len(data) < _WORTH_PROBING:
+        return _SHORT
+    sample, size = stack(u8, LONGEST_PROBE), min(len(data) >> 4, LONGEST_PROBE) // _PROBE_WINDOWS
+    for window in range(_PROBE_WINDOWS):
+        middle = len(data) * (2 * window + 1) // (2 * _PROBE_WINDOWS)
+        copy(sample[window * size :], data[middle:][:size])
+    sample = sample[: _PROBE_WINDOWS * size]
+    unmatched = unmatched_share(sample)
+    if unmatched > _FEW_MATCHES:
+        return _IRREGULAR
+    left = unmatched * ideal_bits(sample, 1) / len(sample)
+    return (
+        _REPETITIVE if left < _LEFT_OF_REPETITIVE else _WORDY if left < _LEFT_OF_WORDY else _USUAL
+    )
 
 
 @entry
@@ -123,32 +139,29 @@ def find(
 ) -> int:
     """Go on towards `size` until the lists are nearly full. Returns their length."""
     search, sequences = _search(memory, effort), Sequences(runs, lengths, distances)
-    state, hashable = search.state, min(size + 15, len(data) - PADDING + 16) & -16
+    widths, looks, state, flags, rings, tables = search
+    hashable = min(size + 15, len(data) - PADDING + 16) & -16
     stop, state[COUNT] = min(size - SHORTEST + 1, hashable), 0
     # The lazy walk looks further ahead, keeps more of a long match, and is slower to give up.
-    ahead, behind, patience = (192, 4096, 8) if search.looks else (48, 32, 4)
+    ahead, behind, patience = (192, 4096, 8) if looks else (48, 32, 4)
     while state[AT] < stop and state[COUNT] <= len(runs) - SPARE_SEQUENCES:
+        if state[AT] >= state[NEXT_REVIEW]:
+            reprice_literals(data, sequences, state)
+            state[NEXT_REVIEW] = state[AT] + min(3 * state[AT], _LONGEST_UNREVIEWED)
         # The longer since the last match, the more is skipped, so that noise passes quickly.
         skip = min((state[AT] - state[DONE]) >> patience, 4096) & -64
         state[AT] += skip
+        if state[IS_SPARSE]:
+            limit = min(state[AT] + BATCH, stop)
+            walk_greedily(data, limit, widths[0], tables, rings, flags, state, sequences, True)
+            continue
         state[HASHED] = max(state[HASHED], (state[AT] - (0 if skip else behind)) & -16)
         _hash_more(data, hashable, search)
         limit = state[HASHED] - ahead if state[HASHED] < hashable else stop
-        if search.looks:
-            walk_lazily(
-                data,
-                limit,
-                search.widths,
-                search.looks,
-                search.rings,
-                search.flags,
-                state,
-                sequences,
-            )
+        if looks:
+            walk_lazily(data, limit, widths, looks, rings, flags, state, sequences)
         else:
-            walk_greedily(
-                data, limit, search.widths[0], search.rings, search.flags, state, sequences
-            )
+            walk_greedily(data, limit, widths[0], tables, rings, flags, state, sequences, False)
     if state[AT] >= stop:
         state[AT] = size
     return _cut_at(size, state, lengths)
@@ -168,7 +181,7 @@ def _hash_more(data: View[u8], stop: int, search: _Search) -> None:
     for number in range(len(search.widths)):
         table, ring = search.tables[number * size :][:size], search.rings[number * RING :]
         width, kept = search.widths[number], -1 if number else 0
-        hash_batch(data, first, count, width, table, ring, recast(flags, u16), kept)
+        hash_batch(data, first, count, width, table, ring, flags, kept)
     recast(flags, i64)[RING >> 6] = recast(flags, i64)[0]
     search.state[HASHED] = first + count
 

@@ -8,6 +8,10 @@ from entcoder.compiler.spans import Span, u32
 #: The cells of a search's state: the next place to try, the end of the last match, the first place
 #: not yet hashed, the last two distances, and the number of sequences.
 AT, DONE, HASHED, LAST, BEFORE_LAST, COUNT = range(6)
+#: Then the price of a literal, the place at which to review it, the last distance refused, and
+#: whether the walk is sparse.
+LITERAL_PRICE, NEXT_REVIEW, REFUSED, IS_SPARSE = range(6, 10)
+STATE_CELLS = 10
 
 
 class Sequences(NamedTuple):
