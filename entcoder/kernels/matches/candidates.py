@@ -75,7 +75,7 @@ def hash_place(data: View[u8], at: int, width: int, table: Span[u32]) -> int:
     key = ((first * _FIRST_FACTOR + last * _LAST_FACTOR) & 0xFFFFFFFF) << trailing_zeros(len(table))
     entry = (key & _TAG) | at
     distance, table[key >> 32] = (entry - table[key >> 32]) & 0xFFFFFFFF, entry
-    return distance if distance <= _LONGEST_DISTANCE else 0
+    return distance if distance <= at else 0  # the table may hold a later place
 
 
 @inline

@@ -63,7 +63,7 @@ def walk_greedily(
         beyond = end + _CLEAR_GAIN + _NEW_DISTANCE * repeats
         place = max(beyond - width, at)
         if is_sparse:
-            other = hash_place(data, min(place, len(data) - width), width, table)
+            other = hash_place(data, min(place, end - 1, len(data) - width), width, table)
         else:
             other = candidate(ring, place)
         if 0 < other <= at:

@@ -37,14 +37,14 @@ RECORD_EFFORT: Final = 0
 GREATEST_EFFORT: Final = 6
 
 #: The kinds of data that the greedy walk tells apart.
-_SHORT, _IRREGULAR, _USUAL, _WORDY, _REPETITIVE = range(5)
+_IRREGULAR, _USUAL, _WORDY, _REPETITIVE = range(4)
 # Each effort has: the most bits in a table's size, how many `looks` the lazy walk takes, and the
 # width of each table's hash. Wide hashes find the long matches. The greedy walk takes no looks and
 # has one table, with a width for each kind of data.
 _EFFORTS = {
-    RECORD_EFFORT: (13, 0, 6, 6, 6, 6, 6),
-    2: (14, 0, 5, 7, 7, 7, 7),
-    3: (17, 0, 5, 5, 6, 7, 8),
+    RECORD_EFFORT: (13, 0, 7, 7, 7, 7),
+    2: (14, 0, 7, 7, 7, 7),
+    3: (17, 0, 5, 6, 7, 8),
     4: (17, 1, 5, 10),
     5: (18, 1, 5, 10, 24),
     6: (19, 3, 5, 9, 22),
@@ -54,6 +54,7 @@ for _effort, _row in _EFFORTS.items():
     _ROWS[_effort, : len(_row) + 1] = len(_row) - 2 if _row[1] else 1, *_row
 _efforts = constant(_ROWS)
 _HEAD_CELLS = 64  # the state, the flags, and in the last two the widths
+_SHORT_DATA = 1 << 18  # in which distances cost less, so that shorter matches pay
 _PROBE_WINDOWS, _WORTH_PROBING = 16, 1 << 15
 _FEW_MATCHES = 0.85  # of a probe is unmatched, so short matches are all there is to find
 #: Bits a byte in what is unmatched. The fewer, the less is lost by missing short matches.
@@ -99,9 +100,10 @@ def begin(data: View[u8], start: int, effort: int, memory: Span[u32]) -> None:
     if not search.looks:
         kind = _REPETITIVE if effort == RECORD_EFFORT else _kind_of(data)
         search.widths[0], search.state[IS_SPARSE] = widths[kind], kind == _REPETITIVE and effort < 3
+    search.widths[0] -= len(data) < _SHORT_DATA
     fill(search.rings[: len(search.widths) * RING], 1)
     while search.state[HASHED] < (start & -16):
-        _hash_more(data, start & -16, search)
+        _hash_more(data, start & -16, len(search.widths), search)
     search.state[AT], search.state[DONE] = max(start, 1), start
     search.state[LAST] = search.state[BEFORE_LAST] = 1
     search.state[LITERAL_PRICE] = FIRST_LITERAL_PRICE
@@ -112,7 +114,7 @@ def begin(data: View[u8], start: int, effort: int, memory: Span[u32]) -> None:
 def _kind_of(data: View[u8]) -> int:
     """Going by windows from all over it."""
     if len(data) < _WORTH_PROBING:
-        return _SHORT
+        return _USUAL
     sample, size = stack(u8, LONGEST_PROBE), min(len(data) >> 4, LONGEST_PROBE) // _PROBE_WINDOWS
     for window in range(_PROBE_WINDOWS):
         middle = len(data) * (2 * window + 1) // (2 * _PROBE_WINDOWS)
@@ -156,7 +158,7 @@ def find(
             walk_greedily(data, limit, widths[0], tables, rings, flags, state, sequences, True)
             continue
         state[HASHED] = max(state[HASHED], (state[AT] - (0 if skip else behind)) & -16)
-        _hash_more(data, hashable, search)
+        _hash_more(data, hashable, 1 if skip else len(widths), search)
         limit = state[HASHED] - ahead if state[HASHED] < hashable else stop
         if looks:
             walk_lazily(data, limit, widths, looks, rings, flags, state, sequences)
@@ -175,10 +177,10 @@ def covered(size: int, memory: View[u32]) -> int:
 
 
 @inline
-def _hash_more(data: View[u8], stop: int, search: _Search) -> None:
+def _hash_more(data: View[u8], stop: int, tables: int, search: _Search) -> None:
     first, flags = search.state[HASHED], search.flags
     count, size = max(min(BATCH, stop - first), 0), len(search.tables) // len(search.widths)
-    for number in range(len(search.widths)):
+    for number in range(tables):
         table, ring = search.tables[number * size :][:size], search.rings[number * RING :]
         width, kept = search.widths[number], -1 if number else 0
         hash_batch(data, first, count, width, table, ring, flags, kept)
