@@ -55,7 +55,7 @@ _TABLE_STRIDE = 256 + 16  # padded, or the same counter of two tables would alia
 @entry
 def count_bytes(data: View[u8], counts: Span[i64]) -> None:
     """Add each byte value's count to `counts`. `data` is shorter than 4 GiB."""
-    count_with_scratch(data, counts, recast(counts[:0], u8))
+    count_segments(data, len(data) + 1, counts, 0, recast(counts[:0], u8))
 
 
 @entry
@@ -69,50 +69,68 @@ def list_present(counts: View[i64], symbols: Span[u8]) -> int:
     return distinct
 
 
-@inline
-def count_with_scratch(data: View[u8], counts: Span[i64], scratch: Span[u8]) -> None:
-    """The same, and quicker where there is room for a table of pairs."""
-    done = 0
-    if _HAS_VECTOR_POPCOUNT and len(data) >= 2 * _TILE_BYTES:
-        done = len(data) // _TILE_BYTES * _TILE_BYTES
-        count_with_bit_sets(data[:done], counts)
-    elif len(data) >= 1024:
-        narrow, done = count_by_comparing(data, counts), len(data) & -128
-        if done - narrow >= _LEAST_FOR_PAIRS and len(scratch) >= 4 * _PAIRS + 64:
-            table = recast(scratch[misalignment(scratch) :], u32)[:_PAIRS]
-            count_in_pairs(recast(data[narrow:done], u32), counts, table)
-        elif narrow < done:
-            count_with_tables(data[narrow:done], counts)
-    for index in range(done, len(data)):
-        counts[data[index]] += 1
+@entry
+def count_segments(
+    data: View[u8], step: int, rows: Span[i64], stride: int, scratch: Span[u8]
+) -> None:
+    """Add the counts of each `step` bytes to a row of their own. Rows are `stride` cells apart.
+
+    It is quicker where `scratch` has room for a table of pairs.
+    """
+    pairs, paired = recast(scratch[misalignment(scratch) :], u32)[:_PAIRS], stack(i64, 256)
+    paired_bytes = 0
+    for start in range(0, len(data), step):
+        segment, counts, rows = data[start:][:step], rows[:256], rows[stride:]
+        done = whole = 0
+        if _HAS_VECTOR_POPCOUNT and len(segment) >= 2 * _TILE_BYTES:
+            done = whole = len(segment) & -_TILE_BYTES
+            count_with_bit_sets(segment[:done], counts)
+        elif len(segment) >= 1024:
+            done, whole = count_by_comparing(segment, counts), len(segment) & -128
+        if whole - done >= _LEAST_FOR_PAIRS and len(pairs) == _PAIRS:
+            if not paired_bytes:  # the table is cleared only once, as that takes long
+                fill(pairs, 0)
+                fill(paired, 0)
+            paired_bytes += whole - done
+            _count_pairs(recast(segment[done:whole], u32), pairs)
+            _add_new_pairs(pairs, paired_bytes >> 1, paired, counts)
+        elif done < whole:
+            count_with_tables(segment[done:whole], counts)
+        for index in range(whole, len(segment)):
+            counts[segment[index]] += 1
 
 
 @routine
-def count_in_pairs(fours: View[u32], counts: Span[i64], table: Span[u32]) -> None:
-    """One store for two bytes. The sums of the table's rows and columns are the bytes' counts."""
-    fill(table, 0)
+def _count_pairs(fours: View[u32], pairs: Span[u32]) -> None:
+    """One store for two bytes."""
     for first in range(0, len(fours), 8):
         for index in range(8):
             four = fours[first + index]
-            table[four & 0xFFFF] += 1
-            table[four >> 16] += 1
-    columns, unseen = stack(u32, 256), 2 * len(fours)
-    fill(columns, 0)
-    for value in range(0, 256, 4):  # four rows for each pass over `columns`
-        a = b = c = d = splat(0, u32, 16)
-        for first in range(0, 256, 16):
-            cells = table[256 * value + first :]
-            w, x = load(cells, 0, 16), load(cells, 256, 16)
-            y, z = load(cells, 512, 16), load(cells, 768, 16)
-            store(columns, first, load(columns, first, 16) + w + x + y + z)
+            pairs[four & 0xFFFF] += 1
+            pairs[four >> 16] += 1
+
+
+@routine
+def _add_new_pairs(pairs: View[u32], unseen: int, paired: Span[i64], counts: Span[i64]) -> None:
+    """A byte's count is its row's sum plus its column's, less what `paired` says they were."""
+    sums = stack(u32, 256)
+    fill(sums, 0)
+    for value in range(0, 256, 4):  # four rows for each pass over `sums`
+        a = b = c = d = splat(0, u32, 8)
+        for first in range(0, 256, 8):
+            cells = pairs[256 * value + first :]
+            w, x = load(cells, 0, 8), load(cells, 256, 8)
+            y, z = load(cells, 512, 8), load(cells, 768, 8)
+            store(sums, first, load(sums, first, 8) + w + x + y + z)
             a, b, c, d = a + w, b + x, c + y, d + z
-        for row, sums in enumerate((a, b, c, d)):
-            counts[value + row] += total(sums)
-            unseen -= total(sums)
+        for row, lanes in enumerate((a, b, c, d)):
+            sums[value + row] += total(lanes)
+            unseen -= total(lanes)
         if not unseen:  # ASCII text fills only half of the rows
             break
     for value in range(256):
-        counts[value] += columns[value]
+        counts[value] += sums[value] - paired[value]
+        paired[value] = sums[value]
 
 
 @routine

@@ -5,7 +5,7 @@ from entcoder.compiler.decorators import entry
 from entcoder.compiler.lanes import GROUP
 from entcoder.compiler.spans import Span, View, i64, u8, u16, u32
 from entcoder.compiler.vectors import load, store
-from entcoder.kernels.counting import count_with_bit_sets, count_with_scratch
+from entcoder.kernels.counting import count_with_bit_sets
 
 
 @entry
@@ -37,11 +37,6 @@ def push_words(flags: View[u32], source: View[u32], words: Span[u16]) -> int:
 @entry
 def count(data: View[u8], counts: Span[i64]) -> None:
     count_with_bit_sets(data, counts)
-
-
-@entry
-def count_any(data: View[u8], counts: Span[i64], scratch: Span[u8]) -> None:
-    count_with_scratch(data, counts, scratch)
 
 
 @entry

@@ -64,14 +64,17 @@ def test_popping_and_pushing_words(probes):
         assert not pushed[lanes:].any()
 
 
-@pytest.mark.parametrize("size", [1023, 1024, 4096 + 130, 70_001, 140_000])
+@pytest.mark.parametrize("instruction_set", native.AVAILABLE)
+@pytest.mark.parametrize("step", [1023, 1024, 4096 + 130, 70_001, 140_000])
 @pytest.mark.parametrize("narrow", [0, 1, 5000, 10**6])
-def test_counting_where_a_narrow_range_gives_way_to_a_wide_one(probes, size, narrow):
-    data = np.random.default_rng(size).integers(0, 256, size, np.uint8)
-    data[:narrow] = 215 + data[:narrow] % 41
-    counts = np.full(256, 2**40)
-    probes.count_any(data, counts, np.ones(300_000, np.uint8))
-    assert counts.tolist() == (2**40 + np.bincount(data, minlength=256)).tolist()
+def test_counting_where_a_narrow_range_gives_way_to_a_wide_one(instruction_set, step, narrow):
+    counting = native.namespaces(getattr(native._kernels, instruction_set))["counting"]
+    data = np.random.default_rng(step).integers(0, 256, (3, step), np.uint8)
+    data[0] >>= 1  # as in ASCII
+    data[1, :narrow] = 215 + data[1, :narrow] % 41
+    counts = np.full((3, 256), 2**40)
+    counting.count_segments(data, step, counts, 256, np.ones(300_000, np.uint8))
+    assert (counts - 2**40).tolist() == [np.bincount(row, minlength=256).tolist() for row in data]
 
 
 @pytest.mark.parametrize("tiles", [0, 1, 17])

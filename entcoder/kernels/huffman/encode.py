@@ -7,7 +7,7 @@ from entcoder.compiler.integers import bit_length, popcount
 from entcoder.compiler.lanes import split
 from entcoder.compiler.spans import Span, View, copy, fill, i8, i32, i64, recast, stack, u8, u16
 from entcoder.compiler.vectors import Vector, load, reinterpret, store, to_bits
-from entcoder.kernels.counting import count_with_scratch
+from entcoder.kernels.counting import count_segments
 from entcoder.kernels.huffman.code import build_code
 from entcoder.kernels.huffman.table import MAX_TABLE_BYTES, write_table
 from entcoder.kernels.huffman.tree import (
@@ -53,6 +53,8 @@ def encode_segments(
         or not scratch_suffices(scratch, min(step, len(data)))
     ):
         return -1
+    fill(ledger[: segments * LEDGER_ROW], 0)
+    count_segments(data, step, ledger, LEDGER_ROW, scratch)
     for segment in range(segments):
         row = ledger[segment * LEDGER_ROW :][:LEDGER_ROW]
         size += _encode_segment(data[segment * step :][:step], out[size:], row, scratch)
@@ -63,8 +65,6 @@ def encode_segments(
 def _encode_segment(data: View[u8], out: Span[u8], row: Span[i64], scratch: Span[u8]) -> int:
     symbols, lengths, ranked = stack(u8, 256), stack(u8, 256), stack(u8, 512)
     table, tree = stack(u8, MAX_TABLE_BYTES), new_tree(stack(i32, TREE_CELLS))
-    fill(row, 0)
-    count_with_scratch(data, row, scratch)
     symbols = symbols[: build_code(row, symbols, lengths)]
     nodes = grow_tree(symbols, lengths, tree, ranked)
 

@@ -4,7 +4,7 @@ from entcoder.compiler.decorators import entry, inline, routine
 from entcoder.compiler.integers import bit_length
 from entcoder.compiler.spans import Span, View, copy, fill, i64, recast, stack, u8, u16, u32
 from entcoder.kernels.bit_fields import put, put_gamma
-from entcoder.kernels.counting import count_with_scratch
+from entcoder.kernels.counting import count_segments
 from entcoder.kernels.information import BIT, information
 from entcoder.kernels.pair_counts import count_neighbours
 from entcoder.kernels.rans.rows import MAX_LANES, SEGMENT, lanes_for, push_rows
@@ -71,10 +71,11 @@ def _write_states(states: View[u32], out: Span[u8]) -> None:
 def _share_tables(data: View[u8], counts: Span[i64], ends: Span[i64], scratch: Span[u8]) -> int:
     """A segment keeps the table before it unless one of its own would pay. Returns how many."""
     fill(counts, 0)
-    joint, tables, shared_cost = stack(i64, 256), 0, 0
+    count_segments(data, SEGMENT, counts, 256, scratch)
+    own, joint, tables, shared_cost = stack(i64, 256), stack(i64, 256), 0, 0
     for segment in range((len(data) + SEGMENT - 1) // SEGMENT):
-        own = counts[256 * tables :][:256]
-        count_with_scratch(data[segment * SEGMENT :][:SEGMENT], own, scratch)
+        copy(own, counts[256 * segment :][:256])
+        fill(counts[256 * segment :][:256], 0)
         own_cost, distinct = information(own)
         if tables:
             shared = counts[256 * (tables - 1) :]
@@ -83,9 +84,9 @@ def _share_tables(data: View[u8], counts: Span[i64], ends: Span[i64], scratch: S
             joint_cost = information(joint)[0]
             if joint_cost <= shared_cost + own_cost + (distinct + 4) * _TABLE_BITS_PER_SYMBOL * BIT:
                 copy(shared, joint)
-                fill(own, 0)
                 ends[tables - 1], shared_cost = segment + 1, joint_cost
                 continue
+        copy(counts[256 * tables :], own)
         ends[tables], tables, shared_cost = segment + 1, tables + 1, own_cost
     return tables
 
