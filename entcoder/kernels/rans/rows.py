@@ -94,7 +94,7 @@ class PopJob(NamedTuple):
     contexts: View[u8]
     by_context: bool
     slots: Slots
-    #: The stack. A step's words below its bottom are safe to read, since the states lie there.
+    #: The stack. Two words a lane below its bottom are safe to read, since the states lie there.
     words: View[u16]
     #: For each lane, how many bytes into its table the next slot is. This is the caller's memory,
     #: since the compiler would keep a local in vectors, from which single lanes are slow to fetch.
@@ -147,7 +147,7 @@ def _pop_unrolled(job: PopJob, states: Span[u32], lanes: int, height: int) -> tu
     """
     held, done = stack(u32, MAX_LANES)[:lanes], 0
     store(held, 0, load(states, 0, MAX_LANES))
-    while done + 64 <= len(job.symbols) and height >= 64:
+    while done + 64 <= len(job.symbols) and height >= max(64 - 2 * lanes, 0):
         prefetch(job.words, height - 256)  # every lane would wait for a miss here
         height = _step(job, held, done, 0, height)
         height = _step(job, held, done, 16, height)
@@ -161,16 +161,15 @@ def _pop_unrolled(job: PopJob, states: Span[u32], lanes: int, height: int) -> tu
 @inline
 def pop_rows(job: PopJob, states: Span[u32], height: int) -> int:
     """Fill `job.symbols`. Returns the new height of the stack, which is negative if it ran out."""
-    lanes, whole, done = len(states), len(job.symbols) & -STEP, 0
+    lanes, whole = len(states), len(job.symbols) & -STEP
     for lane in range(0, lanes, STEP):
         _locate(job, states, lane, lane)
-    if not job.slots.is_fine:
-        if lanes == 16:
-            done, height = _pop_unrolled(job, states, 16, height)
-        elif lanes == 32:
-            done, height = _pop_unrolled(job, states, 32, height)
-        else:
-            done, height = _pop_unrolled(job, states, 64, height)
+    if lanes == 16:
+        done, height = _pop_unrolled(job, states, 16, height)
+    elif lanes == 32:
+        done, height = _pop_unrolled(job, states, 32, height)
+    else:
+        done, height = _pop_unrolled(job, states, 64, height)
     for at in range(done, whole, STEP):
         if height < 0:
             return -1
