@@ -115,18 +115,22 @@ def _store_last(out: Span[u8], first: int, vector: Vector) -> None:
 
 @routine
 def _read_branch(data: View[u8], size: int, zeros: View[u8], ones: View[u8], out: Span[u8]) -> None:
-    words, whole, done = recast(data, i64), size & -64, 0
-    # Another thread may have changed the bits since they were counted, so each round takes only
-    # as many words as could not carry `ones` past the end of the scratch space.
-    while done < (size >> 6) and len(ones) >= 64:
-        stop = min(size >> 6, done + (len(ones) >> 6))
-        for word in range(done, stop):
-            bits = words[word]
-            store(out, 64 * word, merge(bits, zeros, ones))
-            zeros, ones = zeros[64 - popcount(bits) :], ones[popcount(bits) :]
-        done = stop
-    if whole < size and len(ones) >= 64:
-        _store_last(out, whole, merge(word_at(data, whole >> 3), zeros, ones))
+    whole = size & -64
+    taken = merge_lists(recast(data, i64)[: size >> 6], zeros, ones, out)
+    if whole < size:
+        last = merge(word_at(data, whole >> 3), zeros[whole - taken :], ones[taken:])
+        _store_last(out, whole, last)
+
+
+@entry
+def merge_lists(words: View[i64], zeros: View[u8], ones: View[u8], out: Span[u8]) -> int:
+    """Returns how many `ones` it took. As an entry, this loop has the registers to itself."""
+    available = len(ones)
+    for word in range(len(words)):
+        bits = words[word]
+        store(out, 64 * word, merge(bits, zeros, ones))
+        zeros, ones = zeros[64 - popcount(bits) :], ones[popcount(bits) :]
+    return available - len(ones)
 
 
 @inline
