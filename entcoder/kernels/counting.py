@@ -2,7 +2,8 @@
 
 A table of counters costs a store for every byte. Where the CPU counts the bits of a whole vector
 at once, it is faster to turn the bytes into bit sets and count their intersections. Elsewhere,
-bytes that span few values are compared with each.
+bytes that span few values are compared with each of those, and other long inputs are counted in
+pairs.
 """
 
 import numpy as np
@@ -112,7 +113,10 @@ def _count_pairs(fours: View[u32], pairs: Span[u32]) -> None:
 
 @routine
 def _add_new_pairs(pairs: View[u32], unseen: int, paired: Span[i64], counts: Span[i64]) -> None:
-    """A byte's count is its row's sum plus its column's, less what `paired` says they were."""
+    """Add to `counts` what the table has gained. It has `unseen` pairs in all.
+
+    A byte's total is the sum of its row and its column. `paired` keeps those from call to call.
+    """
     sums = stack(u32, 256)
     fill(sums, 0)
     for value in range(0, 256, 4):  # four rows for each pass over `sums`

@@ -34,7 +34,7 @@ def tabulate_runs(
             length, spelling = pieces[piece] & 63, text[starts[piece] : ends[piece]]
             if not 0 < length <= RUN_BITS - spent or not 0 < len(spelling) < RUN_BYTES - size:
                 break
-            if pieces[piece] >> (6 + PIECE_BITS - length) != rest >> (RUN_BITS - length):
+            if (pieces[piece] >> (6 + PIECE_BITS - length)) != (rest >> (RUN_BITS - length)):
                 break  # the code is incomplete, and has no codeword here
             copy(run[size:], spelling)
             spent, size = spent + length, size + len(spelling)

@@ -96,7 +96,7 @@ class PopJob(NamedTuple):
     slots: Slots
     #: The stack. Two words a lane below its bottom are safe to read, since the states lie there.
     words: View[u16]
-    #: For each lane, how many bytes into its table the next slot is. This is the caller's memory,
+    #: For each lane, how many bytes into the tables its next slot is. This is the caller's memory,
     #: since the compiler would keep a local in vectors, from which single lanes are slow to fetch.
     places: Span[u32]
 
@@ -143,7 +143,8 @@ def _step(job: PopJob, states: Span[u32], start: int, offset: int, height: int) 
 def _pop_unrolled(job: PopJob, states: Span[u32], lanes: int, height: int) -> tuple[int, int]:
     """The bulk of the work. With constant `lanes`, the states stay in registers.
 
-    Returns how many symbols it has decoded, and the height of the stack.
+    It goes on only while 64 more words are safe to read. Returns how many symbols it has
+    decoded, and the height of the stack.
     """
     held, done = stack(u32, MAX_LANES)[:lanes], 0
     store(held, 0, load(states, 0, MAX_LANES))

@@ -15,7 +15,7 @@ from entcoder.kernels.counting import list_present
 
 LOWEST_STATE = 1 << 16
 MIN_PRECISION = 10  # below it, a quotient is too large for the encoder's float division
-QUICK_PRECISION = 12  # above it, decoding is slower; contexts go no higher
+QUICK_PRECISION = 12  # above it, a table outgrows the cache; contexts go no higher
 MAX_PRECISION = 15  # above it, a frequency does not fit half of an entry
 MAX_TABLE_BYTES: Final = 1024
 _MAX_ROOT = 4096
