@@ -21,6 +21,7 @@ from entcoder.kernels.rans.table import (
 
 _MAX_SEGMENTS = 128
 _WASTE = 600  # rounding may waste one bit in this many
+_CACHED_SLOTS = 1 << 17  # these fill the second-level cache, so from here it may waste two
 _TABLE_BITS_PER_SYMBOL = 8  # roughly
 _BITS_FOR_ALL_LANES = 3 << 19  # of which the last 32 lanes cost 0.07%
 
@@ -114,7 +115,8 @@ def _choose_precision(counts: View[i64], highest: int) -> tuple[int, int]:
         waste = 0
         for rarity in range(32):
             waste += by_rarity[rarity] * _slot_waste(rarity - precision)
-        if (waste >> precision) <= 256 * bits // _WASTE:
+        allowed = 2 if (used << precision) >= _CACHED_SLOTS else 1
+        if (waste >> precision) <= allowed * 256 * bits // _WASTE:
             return precision, bits
     return highest, bits
 
