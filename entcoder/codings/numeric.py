@@ -34,6 +34,7 @@ STEP_NAMES = {
     _kernels.PREDICTION: "prediction",
     _kernels.MATCHES: "matches",
     _kernels.SPARSE: "sparse",
+    _kernels.LOW_BITS: "low bits",
     _kernels.GROUPS: "groups",
     _kernels.BINS: "bins",
     _kernels.PLANES: "planes",

@@ -48,21 +48,26 @@ def huffman_excess(counts: View[i64]) -> int:
 
 @inline
 def _anchors(data: View[u8], first: int) -> int:
-    """Marks about one in 1024 of 32 even places, going by the four bytes at each.
+    """Marks about one in 1024 of 32 even places, going by four bytes at each and two beyond.
 
-    None is within a run of one number, which could otherwise have all its places marked.
+    Those are of the next number, without which a column of few distinct ones might have no mark.
+    No mark is within a run of one number, which could otherwise have all its places marked.
     """
     low, high = load(recast(data[first:], u16), 0, 32), load(recast(data[first:], u16), 1, 32)
-    changes = low != load(recast(data[first:], u16), 4, 32)
-    return to_bits(((((low * 0x9E37 + high) * 0x6A09 + 0x5555) >> 6) == 0) & changes)
+    later = load(recast(data[first:], u16), 4, 32)
+    mixed = ((low * 0x9E37 + high) * 0x3C6F + later) * 0x6A09 + 0x5555
+    return to_bits(((mixed >> 6) == 0) & (low != later))
 
 
 @entry
-def repeated_share(data: View[u8], start: int, words: int, seen: Span[u32]) -> float:
+def repeated_share(
+    data: View[u8], start: int, words: int, seen: Span[u32], if_unknown: float
+) -> float:
     """The share of `data[start:]` that repeats, for 8 * `words` bytes, something earlier.
 
     Only a sample of places is tested. Their content selects them, so a repeat is sampled at the
-    same places as its original.
+    same places as its original. Content with little variety may have next to none of them, and then
+    the share is `if_unknown`.
     `seen` is a hash table of a power of two of cells, which carries over from call to call.
     """
     tested = repeated = 0
@@ -81,7 +86,7 @@ def repeated_share(data: View[u8], start: int, words: int, seen: Span[u32]) -> f
                 key = _hash(recast(data[first + 2 * mark :], i64)[:words])
                 cell, tag = shift_right(key, 40) & (len(seen) - 1), (key >> 16) & 0xFFFFFFFF
                 tested, repeated, seen[cell] = tested + 1, repeated + (seen[cell] == tag), tag
-    return repeated / max(tested, 1)
+    return repeated / max(tested, 1) if tested >= (len(data) - start) >> 14 else if_unknown
 
 
 @inline

@@ -78,7 +78,7 @@ def _judge_cells(
         sample = None if is_typed or previous else Sample(cell)
         is_plain = sample and _is_text_or_code(cell, sample, settings)
         numbers = None if is_plain else numeric.choose(cell, settings, previous)
-        if numbers and (numbers.is_final or not may_match):
+        if numbers and (not may_match or (numbers.is_final and len(cell) == len(piece))):
             yield start, end, _Nature(numbers, False), Quick(numbers.encode, 0)  # not estimated
             continue
         if has_matches or numbers is not previous or not numbers:
@@ -88,7 +88,8 @@ def _judge_cells(
                 numbers = None  # so that it can join its neighbours
         if numbers:
             repeats = has_matches or _has_far_repeats(piece[:end], start, numbers, plain_cost, seen)
-            yield start, end, _Nature(numbers, repeats), Quick(numbers.encode, numbers.cost)
+            cost = numbers.cost if repeats or not numbers.is_final else 0
+            yield start, end, _Nature(numbers, repeats), Quick(numbers.encode, cost)
         else:
             assert sample
             is_noise = settings.method == "auto" and plain_cost > NOISE_BITS
@@ -108,7 +109,7 @@ def _is_text_or_code(cell: memoryview, sample: Sample, settings: Settings) -> bo
 
 
 def _matches_may_rival(numbers: numeric.Choice | None, sample: Sample) -> bool:
-    if numbers is None:
+    if numbers is None or numbers.is_final:
         return False
     if numbers.cost > 0.96 * sample.plain_cost:  # a sample can be wrong by that much
         return True
@@ -124,8 +125,9 @@ def _has_far_repeats(
     seen: memoryview,
 ) -> bool:
     """Whether enough of `data[start:]` repeats something earlier, for too long to be chance."""
-    share = repeated_share(data, start, numbers.cost, seen)
-    if start == 0 and numbers.finds_repeats:  # they all lie within this block
-        return False
     gain = 1 - numbers.cost / max(plain_cost, 0.01)  # which matches would have to make up for
-    return share > max(gain, REAL_GAIN) / 2
+    enough = max(gain, REAL_GAIN) / 2
+    share = repeated_share(data, start, numbers.cost, seen, if_unknown=not numbers.finds_repeats)
+    if share > enough and numbers.finds_repeats:  # but only those within a block
+        share -= repeated_share(data[start:], 0, numbers.cost, table_for(data[start:]))
+    return share > enough

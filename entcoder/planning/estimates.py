@@ -19,10 +19,12 @@ def table_for(data: memoryview) -> memoryview:
     return zeros(4 << (len(data) >> 8).bit_length()).cast("I")
 
 
-def repeated_share(data: memoryview, start: int, cost: float, seen: memoryview) -> float:
+def repeated_share(
+    data: memoryview, start: int, cost: float, seen: memoryview, if_unknown: float = 0
+) -> float:
     """Of `data[start:]`: what repeats for too long to be chance, at `cost` bits a byte."""
     words = min(math.ceil(_TELLING_BITS / 8 / max(cost, 0.01)), 128)
-    return native.survey.repeated_share(data, start, words, seen)
+    return native.survey.repeated_share(data, start, words, seen, if_unknown)
 
 
 class Sample:

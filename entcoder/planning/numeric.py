@@ -68,14 +68,14 @@ class Choice:
 
     @cached_property
     def joins(self) -> bool:
-        """Whether like cells are better coded as one block, which can share a dictionary."""
+        """Whether like cells are better coded as one block, to share a dictionary or headers."""
         fields, skip, _, rotation = self.layout
         if rotation is not None or len(fields) > 1:
             return False
         bits = partial(
             _kernels.surveyed_bits, self._cell[skip:], fields[0], width_of(fields), _LOOK
         )
-        return 2 * bits(True, 0) < bits(False, 0)
+        return not _TINY_COST < bits(False, 0) <= 2 * bits(True, 0)
 
     def encode(self, block: memoryview) -> Coded:
         """As numbers, unless the planner left repeats to the chain, and the chain missed them."""

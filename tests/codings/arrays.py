@@ -64,6 +64,12 @@ def _readings(random, count):
     return np.where(random.rand(count) < 0.7, np.nan, random.rand(count) - 0.5).astype("<f4")
 
 
+def _swell(random, count):
+    """Noise that grows, in a column long enough to have its low bits set aside."""
+    noise = random.randint(-(2**20), 2**20, (3, 2 * count), np.int64).sum(0)
+    return ((noise * np.arange(9, 2 * count + 9)) >> 16).astype("<i4")
+
+
 ARRAYS = {
     "prices": _prices,
     "times": _times,
@@ -76,5 +82,6 @@ ARRAYS = {
     "seconds": lambda random, count: random.randint(0, 99, count, np.int64).cumsum() * 10**9,
     "knots": lambda random, count: random.randint(0, 10**5, count) * (1852 / 3600),
     "widened": lambda random, count: (_walk(random, count, 999) / 10).astype("<f4").astype("<f8"),
+    "swell": _swell,
     "weights": lambda random, count: ((random.rand(count) - 0.5) / 9).astype("<f4"),
 }

@@ -201,6 +201,7 @@ def test_another_seed_gives_about_the_same_size(name):
         lambda r: np.tile(r.integers(-99, 99, 20_000, "i2"), 3),
         lambda r: np.tile(r.integers(-99, 99, 20_000).cumsum(), 4),
         lambda r: r.normal(size=30_000).repeat(2),
+        lambda r: np.tile(r.integers(-999, 999, 240_000).cumsum(), 4),
         lambda r: r.normal(size=(300, 64)).astype("f4")[r.integers(0, 300, 2000)],
         lambda r: r.normal(size=(2000, 3))[r.integers(0, 2000, 20_000)],
         lambda r: np.frombuffer(Path(argparse.__file__).read_bytes()[:60_000], "u1").reshape(

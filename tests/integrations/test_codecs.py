@@ -127,7 +127,8 @@ def test_an_image_is_coded_by_its_shape(tmp_path, version, codec, options):
     image = np.add.outer(*np.random.default_rng(0).integers(0, 99, (2, 200))).astype("u1")
     stored(tmp_path, image, compressors=codec(**options), zarr_format=version)
     chunk = (tmp_path / ("c/0/0" if version == 3 else "0.0")).read_bytes()
-    assert len(chunk) <= len(entcoder.compress_array(image, **options)) < image.nbytes / 10
+    framing = 47  # which a chunk has, and an array's short frame mostly saves
+    assert len(chunk) - framing < len(entcoder.compress_array(image, **options)) < image.nbytes / 10
 
 
 def test_the_metadata_of_release_0_1_0_loads():

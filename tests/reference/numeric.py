@@ -62,13 +62,17 @@ def chain(source, count, previous=None):
         steps.append(step(source))
     count -= sum(a for tag, a, *_ in steps if tag in (2, 11, 12))
     values, kept = bins(*steps.pop()[1:], count), None
-    steps = [(tag, a, b, sides(body)) for tag, a, b, _, body in steps]
+    steps = [
+        (tag, a, body.take(8 * b) if tag == 14 else b, sides(body)) for tag, a, b, _, body in steps
+    ]
     holes = next((columns[:2] for tag, *_, columns in steps if tag == 2), ([], []))
     while steps:
         kept = kept or (values[:] if all(tag < 8 for tag, *_ in steps) else None)
         tag, a, b, columns = steps.pop()
         if tag == 10:
             values = predict(a, deque(values), [*zip(*columns[:2], strict=True)], *holes)
+        elif tag == 14:
+            values = add_low_bits(a, b, values, columns[0])
         else:
             values = [*map(signed, undo(tag, a, b, values, previous, *columns))]
     return values, kept or values
@@ -88,6 +92,17 @@ def predict(shift, waiting, taps, gaps, lengths):
             values.append(signed(waiting.popleft() + ((signed(total, 32) >> 10) << shift)))
             grid.append(signed(values[-1] >> shift, 32))
         grid += [0] * length
+    return values
+
+
+def add_low_bits(centre, words, values, shifts):
+    rows = range(0, len(words), 64)
+    lanes = [b"".join(words[row + 8 * lane :][:8] for row in rows) for lane in range(8)]
+    lanes = [Bits(Bytes(lane)) for lane in lanes]
+    assert len(shifts) == len(values) // 32
+    for index in range(32 * len(shifts)):
+        shift = shifts[index // 32]
+        values[index] = signed((values[index] << shift) + lanes[index % 8].number(shift) + centre)
     return values
 
 
@@ -153,7 +168,7 @@ def bins(centre, above, below, body, count):
             start = (-(-end // 2**bits) + table.gamma() - 1) * 2**bits
             end = start + 2**bits
             found.append((centre + start if is_above else centre - end, bits))
-    found.sort(key=lambda each: each[1] > 0)
+    found = found[above:][::-1] + found[:above]
     numbers, offsets = tokens(body, count) if len(found) > 1 else [0] * count, Bits(body)
     values = [signed(found[each][0] + offsets.number(found[each][1])) for each in numbers]
     assert body.at_end()

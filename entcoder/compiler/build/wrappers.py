@@ -1,7 +1,7 @@
 """Wraps an entry as a CPython built-in function, using only the stable ABI.
 
-The wrapper borrows each span through the buffer protocol and releases the GIL. So a kernel always
-gets the true length of its memory, and Python never handles an address.
+The wrapper borrows each span through the buffer protocol. So a kernel always gets the true
+length of its memory, and Python never handles an address.
 """
 
 import typing
@@ -71,9 +71,13 @@ def add_wrapper(module: Any, name: str, entry: Entry) -> None:
             borrow(argument, parameter, kind.element) if is_span else number(argument, kind)
         )
 
-    thread = call(builder, "PyEval_SaveThread", POINTER)
+    # An entry that writes nothing only measures, mostly a sample. That takes less time than waiting
+    # for another thread to give the GIL back, so it keeps the GIL.
+    is_long = any(map(_is_written, entry.annotations.values()))
+    thread = call(builder, "PyEval_SaveThread", POINTER) if is_long else None
     result = builder.call(entry.declare(module), values)
-    call(builder, "PyEval_RestoreThread", _VOID, thread)
+    if thread:
+        call(builder, "PyEval_RestoreThread", _VOID, thread)
     box = "PyLong_FromLongLong" if result.type == I64 else "PyFloat_FromDouble"
     release_and_return(call(builder, box, POINTER, result))
 

@@ -1,12 +1,13 @@
 """Chooses and writes the steps that any column may have. They give side columns chains too."""
 
 from entcoder.compiler.decorators import entry
-from entcoder.compiler.spans import Span, View, copy, i64, stack, u8
+from entcoder.compiler.spans import Span, View, copy, i64, recast, stack, u8
 from entcoder.kernels.numeric.bins import write_bins
 from entcoder.kernels.numeric.corrections import divide
 from entcoder.kernels.numeric.costs import (
     MAX_PAIRS,
     column_bits,
+    middle,
     pays,
     residual_cost,
     step_cost,
@@ -24,6 +25,7 @@ from entcoder.kernels.numeric.exceptions import (
     count_exceptions,
     set_aside,
 )
+from entcoder.kernels.numeric.low_bits import STRETCH, are_noise, choose_shifts, strip
 from entcoder.kernels.numeric.matches import find_matches
 from entcoder.kernels.numeric.memory import work_for
 from entcoder.kernels.numeric.ranking import index_values, is_promising
@@ -38,6 +40,7 @@ from entcoder.kernels.numeric.steps import (
     FAILED,
     FLOAT_MULTIPLES,
     HOLES,
+    LOW_BITS,
     MATCHES,
     MAX_DEPTH,
     POSITION,
@@ -45,6 +48,7 @@ from entcoder.kernels.numeric.steps import (
     SIGN_LAST,
     close_step,
     has_room,
+    note_plain_bits,
     open_step,
     put_number,
 )
@@ -57,6 +61,8 @@ from entcoder.kernels.numeric.survey import (
 
 FEWEST = 16  # values that are worth a transform
 _FEWEST_MATCHED = 512  # in a side column
+_FEWEST_SHIFTED = 8192  # values, beside which the padding of their low bits is small
+_NOISY_BITS = 7  # for each value. With fewer, most tokens are direct as it is.
 _MAX_DIFFERENCES = 5
 _MATCH_BITS = 28  # roughly what a sequence costs
 
@@ -85,6 +91,7 @@ def write_side(
         bits = column_bits(values) if may_nest and len(values) >= _FEWEST_MATCHED else 0
         if bits > len(values):
             values = values[: write_matches(values, bits, depth + 1, out, state, work)]
+            write_low_bits(values, bits, depth + 1, out, state, work)
     write_bins(values, out, state, work)
 
 
@@ -258,3 +265,22 @@ def write_matches(
     close_step(out, state, place)
     note_saving(values, MATCHES, depth, state)
     return len(values)
+
+
+@entry
+def write_low_bits(
+    values: Span[i64], bits: int, depth: int, out: Span[u8], state: Span[i64], work: Span[i64]
+) -> None:
+    """This saves time, and about as many bits as groups would."""
+    if len(values) < _FEWEST_SHIFTED or bits < _NOISY_BITS * len(values):
+        return
+    centre, shifts = middle(values), work[: len(values) // STRETCH]
+    work = work[len(shifts) :]
+    words = choose_shifts(values, centre, shifts)
+    if words and are_noise(values, centre, shifts, work) and has_room(out, state, 8 * words):
+        place = open_step(out, state, LOW_BITS, centre, words, 0)
+        strip(values, centre, shifts, recast(out[state[POSITION] :], i64))
+        note_plain_bits(state, 64 * words)
+        write_side(shifts, 0, depth, out, state, work)
+        close_step(out, state, place)
+        note_saving(values, LOW_BITS, depth, state)

@@ -4,14 +4,16 @@ Costs are in the fixed point of `information`, and are for the whole sample.
 """
 
 from entcoder.compiler.decorators import entry, inline
-from entcoder.compiler.integers import bit_length
-from entcoder.compiler.spans import Span, View, fill, i32, i64, stack, u16
+from entcoder.compiler.integers import bit_length, trailing_zeros
+from entcoder.compiler.spans import Span, View, fill, i64, stack, u16
+from entcoder.compiler.vectors import load, to_bits
 from entcoder.kernels.information import BIAS, BIT, log2
 
 MAX_SAMPLE = 1536
 MAX_PAIRS = 2 * MAX_SAMPLE  # cells, for a sample in which each value has another beside it
 _MEDIAN_OF = 15
 _COARSE = 2  # the leading bits that an estimate resolves
+_CELLS = 128 << _COARSE
 
 
 @entry
@@ -67,16 +69,17 @@ def cost_of(sample: View[i64]) -> int:
     """The entropy of the values' cells around their middle, and the bits that cells leave out."""
     if len(sample) == 0:
         return 0
-    counts, seen = stack(i32, 512), stack(u16, 513)
+    counts, centre, bits = stack(u16, _CELLS), middle(sample), 0
     fill(counts, 0)
-    centre, distinct, bits = middle(sample), 0, 0
     for index in range(len(sample)):
         cell, extra = cell_of(sample[index] - centre, _COARSE)
-        count, seen[distinct] = counts[cell], cell
-        counts[cell], distinct, bits = count + 1, distinct + (count == 0), bits + extra
-    cost = bits * BIT + len(sample) * log2(len(sample)) + (distinct - 1) * BIAS
-    for index in range(distinct):
-        cost -= counts[seen[index]] * log2(counts[seen[index]])
+        counts[cell], bits = counts[cell] + 1, bits + extra
+    cost = bits * BIT + len(sample) * log2(len(sample)) - BIAS
+    for first in range(0, _CELLS, 64):
+        marks = to_bits(load(counts, first, 64) != 0)
+        while marks:
+            count, marks = counts[first + trailing_zeros(marks)], marks & (marks - 1)
+            cost += BIAS - count * log2(count)
     return cost
 
 

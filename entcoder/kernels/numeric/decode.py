@@ -10,6 +10,7 @@ from entcoder.kernels.numeric.differences import accumulate, add
 from entcoder.kernels.numeric.exceptions import put_back
 from entcoder.kernels.numeric.fields import BIG_ENDIAN, WIDTH, store_field
 from entcoder.kernels.numeric.floats import TO_NEAREST, set_rounding
+from entcoder.kernels.numeric.low_bits import restore
 from entcoder.kernels.numeric.matches import copy_matches
 from entcoder.kernels.numeric.prediction import predict
 from entcoder.kernels.numeric.signs import sign_first
@@ -20,6 +21,7 @@ from entcoder.kernels.numeric.steps import (
     DIFFERENCES,
     END,
     EXCEPTIONS,
+    LOW_BITS,
     MATCHES,
     MAX_DEPTH,
     MAX_STEPS,
@@ -85,7 +87,7 @@ def read_holes(data: View[u8], position: int, ends: Span[i64], work: Span[i64]) 
 @entry
 def undo(
     data: View[u8],
-    step: View[i64],
+    step: Span[i64],
     holes: int,
     depth: int,
     values: Span[i64],
@@ -94,6 +96,8 @@ def undo(
 ) -> int:
     """Undo a step other than PREVIOUS_FIELD. Returns whether it made sense."""
     tag, a, b, ends = step[TAG], step[PARAMETERS], step[PARAMETERS + 1], stack(i64, 3)
+    words = recast(data[step[BODY] : step[END]], i64)[: max(b, 0) if tag == LOW_BITS else 0]
+    step[BODY] += 8 * len(words)
     if read_sides(data, step, depth, ends, state, work) != step[END]:
         return 0
     first, second, third = work[: ends[0]], work[ends[0] : ends[1]], work[ends[1] : ends[2]]
@@ -103,6 +107,8 @@ def undo(
         return predict(values, 1, a, first, second, gaps, lengths, grid)
     if tag in (EXCEPTIONS, SPARSE):
         return put_back(values, a, first, second, third)
+    if tag == LOW_BITS:
+        return restore(values, a, first, words)
     if tag == MATCHES:
         return copy_matches(values, a, first, second, third)
     if tag == DICTIONARY and len(first):
@@ -122,6 +128,17 @@ def undo(
 @inline
 def _removed_by(step: View[i64]) -> int:
     return step[PARAMETERS] if step[TAG] in (EXCEPTIONS, MATCHES, SPARSE) else 0
+
+
+@inline
+def _takes_previous(data: View[u8], position: int) -> bool:
+    """Whether the chain there has a step that needs the field before."""
+    step = stack(i64, STEP_CELLS)
+    for _ in range(MAX_STEPS):
+        position = read_step(data, position, step)
+        if position < 0 or step[TAG] in (BINS, PREVIOUS_FIELD):
+            break
+    return position >= 0 and step[TAG] == PREVIOUS_FIELD
 
 
 @entry
@@ -152,7 +169,7 @@ def read_column(
 
     for index in range(last - 1, -2, -1):
         step = chain[STEP_CELLS * max(index, 0) :]
-        if index == maps - 1 and len(previous):
+        if index == maps - 1 and len(previous) and _takes_previous(data, position):
             copy(previous, values[start:])
             state[_PREVIOUS_COUNT] = len(values) - start
         if index < 0 or not is_sound:

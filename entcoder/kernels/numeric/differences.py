@@ -5,8 +5,8 @@ Several such steps in a row predict from every corner of a square or a cube.
 
 from entcoder.compiler.decorators import entry, inline
 from entcoder.compiler.integers import bit_length
-from entcoder.compiler.spans import Span, View, fill, i32, i64, stack
-from entcoder.compiler.vectors import Vector, load, store
+from entcoder.compiler.spans import Span, View, copy, fill, i32, i64, stack
+from entcoder.compiler.vectors import Vector, join, load, part, splat, store
 from entcoder.kernels.numeric.costs import (
     MAX_PAIRS,
     MAX_SAMPLE,
@@ -16,6 +16,7 @@ from entcoder.kernels.numeric.costs import (
     quick_cost,
     residual_cost,
     sampled_place,
+    step_cost,
     take_pairs,
 )
 
@@ -58,8 +59,16 @@ def accumulate(values: Span[i64], lag: int, weight: int) -> None:
     if lag > 1:
         add(values[lag:], values, lag, weight)
         return
-    last = 0  # in a register, since each value waits for the one before
-    for index in range(len(values)):
+    # A running sum grows by four differences from each value to the one four places on.
+    whole = len(values) & -_LANES if weight == 16 else 0
+    sums = ones = twos = splat(0, i64, _LANES)
+    for first in range(0, whole, _LANES):
+        earlier_ones, ones = ones, load(values, first, _LANES)
+        earlier_twos, twos = twos, ones + part(join(earlier_ones, ones), 3, _LANES)
+        sums += twos + part(join(earlier_twos, twos), 2, _LANES)
+        store(values, first, sums)
+    last = values[whole - 1] if whole else 0  # in a register, since each value waits for it
+    for index in range(whole, len(values)):
         last = values[index] + predicted(last, weight)
         values[index] = last
 
@@ -121,3 +130,31 @@ def find_lags(values: View[i64], lags: Span[i64]) -> int:
         lags[count] = find_period(values, longest) if longest > shortest + 2 else 0
         count, shortest = count + (lags[count] > shortest), longest
     return count
+
+
+@entry
+def previous_field_weight(values: View[i64], previous: View[i64]) -> int:
+    """Colours, the two sides of stereo sound, and a day's prices all move together."""
+    own, other, trial = stack(i64, MAX_PAIRS), stack(i64, MAX_PAIRS), stack(i64, MAX_PAIRS)
+    size = take_pairs(values, 1, own)
+    take_pairs(previous, 1, other)
+    for index in range(0, size, 2):
+        trial[index] = own[index] - own[index + 1]
+        trial[index + 1] = other[index] - other[index + 1]
+    before = least = quick_cost(own[:size]) - step_cost(size >> 1, len(values))
+    chosen = 0
+    for weight in (16, fitted_weight(trial[:size])):
+        copy(trial, own[:size])
+        subtract(trial[:size], other, weight)
+        cost = quick_cost(trial[:size])
+        if cost < least and pays(cost, before):
+            chosen, least = weight, cost
+    return chosen
+
+
+@entry
+def pass_on(values: Span[i64], previous: Span[i64], weight: int) -> None:
+    """Subtract a share of the field before, whose place this one takes for the next."""
+    for index in range(len(values)):
+        value = values[index]
+        values[index], previous[index] = value - predicted(previous[index], weight), value

@@ -10,24 +10,21 @@ from entcoder.kernels.numeric.chain import (
     write_difference,
     write_differences,
     write_exceptions,
+    write_low_bits,
     write_matches,
     write_plan,
     write_side,
 )
 from entcoder.kernels.numeric.costs import (
-    MAX_PAIRS,
     column_bits,
     middle,
     pays,
-    quick_cost,
-    step_cost,
-    take_pairs,
 )
 from entcoder.kernels.numeric.decode import read_holes
 from entcoder.kernels.numeric.differences import (
     find_lags,
-    fitted_weight,
-    subtract,
+    pass_on,
+    previous_field_weight,
 )
 from entcoder.kernels.numeric.exceptions import HIGH, LOW, MASK, RANGE_CELLS, count_exceptions
 from entcoder.kernels.numeric.fields import FLOAT, WIDTH, load_field
@@ -79,31 +76,6 @@ def write_sparse(values: Span[i64], out: Span[u8], state: Span[i64], work: Span[
         return len(values)
     write_exceptions(values, SPARSE, odd, taken, 1, 0, out, state, work)
     return len(values) - taken
-
-
-@entry
-def write_previous_field(
-    values: Span[i64], previous: View[i64], out: Span[u8], state: Span[i64]
-) -> None:
-    """Colours, the two sides of stereo sound, and a day's prices all move together."""
-    own, other, trial = stack(i64, MAX_PAIRS), stack(i64, MAX_PAIRS), stack(i64, MAX_PAIRS)
-    size = take_pairs(values, 1, own)
-    take_pairs(previous, 1, other)
-    for index in range(0, size, 2):
-        trial[index] = own[index] - own[index + 1]
-        trial[index + 1] = other[index] - other[index + 1]
-    before = least = quick_cost(own[:size]) - step_cost(size >> 1, len(values))
-    chosen = 0
-    for weight in (16, fitted_weight(trial[:size])):
-        copy(trial, own[:size])
-        subtract(trial[:size], other, weight)
-        cost = quick_cost(trial[:size])
-        if cost < least and pays(cost, before):
-            chosen, least = weight, cost
-    if chosen:
-        subtract(values, previous, chosen)
-        close_step(out, state, open_step(out, state, PREVIOUS_FIELD, chosen, 0, 0))
-        note_saving(values, PREVIOUS_FIELD, 0, state)
 
 
 @entry
@@ -186,16 +158,18 @@ def write_column(
     values = values[: map_values(values, float_width, len(lags), 0, out, state, work)]
     count = len(values)
     if len(previous):
-        copy(work, values)
-        if previous_count == count:
-            write_previous_field(values, previous[:count], out, state)
-        copy(previous, work[:count])
+        weight = previous_field_weight(values, previous[:count]) if previous_count == count else 0
+        pass_on(values, previous, weight)
+        if weight:
+            close_step(out, state, open_step(out, state, PREVIOUS_FIELD, weight, 0, 0))
+            note_saving(values, PREVIOUS_FIELD, 0, state)
     write_predictors(values, lags, out, state, work)
     if not state[CODER]:  # whoever names a coder wants to see what it makes of such values
         values = values[: write_sparse(values, out, state, work)]
     bits = state[ESTIMATE] - 8 * state[POSITION]
     if len(values) >= FEWEST and bits > 0:
         values = values[: write_matches(values, bits, 0, out, state, work)]
+    write_low_bits(values, state[ESTIMATE] - 8 * state[POSITION], 0, out, state, work)
     write_bins(values, out, state, work)
     return count
 

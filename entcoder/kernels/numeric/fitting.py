@@ -35,7 +35,9 @@ _CANDIDATES = constant(
     ).ravel()
 )
 _ROUNDS = 2
-_TAP_GAIN = 0.995  # a tap must bring the squared error down to this share, to be worth its time
+# To be worth its time, a tap must save 0.15% of the size. So for each bit that a value takes, it
+# must take this share off the squared error.
+_TAP_GAIN = 0.002
 _WIDTH = MAX_TAPS + 1
 _MATRIX_CELLS = _WIDTH * _WIDTH
 
@@ -105,7 +107,7 @@ def _dot(first: View[f64], second: View[f64]) -> float:
 
 
 @entry
-def solve(products: Span[f64], taps: int, weights: Span[f64]) -> None:
+def solve(products: Span[f64], taps: int, bits: int, weights: Span[f64]) -> None:
     """Gauss-Jordan elimination, which takes the most useful tap next and drops the least useful.
 
     `products` has the dot product of each row of the sample with each other.
@@ -127,7 +129,7 @@ def solve(products: Span[f64], taps: int, weights: Span[f64]) -> None:
             for column in range(taps + 1):
                 row[column] -= factor * pivot[column]
         # Two taps may gain together what neither does alone, so a poor one does not end the search.
-        handicap /= _TAP_GAIN
+        handicap *= 1 + _TAP_GAIN * bits
         if target[taps] * handicap < least:
             least = target[taps] * handicap
             for tap in range(taps):
@@ -136,7 +138,7 @@ def solve(products: Span[f64], taps: int, weights: Span[f64]) -> None:
 
 
 @entry
-def fit(rows: Span[f64], taps: int, weights: Span[i64], residuals: Span[i64]) -> None:
+def fit(rows: Span[f64], taps: int, bits: int, weights: Span[i64], residuals: Span[i64]) -> None:
     """Find the weights for a sample from `take_neighbours`, and the residuals that they leave."""
     size, products, real = len(residuals), stack(f64, _MATRIX_CELLS), stack(f64, MAX_TAPS)
     targets, trust = rows[taps * size :][:size], rows[(taps + 1) * size :][:size]
@@ -166,7 +168,7 @@ def fit(rows: Span[f64], taps: int, weights: Span[i64], residuals: Span[i64]) ->
                 products[_WIDTH * one + other] = products[_WIDTH * other + one] = product
             # A trace of noise keeps taps that agree exactly from making the matrix singular.
             products[(_WIDTH + 1) * one] = products[(_WIDTH + 1) * one] * (1 + 2.0**-30) + 2.0**-90
-        solve(products, taps, real)
+        solve(products, taps, bits, real)
         copy(scaled, targets)
         for tap in range(taps):
             weights[tap] = nearest_integer(min(max(real[tap], -16.0), 16.0) * (1 << WEIGHT_BITS))
@@ -200,7 +202,7 @@ def choose_taps(
     if not (count and predict(values, 0, taps[SHIFT], lags[:0], weights[:0], gaps, lengths, grid)):
         return before
     take_neighbours(grid, lags[:count], gaps, lengths, stride, size, rows)
-    fit(rows, count, weights, residuals)
+    fit(rows, count, before // (size * BIT) + 1, weights, residuals)
     used = 0
     for tap in range(count):
         lags[used], weights[used], used = lags[tap], weights[tap], used + (weights[tap] != 0)

@@ -1,13 +1,13 @@
 """The plain bits that say where each value lies within its bin. Its token names the bin."""
 
 from entcoder.compiler.decorators import entry, inline
-from entcoder.compiler.integers import bit_length, divide, popcount, shift_right, trailing_zeros
+from entcoder.compiler.integers import divide, popcount, shift_right, trailing_zeros
 from entcoder.compiler.spans import Span, View, i64, recast, u8
-from entcoder.compiler.vectors import load, to_bits
-from entcoder.kernels.bit_fields import peek
+from entcoder.compiler.vectors import astype, load, store, to_bits
+from entcoder.kernels.bit_fields import append, peek
 
 WIDTHS = 256  # a table of bins has each one's base, and from here each one's bits
-FEW = 4  # offsets are few if at most one value in so many has one
+FEW = 4  # tokens that are not direct are few if they are at most one in so many
 _QUICK_BITS = 56  # what one unaligned word always holds
 _RUN = 4  # offsets that mostly fit such a word, if their mean is at most _SHORT_BITS
 _SHORT_BITS = 11
@@ -15,34 +15,40 @@ _PAIR_BITS = 24  # likewise for two
 _TILE = 64
 
 
+@inline
+def _direct_tokens(bins: View[i64], origin: int) -> tuple[int, int]:
+    """The first, and how many. They are a run, in which each one's value is `origin` more."""
+    first = count = 0
+    for token in range(WIDTHS):
+        if bins[token] == origin + token and not bins[WIDTHS + token] and token == first + count:
+            count += 1
+        elif not count:
+            first = token + 1
+    return first, count
+
+
+@inline
+def _indirect(tokens: View[u8], first: int, count: int) -> int:
+    """A bit for each token of a tile that is not direct. In a short tile, none counts as direct."""
+    if len(tokens) < _TILE:
+        return (1 << len(tokens)) - 1
+    return to_bits(load(tokens, 0, _TILE) - first > count - 1) if count else -1
+
+
 @entry
 def write_offsets(
-    values: View[i64],
-    tokens: View[u8],
-    bins: View[i64],
-    total_bits: int,
-    out: Span[u8],
+    values: View[i64], tokens: View[u8], bins: View[i64], origin: int, out: Span[u8]
 ) -> None:
-    """If they are short, several mostly go out with one store."""
-    are_short = total_bits <= _SHORT_BITS * len(values)
-    start = held = pending = index = 0
-    while index < len(values):
-        word, size, taken = 0, _QUICK_BITS + 1, _RUN
-        if are_short and index + _RUN <= len(values):
-            size = 0
-            for other in range(_RUN):
-                token = tokens[index + other]
-                word |= (values[index + other] - bins[token]) << (size & 63)
-                size += bins[WIDTHS + token]
-        if size > _QUICK_BITS:
-            word, size, taken = values[index] - bins[tokens[index]], bins[WIDTHS + tokens[index]], 1
-            if size > _QUICK_BITS:
-                recast(out[start:], i64)[0] = pending | (word << held)
-                pending, word = (word >> (32 - held)) & ((1 << held) - 1), word >> 32
-                start, size = start + 4, size - 32
-        pending, held, index = pending | (word << held), held + size, index + taken
-        recast(out[start:], i64)[0] = pending
-        start, pending, held = start + (held >> 3), shift_right(pending, held & 56), held & 7
+    (first, direct), position, waiting = _direct_tokens(bins, origin), 0, 0
+    for start in range(0, len(values), _TILE):
+        marks = _indirect(tokens[start:], first, direct)
+        while marks:
+            index, marks = start + trailing_zeros(marks), marks & (marks - 1)
+            offset, bits = values[index] - bins[tokens[index]], bins[WIDTHS + tokens[index]]
+            if bits > _QUICK_BITS:
+                position, waiting = append(out, position, waiting, offset & 0xFFFFFFFF, 32)
+                offset, bits = offset >> 32, bits - 32
+            position, waiting = append(out, position, waiting, offset, bits)
 
 
 @inline
@@ -75,35 +81,32 @@ def _read_runs(
 
 @entry
 def read_offsets(
-    data: View[u8], tokens: View[u8], bins: View[i64], exact: int, values: Span[i64]
+    data: View[u8], tokens: View[u8], bins: View[i64], origin: int, values: Span[i64]
 ) -> int:
-    """The first `exact` bins have no offsets. Returns the number of bits read."""
-    position = widest = spent = 0
+    """Returns the number of bits read."""
+    (first, direct), position, widest, spent = _direct_tokens(bins, origin), 0, 0, 0
     for token in range(WIDTHS):
         widest = max(widest, bins[WIDTHS + token])
     last_safe = 8 * (len(data) - 8) - _TILE * widest
     while len(tokens):
-        start, done, marks = position, 0, 1
-        if len(tokens) >= _TILE:
-            marks = to_bits(load(tokens, 0, _TILE) >= exact) if exact < WIDTHS else 0
+        start, marks, done = position, _indirect(tokens, first, direct), min(len(tokens), _TILE)
+        if done == _TILE and FEW * popcount(marks) <= _TILE:
+            for index in range(0, _TILE, 4):
+                store(values, index, astype(load(tokens, index, 4), i64) + origin)
+        elif done < _TILE or position > last_safe:
+            marks = shift_right(-1, _TILE - done)
+        else:
             # A tile's offsets are likely to be about as long as those of the one before.
-            if FEW * popcount(marks) <= _TILE:
-                for index in range(_TILE):
-                    values[index] = bins[tokens[index]]
-                done = _TILE
+            if spent <= _SHORT_BITS:
+                position, done = _read_runs(data, position, tokens, bins, values, _RUN)
+            elif spent <= _PAIR_BITS:
+                position, done = _read_runs(data, position, tokens, bins, values, 2)
             else:
-                if position <= last_safe and spent <= _SHORT_BITS:
-                    position, done = _read_runs(data, position, tokens, bins, values, _RUN)
-                elif position <= last_safe and spent <= _PAIR_BITS:
-                    position, done = _read_runs(data, position, tokens, bins, values, 2)
-                elif position <= last_safe:
-                    position, done = _read_runs(data, position, tokens, bins, values, 1)
-                marks = (1 << done) if done < _TILE else 0
-        done = max(done, bit_length(marks))
+                position, done = _read_runs(data, position, tokens, bins, values, 1)
+            marks, done = (1 << done, done + 1) if done < _TILE else (0, done)
         while marks:
             index, marks = trailing_zeros(marks), marks & (marks - 1)
             base, bits = bins[tokens[index]], bins[WIDTHS + tokens[index]]
             values[index], position = base + _offset_at(data, position, bits), position + bits
-        tokens, values = tokens[done:], values[done:]
-        spent = divide(position - start, done)
+        tokens, values, spent = tokens[done:], values[done:], divide(position - start, done)
     return position

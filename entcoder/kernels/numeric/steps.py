@@ -23,8 +23,9 @@ DIFFERENCES: Final = 9
 PREDICTION: Final = 10
 MATCHES: Final = 11
 SPARSE: Final = 12
-GROUPS: Final = 13  # stands for a stream, within bins
-TAGS: Final = 14
+GROUPS: Final = 13  # stands for a stream within bins. No Huffman segment starts with it.
+LOW_BITS: Final = 14
+TAGS: Final = 15
 
 MAX_STEPS = 20
 MAX_DEPTH = 2  # of side columns within side columns
@@ -115,3 +116,11 @@ def read_step(data: View[u8], position: int, step: Span[i64]) -> int:
 def has_room(out: View[u8], state: Span[i64], size: int) -> int:
     state[FAILED] |= state[POSITION] + size + HEADER_ROOM > len(out)
     return int(not state[FAILED])
+
+
+@inline
+def note_plain_bits(state: Span[i64], bits: int) -> None:
+    """Move past bits that have been written as they are."""
+    state[POSITION] += (bits + 7) >> 3
+    state[CODED_BITS] += bits
+    state[ENTROPY_BITS] += bits
