@@ -5,6 +5,7 @@ import io
 import mmap
 import sys
 import threading
+from functools import cache
 from typing import TYPE_CHECKING, TypeAlias
 
 from entcoder import native
@@ -106,10 +107,20 @@ class _Window(ctypes.Array[ctypes.c_ubyte]):
     content: bytes
 
 
+@cache
+def keep_freed_memory() -> None:
+    """Once glibc has freed a large buffer, it keeps smaller ones for reuse (see mallopt(3)).
+
+    Otherwise each block would fault in fresh pages, which takes longer than coding it.
+    """
+    bytes(16 << 20)
+
+
 def scratch(size: int) -> memoryview:
     """Bytes to be written over. Once they are filled, `as_bytes` can hand them over."""
     if size < _QUICK_TO_COPY:
         return memoryview(bytearray(size))
+    keep_freed_memory()
     content = _new_bytes(None, size)
     window = _Window.from_address(start := _address_of(content))
     window.content = content

@@ -7,7 +7,7 @@ damage must get past 48 bits before any content is released.
 
 import struct
 
-from xxhash import xxh3_64_intdigest
+from xxhash import xxh3_64, xxh3_64_intdigest
 
 from entcoder.container.records import (
     ARRAY_HEADER,
@@ -54,11 +54,15 @@ def frame(
     if size > 0xFFF or array_header:
         extension = size >> 12, payload_size >> 12, len(array_header)
         head = _EXTENDED.pack(OPENING, descriptor | _HAS_EXTENSION, *extension)
-        body = head + array_header + payload
+        head += array_header
+        hasher = xxh3_64(head)  # in two parts, so that a long payload is copied only once
+        hasher.update(payload)
+        frame_hash = hasher.intdigest()
     else:
-        body = _PLAIN.pack(OPENING, descriptor) + payload
-    frame_hash = xxh3_64_intdigest(body)
-    return body + _CHECKS.pack(content_check ^ (frame_hash >> 32), frame_hash & 0xFFFF)
+        head = _PLAIN.pack(OPENING, descriptor)
+        frame_hash = xxh3_64_intdigest(head + payload)
+    checks = _CHECKS.pack(content_check ^ (frame_hash >> 32), frame_hash & 0xFFFF)
+    return b"".join((head, payload, checks))
 
 
 def describe(data: bytes | memoryview, position: int) -> tuple[int, int, int, int]:

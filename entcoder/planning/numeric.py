@@ -32,6 +32,7 @@ _LARGE_GAIN = 0.94  # likewise for a split into channels, of which only a few ar
 _GLANCE, _LOOK = 256, 1024  # the values in a quick sample, and in a careful one
 _RUN = 8  # neighbours, which take no longer to fetch than one
 _TIE_BITS = 0.3  # for each number: what two such samples of the same cost can differ by
+_FEW_BITS = 9  # for each number. A chain codes those as well as planes do, and sooner.
 _HANDICAP = 4  # sixteenths. A dictionary of weights gains about a tenth, in eight times as long.
 _FEWEST_ROWS = 1024  # that are worth a chain for each channel
 _TOO_FEW_FOR_PLANES = 4096  # numbers, for which judging would take longer than planes save
@@ -280,11 +281,15 @@ def _arrange(cell: memoryview, element: Layout, shape: tuple[int, ...]) -> Layou
     if not axes or axes[0] > most or len(data) < _FEWEST_ROWS * axes[0] * width:
         return joint
     split = Layout(number * axes[0], element.skip, tuple(accumulate(axes[1:], mul)))
-    return split if axes[0] <= _FEW_CHANNELS or _is_much_smaller(cell, split, joint) else joint
+    if axes[0] <= _FEW_CHANNELS:  # a sample does not show what one channel says of the next
+        return joint if _is_much_smaller(cell, joint, split) else split
+    return split if _is_much_smaller(cell, split, joint) else joint
 
 
-def _is_much_smaller(cell: memoryview, split: Layout, joint: Layout) -> bool:
-    return _bits(cell, split, _GLANCE) < _LARGE_GAIN * _bits(cell, joint)
+def _is_much_smaller(cell: memoryview, layout: Layout, other: Layout) -> bool:
+    """The samples are of one size, since a dictionary looks cheaper in a smaller one."""
+    most = _LOOK if len(layout.fields) * len(other.fields) <= _FEW_CHANNELS else _GLANCE
+    return _bits(cell, layout, most) < _LARGE_GAIN * _bits(cell, other, most)
 
 
 def _as_planes(cell: memoryview, chain: Layout) -> Layout | None:
@@ -294,12 +299,12 @@ def _as_planes(cell: memoryview, chain: Layout) -> Layout | None:
         return None
     wanted = min(len(data) // (8 * width), _LOOK)
     bits = _kernels.plane_bits(data, width, 1, wanted, 1)  # at the places that a chain is judged by
-    if bits > _kernels.rough_bits(data, number, width, 1, wanted) + 1:
+    if not _FEW_BITS < bits <= _kernels.rough_bits(data, number, width, 1, wanted) + 1:
         return None
     unrotated = _kernels.plane_bits(data, width, 0, wanted, 1)
     rotation, bits = (0, unrotated) if unrotated < _CLEAR_GAIN * bits else (1, bits)
-    is_noisy = number & _kernels.FLOAT and bits > 9
-    needed, handicap = (bits - _TIE_BITS, _HANDICAP) if is_noisy else (bits + _TIE_BITS, 0)
+    is_float = number & _kernels.FLOAT
+    needed, handicap = (bits - _TIE_BITS, _HANDICAP) if is_float else (bits + _TIE_BITS, 0)
     planes = Layout(chain.fields[:1], chain.skip, rotation=rotation)
     return planes if needed < width * _bits(cell, chain, handicap=handicap) else None
 

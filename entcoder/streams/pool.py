@@ -15,11 +15,12 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import suppress
 from contextvars import copy_context
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from queue import SimpleQueue
 from typing import Any, Generic, TypeVar
 
 from entcoder import progress
+from entcoder.buffers import keep_freed_memory
 from entcoder.forks import at_fork
 
 Item = TypeVar("Item")
@@ -125,15 +126,6 @@ _pool = lru_cache(maxsize=4)(_Pool)  # one for each number of threads in use
 at_fork(after_in_child=_pool.cache_clear)  # a child has none of its parent's threads
 
 
-@cache
-def _recycle_blocks() -> None:
-    """Once glibc has freed a large buffer, it keeps smaller ones for reuse (see mallopt(3)).
-
-    Otherwise each block would fault in fresh pages, which takes longer than coding it.
-    """
-    bytes(16 << 20)
-
-
 class Pipeline(Generic[Item, Result]):
     """Applies `job` to items, with only a few in flight at once."""
 
@@ -142,7 +134,7 @@ class Pipeline(Generic[Item, Result]):
         self._tasks: deque[_Task[Result]] = deque()
         self._progress = progress.Progress(within=progress.current.get())
         self._shared = False
-        _recycle_blocks()
+        keep_freed_memory()
 
     def __len__(self) -> int:
         """The number of items whose results have not been given yet."""

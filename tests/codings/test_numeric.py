@@ -167,6 +167,11 @@ def test_frames_that_count_steps_from_origins_of_their_own():
     assert size_of(frames) < 1.03 * size_of(steps.astype("i4"))
 
 
+def test_channels_that_share_their_values_share_a_dictionary():
+    corners = random().normal(size=3000)[random(2).integers(0, 3000, (9000, 3))]
+    assert size_of(corners) < 1.01 * size_of(corners.ravel())
+
+
 def test_records_of_like_fields_cost_what_the_fields_do_apart():
     columns = [random(seed).normal(0, 9.0**seed, 20_000).astype("f4") for seed in range(6)]
     assert size_of(np.rec.fromarrays(columns)) < 1.005 * sum(map(size_of, columns))

@@ -210,13 +210,19 @@ def survey(pairs: View[i64], float_width: int, count: int, plan: Span[i64]) -> N
 
 @entry
 def cost_in_steps(pairs: View[i64], otherwise: int) -> int:
-    """Of the differences as multiples, if those between a few pairs have a common step."""
+    """Of the differences as multiples, if a few of them have a common step."""
     units, size = stack(i64, MAX_SAMPLE), len(pairs) >> 1
-    gaps, errors = stack(i64, MAX_SAMPLE), stack(i64, MAX_SAMPLE)
+    gaps, errors, candidates = (
+        stack(i64, MAX_SAMPLE),
+        stack(i64, MAX_SAMPLE),
+        stack(i64, _CANDIDATE_CELLS),
+    )
     for index in range(size):
         units[index] = pairs[2 * index] - pairs[2 * index + 1]
-    step = common_step(units[size >> 1 : size][: 2 * _GCD_OF])
-    if step < 2:
+    step = 0
+    for cell in range(0, propose_steps(units[size >> 1 : size][:_PROBES], candidates), 3):
+        step = max(step, candidates[cell + 1])
+    if not step:
         return otherwise
     wrong = divide(units[:size], MULTIPLES, step, 0, gaps, errors)
     return cost_of(units[:size]) + cost_of(errors[:wrong]) + marking_cost(wrong, size)
