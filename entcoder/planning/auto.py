@@ -70,7 +70,7 @@ def _cells(piece: memoryview, kind: Kind) -> Iterator[tuple[int, int]]:
 def _judge_cells(
     piece: memoryview, settings: Settings
 ) -> Iterator[tuple[int, int, _Nature, Quick]]:
-    seen = table_for(piece)
+    seen = None
     is_typed, may_match = isinstance(settings.kind, Elements), settings.method not in ORDER_0
     numbers, has_matches = None, False
     for start, end in _cells(piece, settings.kind):
@@ -87,6 +87,7 @@ def _judge_cells(
             if numbers and has_matches and sample.matched_cost < numbers.cost:
                 numbers = None  # so that it can join its neighbours
         if numbers:
+            seen = seen or table_for(piece)
             repeats = has_matches or _has_far_repeats(piece[:end], start, numbers, plain_cost, seen)
             cost = numbers.cost if repeats or not numbers.is_final else 0
             yield start, end, _Nature(numbers, repeats), Quick(numbers.encode, cost)

@@ -103,7 +103,7 @@ def write_groups(
 ) -> int:
     """Returns whether groups paid, and are written. Without them, the column takes `bits`."""
     groups = _group_count(len(tokens))
-    if groups < 4 * _FEWEST_GROUPS:
+    if groups < _CLASSES * _FEWEST_GROUPS:
         return 0
     classes, changes, by_class = scratch[:groups], scratch[groups:][:groups], scratch[2 * groups :]
     counts, class_counts = stack(i64, _ALL_TOKENS), stack(i64, 512)
