@@ -1,10 +1,10 @@
 """Quick looks at data, from which `auto` chooses. The results are the same on every CPU."""
 
-from entcoder.compiler.decorators import entry, inline
+from entcoder.compiler.decorators import entry, inline, routine
 from entcoder.compiler.integers import shift_right, trailing_zeros
 from entcoder.compiler.spans import Span, View, fill, i64, prefetch, recast, stack, u8, u16, u32
 from entcoder.compiler.vectors import load, to_bits
-from entcoder.kernels.counting import count_bytes
+from entcoder.kernels.counting import count_bytes, list_present
 from entcoder.kernels.huffman.code import build_code
 from entcoder.kernels.information import BIAS, BIT, information
 
@@ -12,20 +12,29 @@ _SCRAMBLE = 0x2545F4914F6CDD1D
 
 
 @entry
-def ideal_bits(sample: View[u8], streams: int) -> int:
-    """What an ideal order-0 coder would spend, with a table for each of `streams` equal parts."""
-    counts, size, bits = stack(i64, 256), len(sample) // streams, 0
-    for stream in range(streams):
-        fill(counts, 0)
-        count_bytes(sample[stream * size :][:size], counts)
-        cost, distinct = information(counts)
-        bits += cost + (distinct - 1) * BIAS
-    return bits // BIT
+def ideal_bits(sample: View[u8]) -> int:
+    """What an ideal order-0 coder would spend on as many more bytes from the same source."""
+    counts = stack(i64, 256)
+    fill(counts, 0)
+    count_bytes(sample, counts)
+    cost, distinct = _byte_information(counts)
+    return (cost + (distinct - 1) * BIAS) // BIT
 
 
 @entry
 def information_bits(counts: View[i64]) -> int:
-    return information(counts)[0] // BIT
+    """Of bytes that have been counted."""
+    return _byte_information(counts)[0] // BIT
+
+
+@routine
+def _byte_information(counts: View[i64]) -> tuple[int, int]:
+    """Most counts of a short field are 0, and are passed over in vectors."""
+    symbols, present = stack(u8, 256), stack(i64, 256)
+    present = present[: list_present(counts, symbols)]
+    for index in range(len(present)):
+        present[index] = counts[symbols[index]]
+    return information(present)
 
 
 @entry
@@ -43,7 +52,7 @@ def huffman_excess(counts: View[i64]) -> int:
     symbols, lengths, bits = stack(u8, 256), stack(u8, 256), 0
     for index in range(build_code(counts, symbols, lengths)):
         bits += lengths[index] * counts[symbols[index]]
-    return bits - information(counts)[0] // BIT
+    return bits - information_bits(counts)
 
 
 @inline

@@ -37,7 +37,7 @@ class Sample:
     @cached_property
     def plain_cost(self) -> float:
         """Of coding the bytes as they are."""
-        return float(native.survey.ideal_bits(self.data, 1) / len(self.data))
+        return float(native.survey.ideal_bits(self.data) / len(self.data))
 
     @cached_property
     def matched_cost(self) -> float:

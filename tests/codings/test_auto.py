@@ -117,3 +117,16 @@ def test_quantised_weights_are_not_sorted(monkeypatch):
     monkeypatch.delattr("entcoder.codings.sort.encode")
     weights = random().normal(0, 20, COUNT).astype(np.int8)
     assert len(entcoder.compress_array(weights)) < 0.81 * COUNT
+
+
+def test_the_quick_levels_tell_tables_of_many_widths_from_an_array(monkeypatch):
+    def table(width):
+        rows = random().randint(0, 256, (40, width), np.uint8)[random().randint(0, 40, 9000)]
+        rows[:, ::3] = 0
+        rows[:, 1] = np.arange(9000)
+        return rows.tobytes()[:60_000]
+
+    walk = (10**12 + random().randint(-9, 10, 50_000).cumsum()).tobytes()
+    assert coded(walk, None, level=3).blocks == {"numeric": 1}
+    monkeypatch.delattr("entcoder.planning.numeric.choose")
+    assert coded(b"".join(map(table, (24, 10, 7, 32))), None, level=3).blocks == {"lz": 1}

@@ -1,4 +1,4 @@
-"""Codes a block as segments, in which each field has a code of its own."""
+"""Codes a block as segments, in which each field is stored, Huffman-coded or coded as a block."""
 
 from typing import Final
 
@@ -36,10 +36,11 @@ OUT_SLACK: Final = 1024
 _LIST_CELLS = HISTORY + MOST_SEQUENCES + 64
 TOTALS: Final = 2 * FIELDS
 _WORTH_A_TABLE = 20  # bytes in a part
-_NOISE_SAMPLE, _NOISE_BITS = 2048, 7.88
+_NOISE_SAMPLE, _BITS_TO_STORE = 2048, 7.88
 _WORTH_NESTING = 1 << 14  # bytes in a block
-#: Nesting is tried on a part if matches leave little of so many of its bytes.
-_PROBE_BYTES, _LITTLE_UNMATCHED = 1024 + 32, 0.45
+#: A part is tried nested if matches leave little of so many of its bytes. The greater the effort,
+#: the more they may leave.
+_PROBE_BYTES, _UNMATCHED_FOR_EFFORT = 1024 + 32, 0.15
 _NESTED_EFFORT = 2
 
 
@@ -97,14 +98,20 @@ def encode(
                 if position + len(part) + OUT_SLACK // 2 > len(out):
                     return len(out)
                 row = totals[2 * which :]
-                position += _encode_part(part, which, out[position:], scratch, spare, row)
+                position += _encode_part(part, which, effort, out[position:], scratch, spare, row)
         start = end
     return position
 
 
 @inline
 def _encode_part(
-    part: View[u8], which: int, out: Span[u8], scratch: Span[u8], spare: Span[u8], totals: Span[i64]
+    part: View[u8],
+    which: int,
+    effort: int,
+    out: Span[u8],
+    scratch: Span[u8],
+    spare: Span[u8],
+    totals: Span[i64],
 ) -> int:
     """Each form must be clearly smaller than the one before, which is quicker to read."""
     ledger, start = stack(i64, LEDGER_ROW), _put_number(out, 4 * len(part))
@@ -114,7 +121,7 @@ def _encode_part(
         entropy = information_bits(ledger[:256])
         if coded < size - (size >> 6):
             form, size, bits = _HUFFMAN, coded, ledger[256]
-    if len(spare) and which not in (LOW_BYTES, MIDDLE_BYTES) and _is_regular(part):
+    if len(spare) and which not in (LOW_BYTES, MIDDLE_BYTES) and _is_regular(part, effort):
         coded = _encode_nested(part, spare)
         if coded < size - size // 10:
             form, start = _NESTED, start + _put_number(out[start:], coded)
@@ -136,13 +143,13 @@ def _is_noise(part: View[u8]) -> bool:
         for window in range(_NOISE_SAMPLE // 16):
             fraction = (window * 0x9E37) & 0xFFFF  # by the golden ratio, in step with no period
             store(windows, 16 * window, load(part, (fraction * (len(part) - 16)) >> 16, 16))
-    return ideal_bits(sample, 1) / len(sample) + table_bits / len(part) > _NOISE_BITS
+    return ideal_bits(sample) / len(sample) + table_bits / len(part) > _BITS_TO_STORE
 
 
 @inline
-def _is_regular(part: View[u8]) -> bool:
+def _is_regular(part: View[u8], effort: int) -> bool:
     last = len(part) - _PROBE_BYTES
-    return last >= 0 and unmatched_share(part[last:]) < _LITTLE_UNMATCHED
+    return last >= 0 and unmatched_share(part[last:]) < effort * _UNMATCHED_FOR_EFFORT
 
 
 @inline

@@ -49,4 +49,4 @@ def reprice_literals(data: View[u8], sequences: Sequences, state: Span[i64]) -> 
         size += min(sequences.runs[index], 32)
     size = min(size, _SAMPLE_BYTES)
     if size >= _SAMPLE_BYTES // 8:
-        state[LITERAL_PRICE] = max(4 * ideal_bits(sample[:size], 1) // size, _LEAST_LITERAL_PRICE)
+        state[LITERAL_PRICE] = max(4 * ideal_bits(sample[:size]) // size, _LEAST_LITERAL_PRICE)

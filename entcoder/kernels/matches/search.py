@@ -6,13 +6,13 @@ import numpy as np
 
 from entcoder.compiler.decorators import entry, inline
 from entcoder.compiler.integers import bit_length
-from entcoder.compiler.spans import Span, View, constant, copy, fill, i64, recast, stack, u8, u32
+from entcoder.compiler.spans import Span, View, constant, copy, fill, i64, recast, u8, u32
 from entcoder.kernels.lz.layout import SHORTEST
 from entcoder.kernels.matches.candidates import BATCH, FLAG_BYTES, RING, hash_batch
 from entcoder.kernels.matches.greedy import walk_greedily
 from entcoder.kernels.matches.lazy import walk_lazily
 from entcoder.kernels.matches.prices import FIRST_LITERAL_PRICE, reprice_literals
-from entcoder.kernels.matches.probe import LONGEST_PROBE, unmatched_share
+from entcoder.kernels.matches.probe import REPETITIVE, kind_of
 from entcoder.kernels.matches.sequences import (
     AT,
     BEFORE_LAST,
@@ -26,7 +26,6 @@ from entcoder.kernels.matches.sequences import (
     STATE_CELLS,
     Sequences,
 )
-from entcoder.kernels.survey import ideal_bits
 
 #: No match starts in the last so many bytes of the data, so short content is padded with them.
 PADDING: Final = 96
@@ -36,29 +35,24 @@ SPARE_SEQUENCES: Final = RING // SHORTEST
 RECORD_EFFORT: Final = 0
 GREATEST_EFFORT: Final = 6
 
-#: The kinds of data that the greedy walk tells apart.
-_IRREGULAR, _USUAL, _WORDY, _REPETITIVE = range(4)
 # Each effort has: the most bits in a table's size, how many `looks` the lazy walk takes, and the
 # width of each table's hash. Wide hashes find the long matches. The greedy walk takes no looks and
-# has one table, with a width for each kind of data.
+# has one table, with a width for each of `probe`'s kinds of data.
 _EFFORTS = {
     RECORD_EFFORT: (13, 0, 7, 7, 7, 7),
-    2: (14, 0, 7, 7, 7, 7),
-    3: (17, 0, 5, 6, 7, 8),
+    2: (14, 0, 7, 7, 8, 7),
+    3: (17, 0, 5, 6, 8, 8),
     4: (17, 1, 5, 10),
-    5: (18, 1, 5, 10, 24),
-    6: (19, 3, 5, 9, 22),
+    5: (17, 1, 5, 10, 24),
+    6: (18, 2, 5, 9, 22),
 }
 _ROWS = np.zeros((GREATEST_EFFORT + 1, 8), np.uint8)
 for _effort, _row in _EFFORTS.items():
     _ROWS[_effort, : len(_row) + 1] = len(_row) - 2 if _row[1] else 1, *_row
 _efforts = constant(_ROWS)
 _HEAD_CELLS = 64  # the state, the flags, and in the last two the widths
-_SHORT_DATA = 1 << 18  # in which distances cost less, so that shorter matches pay
-_PROBE_WINDOWS, _WORTH_PROBING = 16, 1 << 15
-_FEW_MATCHES = 0.85  # of a probe is unmatched, so short matches are all there is to find
-#: Bits a byte in what is unmatched. The fewer, the less is lost by missing short matches.
-_LEFT_OF_WORDY, _LEFT_OF_REPETITIVE = 2.8, 1.6
+#: In less data than this, distances cost less and shorter matches pay. One hash is then narrower.
+_SHORT_DATA = 1 << 18
 _FIRST_REVIEW, _LONGEST_UNREVIEWED = 1 << 12, 1 << 18
 
 
@@ -98,8 +92,9 @@ def begin(data: View[u8], start: int, effort: int, memory: Span[u32]) -> None:
     fill(memory, 0)
     copy(search.widths, widths[: len(search.widths)])
     if not search.looks:
-        kind = _REPETITIVE if effort == RECORD_EFFORT else _kind_of(data)
-        search.widths[0], search.state[IS_SPARSE] = widths[kind], kind == _REPETITIVE and effort < 3
+        kind = kind_of(data)
+        search.widths[0] = widths[kind]
+        search.state[IS_SPARSE] = kind == REPETITIVE and effort == 2  # quicker, but 4% larger
     search.widths[0] -= len(data) < _SHORT_DATA
     fill(search.rings[: len(search.widths) * RING], 1)
     while search.state[HASHED] < (start & -16):
@@ -108,25 +103,6 @@ def begin(data: View[u8], start: int, effort: int, memory: Span[u32]) -> None:
     search.state[LAST] = search.state[BEFORE_LAST] = 1
     search.state[LITERAL_PRICE] = FIRST_LITERAL_PRICE
     search.state[NEXT_REVIEW] = start + _FIRST_REVIEW
-
-
-@inline
-def _kind_of(data: View[u8]) -> int:
-    """Going by windows from all over it."""
-    if len(data) < _WORTH_PROBING:
-        return _USUAL
-    sample, size = stack(u8, LONGEST_PROBE), min(len(data) >> 4, LONGEST_PROBE) // _PROBE_WINDOWS
-    for window in range(_PROBE_WINDOWS):
-        middle = len(data) * (2 * window + 1) // (2 * _PROBE_WINDOWS)
-        copy(sample[window * size :], data[middle:][:size])
-    sample = sample[: _PROBE_WINDOWS * size]
-    unmatched = unmatched_share(sample)
-    if unmatched > _FEW_MATCHES:
-        return _IRREGULAR
-    left = unmatched * ideal_bits(sample, 1) / len(sample)
-    return (
-        _REPETITIVE if left < _LEFT_OF_REPETITIVE else _WORDY if left < _LEFT_OF_WORDY else _USUAL
-    )
 
 
 @entry
@@ -151,6 +127,7 @@ def find(
             reprice_literals(data, sequences, state)
             state[NEXT_REVIEW] = state[AT] + min(3 * state[AT], _LONGEST_UNREVIEWED)
         # The longer since the last match, the more is skipped, so that noise passes quickly.
+        # Meanwhile only the first table is filled.
         skip = min((state[AT] - state[DONE]) >> patience, 4096) & -64
         state[AT] += skip
         if state[IS_SPARSE]:
