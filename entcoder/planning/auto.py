@@ -70,9 +70,10 @@ def _cells(piece: memoryview, kind: Kind) -> Iterator[tuple[int, int]]:
 def _judge_cells(
     piece: memoryview, settings: Settings
 ) -> Iterator[tuple[int, int, _Nature, Quick]]:
-    seen = None
+    seen: memoryview | None = None
     is_typed, may_match = isinstance(settings.kind, Elements), settings.method not in ORDER_0
-    numbers, has_matches = None, False
+    numbers: numeric.Choice | None = None
+    has_matches = False
     for start, end in _cells(piece, settings.kind):
         cell, previous = piece[start:end], numbers
         sample = None if is_typed or previous else Sample(cell)
