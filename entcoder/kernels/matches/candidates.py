@@ -24,7 +24,6 @@ from entcoder.compiler.vectors import (
 
 _LONGEST_DISTANCE = (1 << 24) - 1
 _TAG = 0xFF000000
-_FIRST_FACTOR, _LAST_FACTOR = 0x9E3779B1, 0x85EBCA76
 BATCH = 256
 #: Candidates are kept for so many places, in a ring.
 RING = 512
@@ -70,18 +69,17 @@ def hash_batch(
 
 @inline
 def hash_place(data: View[u8], at: int, width: int, table: Span[u32]) -> int:
-    """Enter one place, by a hash of at most 8 bytes. Returns its candidate, or 0."""
-    first, last = recast(data[at:], u32)[0], recast(data[at + width - 4 :], u32)[0]
-    key = ((first * _FIRST_FACTOR + last * _LAST_FACTOR) & 0xFFFFFFFF) << trailing_zeros(len(table))
-    entry = (key & _TAG) | at
-    distance, table[key >> 32] = (entry - table[key >> 32]) & 0xFFFFFFFF, entry
+    """Enter one place, by up to 8 bytes and not as a batch would. Returns its candidate, or 0."""
+    key = recast(data[at:], i64)[0] * (0x2545F4914F6CDD1D << (64 - 8 * width))
+    slot, entry = shift_right(key, 64 - trailing_zeros(len(table))), ((key >> 16) & _TAG) | at
+    distance, table[slot] = (entry - table[slot]) & 0xFFFFFFFF, entry
     return distance if distance <= at else 0  # the table may hold a later place
 
 
 @inline
 def _hash(data: View[u8], width: int) -> Vector:
     """For eight places. Of more than 12 bytes, only the first, middle and last four count."""
-    key = _words(data, 0) * _FIRST_FACTOR + _words(data, width - 4) * _LAST_FACTOR
+    key = _words(data, 0) * 0x9E3779B1 + _words(data, width - 4) * 0x85EBCA76
     if width > 8:
         key = (key ^ (key >> 15)) * 0x2545F491 + _words(data, (width >> 1) - 2) * 0x6C8E9CF5
     return key

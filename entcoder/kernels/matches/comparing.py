@@ -20,8 +20,8 @@ def either(builder: Any, condition: Operand, if_true: Operand, if_false: Operand
 
 @inline
 def mismatches(data: View[u8], at: int, distance: int) -> int:
-    """A bit for each of the next 32 bytes that differs."""
-    return to_bits(load(data, at, 32) != load(data, at - distance, 32))
+    """A bit for each of the next 32 bytes that differs. All the higher bits are set too."""
+    return ~to_bits(load(data, at, 32) == load(data, at - distance, 32))
 
 
 @inline
@@ -36,7 +36,7 @@ def short_matches(data: View[u8], at: int, distance: int) -> int:
 def match_end(data: View[u8], at: int, distance: int, stop: int) -> int:
     while at + 32 <= stop:
         differing = mismatches(data, at, distance)
-        if differing:
+        if differing & 0xFFFFFFFF:
             return at + trailing_zeros(differing)
         at += 32
     while at < stop and data[at] == data[at - distance]:
@@ -46,7 +46,7 @@ def match_end(data: View[u8], at: int, distance: int, stop: int) -> int:
 
 @inline
 def match_start(data: View[u8], at: int, distance: int, floor: int) -> int:
-    # The bytes are compared first: that is nearly always what ends the loop, so it is predictable.
-    while data[at - 1] == data[max(at - 1 - distance, 0)] and at > max(floor, distance):
+    # The bytes are compared before the floor, since they nearly always end the loop.
+    while at > distance and data[at - 1] == data[at - 1 - distance] and at > floor:
         at -= 1
     return at

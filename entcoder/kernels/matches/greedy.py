@@ -36,7 +36,7 @@ def walk_greedily(
     sequences: Sequences,
     is_sparse: bool,
 ) -> None:
-    """A sparse walk does without the ring, and hashes only the places that it asks about."""
+    """A sparse walk is for long matches. It hashes only the places that it asks about."""
     at, done, last, count = state[AT], state[DONE], state[LAST], state[COUNT]
     while at < limit:
         to_repeat = trailing_zeros(short_matches(data, at, last))
@@ -52,7 +52,7 @@ def walk_greedily(
         repeats = to_repeat <= to_candidate + _NEW_DISTANCE
         distance = either(repeats, last, distance)
         at += either(repeats, to_repeat, to_candidate)
-        end = at + trailing_zeros(mismatches(data, at, distance) | (1 << 32))
+        end = at + trailing_zeros(mismatches(data, at, distance))
         if end - at < SHORTEST:
             at += 1
             continue
@@ -63,18 +63,20 @@ def walk_greedily(
         beyond = end + _CLEAR_GAIN + _NEW_DISTANCE * repeats
         place = max(beyond - width, at)
         if is_sparse:
-            other = hash_place(data, min(place, end - 1, len(data) - width), width, table)
+            other = hash_place(data, min(place, end - 1, len(data) - 8), width, table)
         else:
             other = candidate(ring, place)
         if 0 < other <= at:
             differing = mismatches(data, at, other)
-            if not (differing >> 2) & ((1 << min(beyond - at - 2, 32)) - 1):
-                further = match_end(data, at + 2, other, len(data))
+            further = at + trailing_zeros(differing & ~3)
+            if further >= min(beyond, at + 32):
+                if further == at + 32:
+                    further = match_end(data, further, other, len(data))
                 if further >= beyond:
                     at, end, distance = at + bit_length(differing & 3), further, other
 
         start = match_start(data, at, distance, done)
-        if refuses(end - start, distance, last, sequences, count, state):
+        if not is_sparse and refuses(end - start, distance, last, sequences, count, state):
             at = max(at + 1, end - SHORTEST + 1)
         else:
             note(sequences, count, start - done, end - start, distance)

@@ -38,7 +38,7 @@ def _offer(data: View[u8], at: int, distance: int, distance_bits: int, byte_wort
     """
     distance = min(distance, at)
     differing = mismatches(data, at, distance)
-    start, end = bit_length(differing & 7), trailing_zeros((differing & ~7) | (1 << 32))
+    start, end = bit_length(differing & 7), trailing_zeros(differing & ~7)
     if end == 32:
         end = match_end(data, at + 32, distance, min(at + _LONG_ENOUGH, len(data))) - at
     worth = byte_worth * (end - start) - _DELAY_PRICE * start - 4 * distance_bits

@@ -94,7 +94,8 @@ def begin(data: View[u8], start: int, effort: int, memory: Span[u32]) -> None:
     if not search.looks:
         kind = kind_of(data)
         search.widths[0] = widths[kind]
-        search.state[IS_SPARSE] = kind == REPETITIVE and effort == 2  # quicker, but 4% larger
+        # A sparse walk is quicker and finds less. It cannot use what `hash_batch` has entered.
+        search.state[IS_SPARSE] = kind == REPETITIVE and effort == 2 and start == 0
     search.widths[0] -= len(data) < _SHORT_DATA
     fill(search.rings[: len(search.widths) * RING], 1)
     while search.state[HASHED] < (start & -16):
