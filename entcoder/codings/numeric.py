@@ -163,7 +163,7 @@ def chains_of(payload: memoryview, size: int) -> list[str]:
 def _in_words(tag: int, a: int, b: int) -> str:
     match tag:
         case _kernels.DECIMALS:
-            return f"decimals ({a})"
+            return f"decimals ({a})" if a >= 0 else f"multiples of 1/{-a}"
         case _kernels.FLOAT_MULTIPLES:
             return f"multiples of {np.int64(a).view(np.float64):g}"
         case _kernels.MULTIPLES:

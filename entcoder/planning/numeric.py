@@ -33,7 +33,9 @@ _GLANCE, _LOOK = 256, 1024  # the values in a quick sample, and in a careful one
 _RUN = 8  # neighbours, which take no longer to fetch than one
 _TIE_BITS = 0.3  # for each number: what two such samples of the same cost can differ by
 _FEW_BITS = 9  # for each number. A chain codes those as well as planes do, and sooner.
-_HANDICAP = 4  # sixteenths. A dictionary of weights gains about a tenth, in eight times as long.
+#: Sixteenths added to the cost of a dictionary, so that weights keep the planes, which are eight
+#: times as quick and about a tenth larger.
+_HANDICAP = 4
 _FEWEST_ROWS = 1024  # that are worth a chain for each channel
 _TOO_FEW_FOR_PLANES = 4096  # numbers, for which judging would take longer than planes save
 _FEWEST_RECORDS = 16  # that are worth a chain for each field
@@ -46,7 +48,7 @@ _TINY_COST = 1 / 8  # bits a byte
 _PATTERN = 1 << 13  # bytes
 _MANY_MATCHES = 0.9  # of the plain cost
 _TELLING_RECORD_BITS = 24  # two such records in a sample are hardly ever equal
-_NEAR = 1.3  # what a harder search or sorting may take off the size that `lz` gives
+_NEAR = 1.3  # slower codings are tried only if `lz` comes within this factor
 _SHORT = 1 << 16  # bytes, which are coded in less time than other codings take to judge
 #: Numbers as most files hold them: little-endian, and in step with the start.
 _WORDS = [Layout(field(width, signed=True, is_float=width > 2)) for width in (8, 4, 2)]
@@ -273,7 +275,7 @@ def _arrange(cell: memoryview, element: Layout, shape: tuple[int, ...]) -> Layou
         period, rest = divmod(_kernels.byte_period(data), width)
         channels = Layout(number * period, element.skip)
         if period > 1 and not rest and _is_much_smaller(cell, channels, unarranged):
-            return _as_planes(cell, channels) or channels
+            return _as_planes(cell, channels) or _in_phase(cell, channels)
     joint = unarranged._replace(lags=tuple(accumulate(axes, mul)))
     if planes := _as_planes(cell, joint):
         return planes
@@ -281,9 +283,26 @@ def _arrange(cell: memoryview, element: Layout, shape: tuple[int, ...]) -> Layou
     if not axes or axes[0] > most or len(data) < _FEWEST_ROWS * axes[0] * width:
         return joint
     split = Layout(number * axes[0], element.skip, tuple(accumulate(axes[1:], mul)))
-    if axes[0] <= _FEW_CHANNELS:  # a sample does not show what one channel says of the next
+    # A sample shows neither what one channel says of the next, nor all that a long one gains alone.
+    if axes[0] <= _FEW_CHANNELS or len(data) >= 8 * _FEWEST_ROWS * axes[0] * width:
         return joint if _is_much_smaller(cell, joint, split) else split
     return split if _is_much_smaller(cell, split, joint) else joint
+
+
+def _in_phase(cell: memoryview, channels: Layout) -> Layout:
+    """A header may put channels out of step. A pixel ends where one says least of the next."""
+    number, width, stride = (
+        channels.fields[0],
+        width_of(channels.fields[:1]),
+        width_of(channels.fields),
+    )
+    if len(channels.fields) > _FEW_CHANNELS:
+        return channels
+    skips = range(channels.skip, channels.skip + stride, width)
+    last = min(
+        skips[::-1], key=lambda skip: _kernels.shared_bits(cell[skip:], number, stride, _LOOK)
+    )
+    return channels._replace(skip=(last + width) % stride)
 
 
 def _is_much_smaller(cell: memoryview, layout: Layout, other: Layout) -> bool:
@@ -303,8 +322,9 @@ def _as_planes(cell: memoryview, chain: Layout) -> Layout | None:
         return None
     unrotated = _kernels.plane_bits(data, width, 0, wanted, 1)
     rotation, bits = (0, unrotated) if unrotated < _CLEAR_GAIN * bits else (1, bits)
-    is_float = number & _kernels.FLOAT
-    needed, handicap = (bits - _TIE_BITS, _HANDICAP) if is_float else (bits + _TIE_BITS, 0)
+    # Raw words are marked as floats on trust. Small integers have no exponent in their top byte.
+    is_float = number & _kernels.FLOAT and {*data[width - 1 :: width][:64]} - {0, 255}
+    needed, handicap = (bits - _TIE_BITS, _HANDICAP) if is_float else (bits + 2 * _TIE_BITS, 0)
     planes = Layout(chain.fields[:1], chain.skip, rotation=rotation)
     return planes if needed < width * _bits(cell, chain, handicap=handicap) else None
 

@@ -7,7 +7,7 @@ nothing.
 from typing import NamedTuple
 
 from entcoder.buffers import middles
-from entcoder.codings import Coded, Encode, lz, sort, stored
+from entcoder.codings import Coded, Coding, Encode, lz, sort, stored
 from entcoder.planning.savings import context_saving
 from entcoder.planning.settings import Settings
 from entcoder.transforms.matches import GREATEST_EFFORT
@@ -17,6 +17,7 @@ REAL_GAIN = 0.004
 NOISE_BITS = 7.8  # for each byte
 #: Sorting is about 20 times slower to decode than `lz`, so it must save this share.
 _WORTH_SORTING = 0.04
+_WORTH_SORTING_NUMBERS = 0.1  # which decode quicker still, for their bytes
 _SORTED_AT_ONCE = 1 << 18  # bytes. Fewer take milliseconds, and any gain is welcome.
 _SAMPLE_PARTS, _PART_BYTES = 4, 1 << 14
 _FEW_MATCHES = 0.05  # of a payload. A harder search would then gain next to nothing.
@@ -44,8 +45,9 @@ def encode(block: memoryview, quick: Quick, settings: Settings) -> Coded:
         return sorted_
     if best is matched and lz.share_of_matches(matched) > _FEW_MATCHES:
         best = _smaller(best, lz.encode(block, GREATEST_EFFORT), REAL_GAIN / 4)
-    is_short = len(block) < _SORTED_AT_ONCE
-    return _smaller(best, sorted_, REAL_GAIN if is_short else _WORTH_SORTING) if sorted_ else best
+    gain = REAL_GAIN if len(block) < _SORTED_AT_ONCE else _WORTH_SORTING
+    gain = _WORTH_SORTING_NUMBERS if best.coding == Coding.NUMERIC else gain
+    return _smaller(best, sorted_, gain) if sorted_ else best
 
 
 def encode_if_misjudged(block: memoryview, quick: Quick, settings: Settings) -> Coded:

@@ -81,6 +81,7 @@ ARRAYS = {
     "readings": _readings,
     "seconds": lambda random, count: random.randint(0, 99, count, np.int64).cumsum() * 10**9,
     "knots": lambda random, count: random.randint(0, 10**5, count) * (1852 / 3600),
+    "hours": lambda random, count: random.randint(0, 10**6, count) / 3600,
     "widened": lambda random, count: (_walk(random, count, 999) / 10).astype("<f4").astype("<f8"),
     "swell": _swell,
     "weights": lambda random, count: ((random.rand(count) - 0.5) / 9).astype("<f4"),

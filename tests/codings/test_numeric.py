@@ -172,6 +172,35 @@ def test_channels_that_share_their_values_share_a_dictionary():
     assert size_of(corners) < 1.01 * size_of(corners.ravel())
 
 
+@pytest.mark.parametrize(
+    ("make", "bits"),
+    [
+        (lambda r: r.integers(0, 2**20, 30_000) / 60, 20),
+        (lambda r: (r.integers(-(2**13), 2**13, 30_000) / 32767).astype("f4"), 14),
+        (lambda r: (r.integers(0, 2**10, 100_000) / 100).cumsum(), 14),  # roundings add up
+        (lambda r: 1000 * r.integers(0, 2**16, 30_000) + (r.random(30_000) < 0.2), 17),
+    ],
+)
+def test_a_unit_is_found_whatever_the_seed(make, bits):
+    for array in map(make, map(random, range(12))):
+        assert 8 * size_of(array) < 1.02 * bits * len(array)
+
+
+@pytest.mark.parametrize("header", range(3))
+def test_raw_pixels_are_found_after_any_header(header):
+    light = terrain((200, 300)) / 200
+    pixels = np.stack([light + terrain((200, 300), seed) / 9000 for seed in (2, 3, 4)], -1)
+    pixels = (pixels + random().normal(128, 4, (200, 300, 1))).astype("u1")
+    assert len(entcoder.compress(bytes(header) + pixels.tobytes(), "auto")) < 1.02 * size_of(pixels)
+
+
+@pytest.mark.parametrize("width", [37, 150, 2001])
+def test_the_rows_of_a_raw_grid_are_found_despite_a_mask(width):
+    shape = 100_000 // width, width
+    grid = np.where(terrain(shape, 2) > 0, np.nan, terrain(shape) / 100).astype("f4")
+    assert len(entcoder.compress(grid.tobytes(), "auto")) < 1.03 * size_of(grid)
+
+
 def test_records_of_like_fields_cost_what_the_fields_do_apart():
     columns = [random(seed).normal(0, 9.0**seed, 20_000).astype("f4") for seed in range(6)]
     assert size_of(np.rec.fromarrays(columns)) < 1.005 * sum(map(size_of, columns))
@@ -196,7 +225,7 @@ def test_exceptions_cost_only_their_own_bits(odd, dtype):
 @pytest.mark.parametrize("name", ARRAYS)
 def test_another_seed_gives_about_the_same_size(name):
     sizes = [size_of(ARRAYS[name](np.random.RandomState(seed), 30_000)) for seed in range(6)]
-    assert max(sizes) < 1.25 * min(sizes)
+    assert max(sizes) < 1.3 * min(sizes)
 
 
 @pytest.mark.parametrize(

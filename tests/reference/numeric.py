@@ -137,7 +137,9 @@ def undo(tag, a, b, values, previous, first, second, third):
 def float_bits(tag, a, b, value):
     value = signed(value, 52)
     result = (
-        value / float(10**a) if tag == 3 else value * struct.unpack("d", struct.pack("q", a))[0]
+        value / float(10**a if a >= 0 else -a)
+        if tag == 3
+        else value * struct.unpack("d", struct.pack("q", a))[0]
     )
     if b == 1:
         return struct.unpack("i", struct.pack("f", result))[0]

@@ -1,4 +1,4 @@
-"""What a column would cost, going by a sample. Every choice of a transform is made by this.
+"""What a column would cost, going by a sample. Transforms are chosen by comparing these costs.
 
 Costs are in the fixed point of `information`, and are for the whole sample.
 """

@@ -1,8 +1,9 @@
 """Floats that are whole numbers of a unit: of a power of ten, or of any other float.
 
 With the tag DECIMALS, `unit` is a number of decimal places, and integers are divided by ten to
-that power, as a parser or `round` does it. With FLOAT_MULTIPLES it is the bits of a float64 that
-they are multiplied by. The two differ in the last bit of many results.
+that power, as a parser or `round` does it. Below 0, it is minus any other divisor, such as 60 or
+32767. With FLOAT_MULTIPLES it is the bits of a float64 that they are multiplied by. The two
+differ in the last bit of many results.
 """
 
 import numpy as np
@@ -22,6 +23,7 @@ from entcoder.kernels.numeric.steps import DECIMALS, FLOAT_MULTIPLES
 # The precisions. The last is a float32 that was widened to a float64.
 DOUBLE, SINGLE, WIDENED = range(3)
 MAX_PLACES = 22  # a float64 holds no higher power of ten exactly
+MAX_DIVISOR = 1 << 32
 _POWERS = constant(np.array([float(10**places) for places in range(MAX_PLACES + 1)]))
 _LARGEST = 2.0**50
 # The bits of 2**-120 and 2**64. No multiple of a unit between them is subnormal or infinite.
@@ -35,19 +37,24 @@ def power_of_ten(places: int) -> float:
 
 
 @inline
+def divisor_of(unit: int) -> float:
+    return power_of_ten(unit) if unit >= 0 else float(-unit)
+
+
+@inline
 def value_of(bits: int, precision: int) -> float:
     return from_single_bits(bits) if precision == SINGLE else from_bits(bits)
 
 
 @inline
 def _units_in_one(tag: int, unit: int) -> float:
-    return power_of_ten(unit) if tag == DECIMALS else 1 / from_bits(unit)
+    return divisor_of(unit) if tag == DECIMALS else 1 / from_bits(unit)
 
 
 @inline
 def is_unit(tag: int, unit: int) -> bool:
     if tag == DECIMALS:
-        return 0 <= unit <= MAX_PLACES
+        return -MAX_DIVISOR <= unit <= MAX_PLACES
     return tag == FLOAT_MULTIPLES and _LEAST_UNIT <= unit < _UNIT_LIMIT
 
 
@@ -73,7 +80,7 @@ def to_units(values: Span[i64], tag: int, unit: int, precision: int) -> None:
 @entry
 def from_units(values: Span[i64], tag: int, unit: int, precision: int) -> None:
     if tag == DECIMALS and unit:
-        divisor = power_of_ten(unit)
+        divisor = divisor_of(unit)
         for index in range(len(values)):
             values[index] = bits_of(as_float(values[index]) / divisor)
     else:
@@ -92,11 +99,12 @@ def decimal_places(bits: int, precision: int) -> int:
     size = abs(value_of(bits, precision))
     error, largest = (2.0**-51, _LARGEST) if precision == DOUBLE else (2.0**-23, 2.0**22)
     # Sums and differences of decimals are off by the roundings of larger numbers.
-    drift = 2.0**-24 if precision == DOUBLE else 2.0**-12
+    least_drift = 2.0**-24 if precision == DOUBLE else 2.0**-12
     for places in range(MAX_PLACES + 1):
         units = size * power_of_ten(places)
         if not units < largest:
             break
+        drift = least_drift + min(units * 2.0**-38, 2.0**-10)  # a running total has had many
         if units >= 0.5 and abs(units - as_float(nearest_integer(units))) <= units * error + drift:
             return places
     return -1

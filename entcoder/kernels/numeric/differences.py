@@ -4,8 +4,7 @@ Several such steps in a row predict from every corner of a square or a cube.
 """
 
 from entcoder.compiler.decorators import entry, inline
-from entcoder.compiler.integers import bit_length
-from entcoder.compiler.spans import Span, View, copy, fill, i32, i64, stack
+from entcoder.compiler.spans import Span, View, copy, i64, stack
 from entcoder.compiler.vectors import Vector, join, load, part, splat, store
 from entcoder.kernels.numeric.costs import (
     MAX_PAIRS,
@@ -14,15 +13,10 @@ from entcoder.kernels.numeric.costs import (
     pays,
     predicted,
     quick_cost,
-    residual_cost,
-    sampled_place,
     step_cost,
     take_pairs,
 )
 
-_SHORT_PERIOD, _LONGEST_PERIOD = 128, 8192
-_FEWEST_PROBES = 16
-_CANDIDATES = 3
 _LANES = 4
 _FAR = 40  # a vector that straddles two more recent stores has to wait for them
 
@@ -88,48 +82,6 @@ def fitted_weight(pairs: View[i64]) -> int:
         scaled = second / (first * first + second * second + 4)
         products, squares = products + scaled * first, squares + scaled * second
     return min(max(int(16 * products / squares + 64.5) - 64, -15), 15)
-
-
-@entry
-def find_period(values: View[i64], longest: int) -> int:
-    """A distance at which values are more alike than at shorter ones, such as a row's; or 0.
-
-    The shorter the distances to try, the more places they are tried at.
-    """
-    scores = stack(i32, _LONGEST_PERIOD)[:longest]
-    fill(scores, 0)
-    probes = min(max(len(values) // (4 * longest), _FEWEST_PROBES), 256)
-    for probe in range(probes):
-        later = values[sampled_place(probe, (len(values) - longest) // probes) :]
-        for lag in range(longest):
-            scores[lag] += bit_length(abs(later[lag] - later[0]))
-    # A period is a dip in the scores. Measure the deepest few, and the lags beside them.
-    for lag in range(longest - 1, -1, -1):
-        scores[lag] -= min(scores[lag >> 1], scores[(3 * lag) >> 2]) if lag > 1 else scores[lag]
-    pairs, period, least = stack(i64, MAX_PAIRS), 0, 0
-    for _ in range(_CANDIDATES):
-        dip = 0
-        for lag in range(2, longest):
-            dip = lag if scores[lag] < scores[dip] else dip
-        if scores[dip] > -probes // 4:
-            break
-        halfway = quick_cost(pairs[: take_pairs(values, dip >> 1, pairs)])
-        for lag in range(max(dip - 1, 2), min(dip + 2, longest)):
-            cost, scores[lag] = residual_cost(pairs[: take_pairs(values, lag, pairs)], 16), 0
-            if (cost < least or not period) and pays(cost, halfway):
-                period, least = lag, cost
-    return period
-
-
-@entry
-def find_lags(values: View[i64], lags: Span[i64]) -> int:
-    """For a column whose shape is unknown: a short period and a long one. Returns how many."""
-    count = shortest = 0
-    for limit in (_SHORT_PERIOD, _LONGEST_PERIOD):
-        longest = min(len(values) >> 5, limit)
-        lags[count] = find_period(values, longest) if longest > shortest + 2 else 0
-        count, shortest = count + (lags[count] > shortest), longest
-    return count
 
 
 @entry

@@ -22,7 +22,6 @@ from entcoder.kernels.numeric.costs import (
 )
 from entcoder.kernels.numeric.decode import read_holes
 from entcoder.kernels.numeric.differences import (
-    find_lags,
     pass_on,
     previous_field_weight,
 )
@@ -37,6 +36,7 @@ from entcoder.kernels.numeric.fitting import (
     choose_taps,
 )
 from entcoder.kernels.numeric.floats import TO_NEAREST, set_rounding
+from entcoder.kernels.numeric.periods import find_lags
 from entcoder.kernels.numeric.prediction import predict
 from entcoder.kernels.numeric.steps import (
     ALLOWANCE,
@@ -154,7 +154,7 @@ def write_column(
         write_bins(values, out, state, work)
         return 0
     found = stack(i64, 2)
-    lags = shape_lags[:_MAX_LAGS] if len(shape_lags) else found[: find_lags(values, found)]
+    lags = shape_lags[:_MAX_LAGS] if len(shape_lags) else found[: find_lags(values, found, work)]
     values = values[: map_values(values, float_width, len(lags), 0, out, state, work)]
     count = len(values)
     if len(previous):

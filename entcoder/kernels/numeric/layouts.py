@@ -8,7 +8,15 @@ from entcoder.compiler.spans import Span, View, i64, stack, u8, u16
 from entcoder.compiler.vectors import astype, load, maximum, minimum, splat, total
 from entcoder.kernels.bit_fields import word_at
 from entcoder.kernels.information import BIT
-from entcoder.kernels.numeric.costs import MAX_PAIRS, MAX_SAMPLE, residual_cost, sampled_place
+from entcoder.kernels.numeric.costs import (
+    MAX_PAIRS,
+    MAX_SAMPLE,
+    pays,
+    quick_cost,
+    residual_cost,
+    sampled_place,
+)
+from entcoder.kernels.numeric.differences import subtract
 from entcoder.kernels.numeric.fields import FLOAT, WIDTH, number_in
 from entcoder.kernels.numeric.floats import TO_NEAREST, set_rounding
 from entcoder.kernels.numeric.planes import count_planes
@@ -73,7 +81,18 @@ def rough_bits(data: View[u8], field: int, stride: int, lag: int, wanted: int) -
     pairs = pairs[: take_field(data, field, stride, lag, wanted, pairs)]
     if len(pairs) == 0:
         return 8.0 * (field & WIDTH)
-    return 2 * min(residual_cost(pairs, 0), residual_cost(pairs, 16)) / (len(pairs) * BIT)
+    return 2 * quick_cost(pairs) / (len(pairs) * BIT)
+
+
+@entry
+def shared_bits(data: View[u8], field: int, stride: int, wanted: int) -> float:
+    """For each value of a record's second field: what its first says of how it changes."""
+    own, other = stack(i64, MAX_PAIRS), stack(i64, MAX_PAIRS)
+    own = own[: take_field(data[field & WIDTH :], field, stride, 1, wanted, own)]
+    take_field(data[: len(data) - (field & WIDTH)], field, stride, 1, wanted, other)
+    alone = residual_cost(own, 16)
+    subtract(own, other, 16)
+    return 2 * (alone - residual_cost(own, 16)) / (max(len(own), 1) * BIT)
 
 
 @entry
@@ -92,7 +111,11 @@ def surveyed_bits(
     rounding = set_rounding(TO_NEAREST)
     survey(pairs[:size], field & WIDTH if field & FLOAT else 0, count, plan)
     set_rounding(rounding)
-    cost = plan[BEST_COST] + drops_low_bits(plan) * handicap * (plan[BEST_COST] >> 4)
+    cost = plan[BEST_COST]
+    if handicap and pays(cost, plan[PLAIN_COST]):  # where one difference gains, more steps will
+        cost -= min(plan[PLAIN_COST] - cost, cost >> 1)
+    elif drops_low_bits(plan):
+        cost += handicap * (cost >> 4)
     if may_index:
         indexed = dictionary_cost(pairs[:size], count, plan[PLAIN_COST])
         indexed += indexed >> 3  # since that estimate errs low

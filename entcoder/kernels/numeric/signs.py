@@ -15,4 +15,5 @@ def sign_last(values: Span[i64], width: int) -> None:
 @entry
 def sign_first(values: Span[i64], width: int) -> None:
     for index in range(len(values)):
-        values[index] = shift_right(values[index], 1) | -((values[index] & 1) << (8 * width - 1))
+        low = values[index] & shift_right(-1, 64 - 8 * width)
+        values[index] = shift_right(low, 1) | -((low & 1) << (8 * width - 1))

@@ -17,6 +17,7 @@ from entcoder.kernels.numeric.steps import (
     CODER,
     END,
     ENTROPY_BITS,
+    FAILED,
     POSITION,
     STEP_CELLS,
     close_step,
@@ -58,7 +59,9 @@ def write_stream(
     counts, segments = stack(i64, _LEDGER_CELLS), ((len(stream) - 1) >> SEGMENT_LOG) + 1
     if coder == HUFFMAN:
         body = out[state[POSITION] :]
-        state[POSITION] += encode_segments(stream, SEGMENT_LOG, body, counts, scratch)
+        size = encode_segments(stream, SEGMENT_LOG, body, counts, scratch)
+        state[POSITION] += max(size, 0)
+        state[FAILED] |= size < 0
         for segment in range(segments):  # a row of the ledger: its counts, then its bits
             row = counts[LEDGER_ROW * segment :]
             state[ENTROPY_BITS] += information(row[:256])[0] // BIT

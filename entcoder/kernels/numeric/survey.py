@@ -22,17 +22,24 @@ from entcoder.kernels.numeric.costs import (
 )
 from entcoder.kernels.numeric.decimals import (
     DOUBLE,
+    MAX_DIVISOR,
+    MAX_PLACES,
     SINGLE,
     WIDENED,
     common_unit,
     decimal_places,
+    divisor_of,
     magnitude_mask,
-    power_of_ten,
     too_large,
 )
 from entcoder.kernels.numeric.dictionary import list_distinct
 from entcoder.kernels.numeric.exceptions import is_exception
-from entcoder.kernels.numeric.floats import bits_of, from_single_bits, single_bits_of
+from entcoder.kernels.numeric.floats import (
+    bits_of,
+    from_single_bits,
+    nearest_integer,
+    single_bits_of,
+)
 from entcoder.kernels.numeric.multiples import common_step
 from entcoder.kernels.numeric.signs import sign_last
 from entcoder.kernels.numeric.steps import (
@@ -51,8 +58,10 @@ BEST_COST, PLAIN_COST = 3 * STAGES, 3 * STAGES + 1
 PLAN_CELLS = 3 * STAGES + 2
 _CANDIDATE_CELLS = 3 * 20
 _PROBES = 30
-_GCD_OF = 6  # so many multiples of a step have no greater common divisor, 24 times in 25
+_SMALLEST = 4
+_UNIT_PROBES = 12  # so many multiples of a unit hardly ever have a greater common divisor
 _FEWEST_RECURRING = 8  # in a sample, to go by
+_PLACES_CELLS = MAX_PLACES + 2
 _TABLE_CELLS = 4 * MAX_SAMPLE
 
 
@@ -83,7 +92,7 @@ def propose(candidates: Span[i64], count: int, tag: int, a: int, b: int) -> int:
 
 
 @entry
-def propose_units(probes: View[i64], width: int, candidates: Span[i64]) -> int:
+def propose_units(pairs: View[i64], probes: View[i64], width: int, candidates: Span[i64]) -> int:
     count = low_bits = negative = 0
     for index in range(len(probes)):
         low_bits, negative = low_bits | (probes[index] << 35), negative + (probes[index] < 0)
@@ -92,25 +101,42 @@ def propose_units(probes: View[i64], width: int, candidates: Span[i64]) -> int:
     narrowest = SINGLE if width == 4 else DOUBLE if low_bits else WIDENED
     for precision in range(SINGLE if width == 4 else DOUBLE, narrowest + 1, WIDENED):
         # The fewest places that serve half of the probes, most of them, and all that any serve.
-        by_places, served = stack(i64, 24), 0
+        by_places, served = stack(i64, _PLACES_CELLS), 0
         fill(by_places, 0)
         for index in range(len(probes)):
             by_places[decimal_places(probes[index], precision) + 1] += 1
-        for places in range(23):
+        for places in range(MAX_PLACES + 1):
             before, served = served, served + by_places[places + 1]
             for wanted in (len(probes) // 2, len(probes) * 7 // 8, len(probes) - by_places[0]):
                 if before < wanted <= served and 4 * served > len(probes):
                     count = propose(candidates, count, DECIMALS, places, precision)
 
-    precision = narrowest
-    for error in (2.0**-52 if precision == DOUBLE else 2.0**-23, 0.0):
-        unit = common_unit(probes[: 2 * _GCD_OF], precision, error)
-        if unit:
-            count = propose(
-                candidates, count, FLOAT_MULTIPLES, exact_unit(probes, unit, precision), precision
-            )
-            break
+    count = propose_other_units(pairs, probes, narrowest, candidates, count)
     return propose(candidates, count, SIGN_LAST, width, 0) if 0 < negative < len(probes) else count
+
+
+@entry
+def propose_other_units(
+    pairs: View[i64], probes: View[i64], precision: int, candidates: Span[i64], count: int
+) -> int:
+    """Euclid's algorithm multiplies its errors, so it starts from the sample's smallest sizes."""
+    sizes, mask, least = stack(i64, _PROBES), magnitude_mask(precision), 0
+    for rank in range(_SMALLEST):
+        below, least = least, mask
+        for index in range(len(pairs)):
+            least = min(least, pairs[index] & mask if pairs[index] & mask > below else mask)
+        sizes[rank] = least
+    copy(sizes[_SMALLEST:], probes[: _PROBES - _SMALLEST])
+    rounding = 2.0**-52 if precision == DOUBLE else 2.0**-23
+    for first, error in ((0, rounding), (_SMALLEST, rounding), (_SMALLEST, 0.0)):
+        unit = common_unit(sizes[first:][:_UNIT_PROBES], precision, error)
+        if unit:
+            divisor = nearest_integer(min(1 / unit, float(MAX_DIVISOR)))
+            if divisor & (divisor - 1) and abs(divisor * unit - 1) < 4 * rounding:
+                count = propose(candidates, count, DECIMALS, -divisor, precision)
+            bits = exact_unit(probes, unit, precision)
+            return propose(candidates, count, FLOAT_MULTIPLES, bits, precision)
+    return count
 
 
 @entry
@@ -154,13 +180,23 @@ def _far(value: int, centre: int) -> int:
 
 @entry
 def propose_steps(probes: View[i64], candidates: Span[i64]) -> int:
-    """Each from a few of the probes, so that an odd value spoils only one."""
-    count = 0
-    for first in range(0, len(probes) - 1, _GCD_OF):
-        step = common_step(probes[first:][:_GCD_OF])
-        if step > 1:
-            count = propose(candidates, count, MULTIPLES, step, probes[first] % step)
-    return count
+    """The step that saves the probes most, and any that they all share.
+
+    Each is found from only three probes, so that odd values spoil few of them.
+    """
+    count = best = most = 0
+    for first in range(0, len(probes) - 2, 2):
+        step, agreed = common_step(probes[first:][:3]), 0
+        for index in range(len(probes) if step > 1 else 0):
+            agreed += (probes[index] - probes[first]) % step == 0
+        # One in `step` agrees by chance.
+        if agreed and agreed >= len(probes) // step + len(probes) // 4:
+            if agreed == len(probes):
+                count = propose(candidates, count, MULTIPLES, step, probes[first] % step)
+            if agreed * log2(step) > most:
+                best, most = first, agreed * log2(step)
+    step = common_step(probes[best:][:3])
+    return propose(candidates, count, MULTIPLES, step, probes[best] % step) if most else count
 
 
 @entry
@@ -257,7 +293,7 @@ def plan_from(first: int, sample: View[i64], float_width: int, count: int, plan:
         for index in range(_PROBES):  # neighbouring probes are far apart
             probes[index] = pairs[2 * ((index * 7 % _PROBES) * (len(pairs) >> 1) // _PROBES)]
         if stage == _UNITS:
-            used = propose_units(probes, float_width, candidates)
+            used = propose_units(pairs, probes, float_width, candidates)
         elif stage == _STEP:
             used = propose_steps(probes, candidates)
         else:
@@ -276,7 +312,7 @@ def plan_from(first: int, sample: View[i64], float_width: int, count: int, plan:
                 least, chosen[0], chosen[1], chosen[2] = cost, tag, a, b
                 is_exact |= tag in (DECIMALS, FLOAT_MULTIPLES) and not side_cost[1]
                 if tag == DECIMALS and a:  # they may have been multiplied
-                    unit = 1 / power_of_ten(a)
+                    unit = 1 / divisor_of(a)
                     unit = unit if b == DOUBLE else from_single_bits(single_bits_of(unit))
                     used = propose(candidates, used, FLOAT_MULTIPLES, bits_of(unit), b)
             cell += 3
