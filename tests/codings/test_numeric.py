@@ -178,10 +178,12 @@ def test_channels_that_share_their_values_share_a_dictionary():
         (lambda r: r.integers(0, 2**20, 30_000) / 60, 20),
         (lambda r: (r.integers(-(2**13), 2**13, 30_000) / 32767).astype("f4"), 14),
         (lambda r: (r.integers(0, 2**10, 100_000) / 100).cumsum(), 14),  # roundings add up
+        (lambda r: np.maximum(r.normal(size=30_000), 0).astype("f4"), 14.2),
+        (lambda r: r.integers(2**20, 2**21, 30_000) * (r.random(30_000) > 0.15), 17.7),
         (lambda r: 1000 * r.integers(0, 2**16, 30_000) + (r.random(30_000) < 0.2), 17),
     ],
 )
-def test_a_unit_is_found_whatever_the_seed(make, bits):
+def test_the_right_steps_are_found_whatever_the_seed(make, bits):
     for array in map(make, map(random, range(12))):
         assert 8 * size_of(array) < 1.02 * bits * len(array)
 

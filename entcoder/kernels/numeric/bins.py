@@ -10,7 +10,7 @@ from entcoder.compiler.spans import Span, View, fill, i32, i64, recast, stack, u
 from entcoder.kernels.bit_fields import get_gamma, put_gamma
 from entcoder.kernels.information import BIT, information
 from entcoder.kernels.numeric.cells import count_cells, leading_bits, merge_cells, span_of
-from entcoder.kernels.numeric.costs import middle
+from entcoder.kernels.numeric.costs import centre_of
 from entcoder.kernels.numeric.groups import GROUP, read_tokens, write_groups
 from entcoder.kernels.numeric.offsets import FEW, WIDTHS, read_offsets, write_offsets
 from entcoder.kernels.numeric.steps import (
@@ -40,7 +40,7 @@ def _token_of(index: int, above: int, below: int) -> int:
 
 @entry
 def write_bins(values: View[i64], out: Span[u8], state: Span[i64], work: Span[i64]) -> None:
-    count, centre, leading = len(values), middle(values), leading_bits(len(values))
+    count, centre, leading = len(values), centre_of(values), leading_bits(len(values))
     cells, work = recast(work, u16)[:count], work[count // 4 + 1 :]
     tokens, work = recast(work, u8)[:count], work[(count + GROUP) // 8 + 1 :]
     counts, work = recast(work, i32), work[64 << leading :]

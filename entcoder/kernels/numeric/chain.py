@@ -6,8 +6,8 @@ from entcoder.kernels.numeric.bins import write_bins
 from entcoder.kernels.numeric.corrections import divide
 from entcoder.kernels.numeric.costs import (
     MAX_PAIRS,
+    centre_of,
     column_bits,
-    middle,
     pays,
     residual_cost,
     step_cost,
@@ -274,7 +274,7 @@ def write_low_bits(
     """This saves time, and about as many bits as groups would."""
     if len(values) < _FEWEST_SHIFTED or bits < _NOISY_BITS * len(values):
         return
-    centre, shifts = middle(values), work[: len(values) // STRETCH]
+    centre, shifts = centre_of(values), work[: len(values) // STRETCH]
     work = work[len(shifts) :]
     words = choose_shifts(values, centre, shifts)
     if words and are_noise(values, centre, shifts, work) and has_room(out, state, 8 * words):

@@ -41,12 +41,16 @@ def take_pairs(values: View[i64], lag: int, pairs: Span[i64]) -> int:
 
 
 @entry
-def middle(values: View[i64]) -> int:
-    """The median of a few of the values, of which there is at least one."""
-    picked, median, stride = stack(i64, _MEDIAN_OF), values[0], len(values) // _MEDIAN_OF
+def middle(values: View[i64], spaced: int) -> int:
+    """The median of a few of the values, of which there is at least one.
+
+    With a column's `spacing`, it is the same as that of the column's sample. That matters where one
+    value is very common, since it is cheap only at the centre.
+    """
+    picked, median, count = stack(i64, _MEDIAN_OF), values[0], len(values) // spaced
     for index in range(_MEDIAN_OF):
-        jitter = sampled_place(index, stride) - index * stride
-        picked[index] = values[index * len(values) // _MEDIAN_OF + jitter]
+        jitter = sampled_place(index, count // _MEDIAN_OF) - index * (count // _MEDIAN_OF)
+        picked[index] = values[sampled_place(index * count // _MEDIAN_OF + jitter, spaced)]
     for index in range(_MEDIAN_OF):  # unlike a sort, this never mispredicts
         below = above = 0
         for other in range(_MEDIAN_OF):
@@ -54,6 +58,11 @@ def middle(values: View[i64]) -> int:
             above += picked[other] > picked[index]
         median = picked[index] if max(below, above) <= _MEDIAN_OF // 2 else median
     return median
+
+
+@inline
+def centre_of(column: View[i64]) -> int:
+    return middle(column, spacing(len(column)))
 
 
 @inline
@@ -69,7 +78,7 @@ def cost_of(sample: View[i64]) -> int:
     """The entropy of the values' cells around their middle, and the bits that cells leave out."""
     if len(sample) == 0:
         return 0
-    counts, centre, bits = stack(u16, _CELLS), middle(sample), 0
+    counts, centre, bits = stack(u16, _CELLS), middle(sample, 1), 0
     fill(counts, 0)
     for index in range(len(sample)):
         cell, extra = cell_of(sample[index] - centre, _COARSE)

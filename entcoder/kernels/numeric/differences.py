@@ -76,7 +76,7 @@ def fitted_weight(pairs: View[i64]) -> int:
     firsts = stack(i64, MAX_SAMPLE)[: len(pairs) >> 1]
     for index in range(len(firsts)):
         firsts[index] = pairs[2 * index]
-    centre, products, squares = middle(firsts), 0.0, 1.0
+    centre, products, squares = middle(firsts, 1), 0.0, 1.0
     for index in range(len(firsts)):
         first, second = float(firsts[index] - centre), float(pairs[2 * index + 1] - centre)
         scaled = second / (first * first + second * second + 4)

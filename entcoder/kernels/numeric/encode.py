@@ -16,8 +16,8 @@ from entcoder.kernels.numeric.chain import (
     write_side,
 )
 from entcoder.kernels.numeric.costs import (
+    centre_of,
     column_bits,
-    middle,
     pays,
 )
 from entcoder.kernels.numeric.decode import read_holes
@@ -66,7 +66,7 @@ def write_sparse(values: Span[i64], out: Span[u8], state: Span[i64], work: Span[
 
     Returns how many values remain.
     """
-    usual, odd = middle(values), stack(i64, RANGE_CELLS)
+    usual, odd = centre_of(values), stack(i64, RANGE_CELLS)
     odd[MASK], odd[LOW], odd[HIGH] = -1, usual + 1, usual - 1
     for part in (values[len(values) >> 1 :][:256], values):
         taken = count_exceptions(part, odd)

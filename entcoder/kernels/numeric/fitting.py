@@ -151,12 +151,12 @@ def fit(rows: Span[f64], taps: int, bits: int, weights: Span[i64], residuals: Sp
             roughness[index] += abs(rows[first + index])
     for index in range(size):
         residuals[index] = nearest_integer(roughness[index])
-    typical = middle(residuals)
+    typical = middle(residuals, 1)
     fill(residuals, 0)
     for _ in range(_ROUNDS):
         for index in range(size):
             residuals[index] = abs(residuals[index])
-        usual = middle(residuals) + 0.5
+        usual = middle(residuals, 1) + 0.5
         for index in range(size):
             error, expected = float(residuals[index]), usual * (1 + roughness[index] / typical)
             trust[index] = 1 / (error * error + expected * expected)

@@ -58,6 +58,8 @@ BEST_COST, PLAIN_COST = 3 * STAGES, 3 * STAGES + 1
 PLAN_CELLS = 3 * STAGES + 2
 _CANDIDATE_CELLS = 3 * 20
 _PROBES = 30
+_VOTERS = 96  # mostly enough to show a value that one in 30 has
+_BEYOND_EXACT = 256  # no bin so far from the centre holds only one value
 _SMALLEST = 4
 _UNIT_PROBES = 12  # so many multiples of a unit hardly ever have a greater common divisor
 _FEWEST_RECURRING = 8  # in a sample, to go by
@@ -155,22 +157,29 @@ def exact_unit(probes: View[i64], unit: float, precision: int) -> int:
 
 @entry
 def propose_fills(pairs: View[i64], probes: View[i64], candidates: Span[i64]) -> int:
-    """A value far beyond the others, and the commonest if it is common."""
-    centre, count = middle(probes), 0
-    farthest, commonest, most, nearer = centre, centre, 0, 0
+    """A value far beyond the others; and the commonest, if it has runs or bins would miss it."""
+    centre, count = middle(probes, 1), 0
+    farthest, nearer = centre, 0
     for index in range(0, len(pairs), 2):
         farthest = pairs[index] if _far(pairs[index], centre) > _far(farthest, centre) else farthest
     for index in range(len(probes)):
-        equal = 0
-        for other in range(len(probes)):
-            equal += probes[other] == probes[index]
-        commonest, most = (probes[index], equal) if equal > most else (commonest, most)
-        nearer += probes[index] != farthest and _far(probes[index], centre) > (
-            _far(farthest, centre) >> 2
-        )
+        is_near = _far(probes[index], centre) > (_far(farthest, centre) >> 2)
+        nearer += probes[index] != farthest and is_near
     if farthest != centre and not nearer:
         count = propose(candidates, count, EXCEPTIONS, farthest, 0)
-    return propose(candidates, count, EXCEPTIONS, commonest, 0) if 6 * most > len(probes) else count
+
+    voters = stack(i64, _VOTERS)[: len(pairs) >> 1]
+    for index in range(len(voters)):
+        voters[index] = pairs[2 * (index * (len(pairs) >> 1) // len(voters))]
+    commonest, most = centre, 0
+    for index in range(len(voters)):
+        equal = 0
+        for other in range(len(voters)):
+            equal += voters[other] == voters[index]
+        commonest, most = (voters[index], equal) if equal > most else (commonest, most)
+    if 6 * most > len(voters) or (most > 1 and _far(commonest, centre) > _BEYOND_EXACT):
+        count = propose(candidates, count, EXCEPTIONS, commonest, 0)
+    return count
 
 
 @inline
@@ -237,11 +246,15 @@ def try_stage(pairs: Span[i64], tag: int, a: int, b: int, side_cost: Span[i64]) 
 def survey(pairs: View[i64], float_width: int, count: int, plan: Span[i64]) -> None:
     """Plan for a column of `count` values. `float_width` is 0 for integers."""
     is_exact = plan_from(_UNITS if float_width else _FILL, pairs, float_width, count, plan)
+    other = stack(i64, PLAN_CELLS)
     if float_width and not is_exact:
-        other = stack(i64, PLAN_CELLS)
         plan_from(_EARLY_FILL, pairs, float_width, count, other)
         if other[3 * _EARLY_FILL] and pays(other[BEST_COST], plan[BEST_COST]):
             copy(plan, other)
+    # Any fine unit fits a widened float32, and seems to gain the idle bits that multiples would.
+    if plan[3 * _UNITS + 2] == WIDENED:
+        plan_from(_FILL, pairs, float_width, count, other)
+        copy(plan, other[: PLAN_CELLS if pays(other[BEST_COST], plan[BEST_COST]) else 0])
 
 
 @entry
