@@ -3,7 +3,7 @@
 from bisect import bisect
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import accumulate, chain
+from itertools import accumulate, chain, islice
 from typing import NamedTuple
 
 from entcoder.container import short
@@ -23,6 +23,7 @@ from entcoder.container.records import (
 from entcoder.errors import EntcoderError
 
 _SHORT = -1
+_MOST_FALSE_FRAMES = 16  # a forged file could have thousands, each of which takes a long hash
 _UNREAD = memoryview(b"")
 
 
@@ -128,16 +129,23 @@ def _stream_before(read_at: ReadAt, end: int) -> tuple[int, list[Row]] | None:
 
 def _short_frame_before(read_at: ReadAt, end: int) -> tuple[int, list[Row]] | None:
     """A short frame does not end with its length, so its start is searched for."""
+    for position, frame in islice(_frames_that_end_at(read_at, end), _MOST_FALSE_FRAMES):
+        with suppress(EntcoderError):
+            return position, [_row(short.parse(frame, position)[0])]
+    return None
+
+
+def _frames_that_end_at(read_at: ReadAt, end: int) -> Iterator[tuple[int, memoryview]]:
+    """Whatever claims to be such a short frame, and its position. The nearest comes first."""
     for reach in (short.MAX_LENGTH >> shift for shift in (12, 9, 6, 3, 0)):
         first = max(end - reach, 0)
         data = bytes(read_at(first, end - first))
         start = len(data)
         while (start := data.rfind(short.OPENING, 0, start)) >= 0:
+            frame = memoryview(data)[start:]
             with suppress(EntcoderError):
-                block = short.parse(memoryview(data)[start:], first + start)[0]
-                if block.position + block.frame_length == end:
-                    return block.position, [_row(block)]
-    return None
+                if short.describe(frame, first + start)[-1] == len(frame):
+                    yield first + start, frame
 
 
 def _listed_before(read_at: ReadAt, position: int) -> list[Row] | None:

@@ -4,6 +4,7 @@ import gc
 import io
 import random
 import tracemalloc
+from unittest.mock import Mock
 
 import ml_dtypes
 import numpy as np
@@ -55,6 +56,19 @@ def test_a_row_of_a_plain_dtype_costs_at_most_32_bytes(dtype, length):
     back = entcoder.decompress_array(blob)
     assert (back.dtype, back.shape, back.tobytes()) == (array.dtype, array.shape, array.tobytes())
     assert len(blob) <= array.nbytes + 32
+
+
+def test_the_longest_frame_can_be_read_in_every_way(tmp_path):
+    content = noise(short.MAX_SIZE)
+    blob = entcoder.compress_array(np.frombuffer(content, np.uint8))
+    assert blob.startswith(short.OPENING)
+    (path := tmp_path / "array.entc").write_bytes(blob)
+    with entcoder.open(path, "ab") as file:
+        file.write(b"more")
+    joined = path.read_bytes()
+    assert entcoder.decompress(joined) == reference.decode(joined) == content + b"more"
+    assert recover(joined) == (content + b"more", [])
+    assert indexed(joined).size == len(content) + 4
 
 
 def test_an_array_header_that_is_too_long_gets_a_record():
@@ -149,6 +163,16 @@ def test_a_seek_crosses_both_frames_from_either_end():
     for offset in [2, 3, *range(2000, len(content) - 60, 97)]:
         for blob in MIXED, MIXED[:-1]:
             assert read_at(blob, offset, 50) == content[offset : offset + 50]
+
+
+def test_a_seek_does_not_hash_every_false_frame_within_a_long_one(monkeypatch):
+    content = bytes(100)
+    for _ in range(300):  # each claims to end where the true frame does
+        content = short.frame(0, len(content), 0, memoryview(content), b"|u1")[:-6]
+    blob = short.frame(0, len(content), content_check(content), memoryview(content), b"|u1")
+    monkeypatch.setattr(short, "unpack", hashed := Mock(wraps=short.unpack))
+    assert read_at(blob, 50, 50) == content[50:100]
+    assert 0 < hashed.call_count < 30
 
 
 def test_no_flipped_bit_moves_a_seek():
