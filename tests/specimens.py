@@ -253,6 +253,7 @@ LARGE = {
     "lz-far": Recipe("gaps", 8_000_000, method="lz", block_size=8 << 20),
     "lz-large": Recipe("text", 500_000, method="lz"),
     "mix-large": Recipe("revisions", 4_200_000, method="mix"),
+    "short-large": Recipe("dyadic", 400_000, dtype="<i2", array=True, flat=True),
     "sort-far": Recipe("gaps", 3_500_000, method="sort"),
     "sort-large": Recipe("skewed", 400_000, method="sort"),
 }
