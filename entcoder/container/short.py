@@ -22,8 +22,8 @@ from entcoder.container.records import (
 VERSION = 2
 OPENING = MAGIC + bytes([VERSION])
 MAX_SIZE = (1 << 20) - 1
-#: Longer content goes in records, which release 0.1.0 can read, unless it is an array. That would
-#: need three of them, and they take as long to parse as 100 KB of numbers to decode.
+#: Longer content goes in records, which release 0.1.0 can read. Arrays are the exception: each
+#: would need three records, and parsing those takes as long as decoding 100 KB of numbers.
 MAX_PLAIN_SIZE = 1 << 14
 MAX_ARRAY_HEADER = 255
 

@@ -41,7 +41,7 @@ def refuses(
 
 @routine
 def reprice_literals(data: View[u8], sequences: Sequences, state: Span[i64]) -> None:
-    """Going by the starts of the latest runs."""
+    """Estimate what a literal costs, from the first bytes of the latest runs."""
     sample, size, at = stack(u8, _SAMPLE_ROOM), 0, state[DONE]
     for index in range(state[COUNT] - 1, max(state[COUNT] - _SAMPLED_SEQUENCES, 0), -1):
         at -= sequences.runs[index] + sequences.lengths[index]

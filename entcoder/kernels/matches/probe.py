@@ -39,7 +39,7 @@ def unmatched_share(sample: View[u8]) -> float:
 
 @entry
 def kind_of(data: View[u8]) -> int:
-    """Going by windows from all over it."""
+    """Which of the four kinds the data is, going by windows from all over it."""
     if len(data) < _WORTH_PROBING:
         return USUAL
     sample, size = stack(u8, _LONGEST_PROBE), min(len(data) >> 4, _LONGEST_PROBE) // _PROBE_WINDOWS
