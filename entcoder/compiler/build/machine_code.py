@@ -14,7 +14,7 @@ def object_code(bitcode: bytes, platform: Platform, instruction_set: Instruction
     module = llvm.parse_bitcode(bitcode)
     machine = llvm.Target.from_triple(platform.triple).create_target_machine(
         instruction_set.cpu,
-        ",".join(f"+{feature}" for feature in instruction_set.features),
+        ",".join(f"+{feature}" for feature in instruction_set.features + instruction_set.tuning),
         opt=3,
         reloc="pic",
         codemodel="small",

@@ -11,14 +11,18 @@ class InstructionSet(NamedTuple):
     cpu: str
     #: What the CPU and its operating system must support: keys of `extension.X86_FEATURES`.
     features: tuple[str, ...] = ()
+    #: LLVM's preferences, which ask nothing of the CPU.
+    tuning: tuple[str, ...] = ()
 
 
 _AVX2 = ("xsave", "avx", "avx2", "bmi", "bmi2", "f16c", "fma", "lzcnt", "movbe", "popcnt")
 _AVX512 = tuple(
     f"avx512{name}" for name in ["f", "bw", "cd", "dq", "vl", "vbmi", "vbmi2", "vpopcntdq"]
 )
+# Gathers and scatters gain little at best, and on many CPUs are much slower than plain loads.
+_PLAIN_LOADS = ("prefer-no-gather", "prefer-no-scatter")
 X86 = (
-    InstructionSet("avx512", "x86-64-v4", _AVX2 + _AVX512),
+    InstructionSet("avx512", "x86-64-v4", _AVX2 + _AVX512, _PLAIN_LOADS),
     InstructionSet("avx2", "x86-64-v3", _AVX2),
     InstructionSet("generic", "x86-64"),
 )
