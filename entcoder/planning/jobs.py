@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from functools import partial
 
-from entcoder.codings import Coded, Job, Plan, inner, lz
+from entcoder import native
+from entcoder.codings import Coded, Job, Plan, huffman, inner, lz
 from entcoder.forks import importing
 from entcoder.planning.settings import Settings
 from entcoder.symbols import BYTES
@@ -24,11 +25,20 @@ def plan(piece: memoryview, settings: Settings) -> Iterable[Job]:
         return [(piece, settings.encode)]
     if len(piece) <= _TOO_SHORT_TO_JUDGE and settings.method == "quick" and settings.kind is BYTES:
         assert settings.level
-        return [(piece, partial(lz.encode, effort=settings.level))]
+        return [(piece, partial(_encode_short, level=settings.level))]
     with importing():
         from entcoder.planning import auto  # which the default method should not wait for
 
     return auto.plan(piece, settings)
+
+
+def _encode_short(block: memoryview, level: int) -> Coded:
+    """With `lz`, unless its matches were only chance. Huffman cannot beat the entropy."""
+    matched = lz.encode(block, level)
+    if 8 * len(matched.payload) <= native.survey.ideal_bits(block):
+        return matched
+    plain = huffman.encode(block)
+    return plain if len(plain.payload) < len(matched.payload) else matched
 
 
 def run(job: Job, settings: Settings) -> Coded:

@@ -222,7 +222,7 @@ def test_compressed_data_keeps_away_from_terminals(cli):
 
 def test_a_bar_is_drawn_when_work_is_long(packed):
     ours, theirs = pty.openpty()
-    process = start("-1o", "out", stdin=subprocess.PIPE, stderr=theirs, stdout=subprocess.DEVNULL)
+    process = start("-o", "out", stdin=subprocess.PIPE, stderr=theirs, stdout=subprocess.DEVNULL)
     os.close(theirs)
     with open(ours, "rb", buffering=0) as terminal:
         shown = b""

@@ -149,6 +149,13 @@ def test_each_level_is_smaller_than_the_last_and_the_fourth_beats_gzip(source_co
     assert len(blobs[3]) < len(gzip.compress(source_code, 6))
 
 
+@pytest.mark.parametrize("level", EFFORTS)
+@pytest.mark.parametrize("size", [100, 2000, 8192])
+def test_no_level_loses_to_huffman_on_short_data_without_repeats(size, level):
+    data = np.random.default_rng(0).geometric(0.3, size).astype("u1").tobytes()
+    assert len(entcoder.compress(data, level=level)) <= len(entcoder.compress(data))
+
+
 def test_a_block_of_several_segments_follows_the_specification(source_code):
     assert reference.decode(entcoder.compress(source_code[:400_000], "lz")) == source_code[:400_000]
 

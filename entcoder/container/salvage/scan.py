@@ -135,9 +135,10 @@ class _Scanner:
             return None
         header, end = Header(type_, size, payload_size, 0, 0, 0, 0, 0), position + length
         frame = ShortFrame(position, header, end, True, True, True, length)
-        if not self._is_intact(frame, expected=length <= 2 * short.MAX_PLAIN_SIZE):
+        closes = end <= self._size and MAGIC.startswith(self._read_at(end, len(MAGIC)))
+        if not self._is_intact(frame, expected=closes or length <= 2 * short.MAX_PLAIN_SIZE):
             frame.intact, self._damaged_frame = False, frame
-            if end > self._size or not MAGIC.startswith(self._read_at(end, len(MAGIC))):
+            if not closes:
                 frame.leave_open(may_store=payload_size == size)
             return frame
         # A frame that is stored in another ends before it. One that does not has come after it, so
