@@ -154,6 +154,7 @@ def test_the_report_has_no_bound(english):
 def test_sorting_starts_no_threads(python):
     script = """if True:
         import os
+        import numpy  # which starts threads of its own for BLAS
         from entcoder.transforms import burrows_wheeler
         before = os.listdir("/proc/self/task")
         burrows_wheeler.forward(memoryview(os.urandom(100_000)))
