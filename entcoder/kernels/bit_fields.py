@@ -3,7 +3,7 @@
 A position counts bits. Reads past the end give zeros, so a caller checks its position once, last.
 """
 
-from entcoder.compiler.decorators import inline, routine
+from entcoder.compiler.decorators import entry, inline, routine
 from entcoder.compiler.integers import bit_length, shift_right, trailing_zeros
 from entcoder.compiler.spans import Span, View, i64, recast, u8
 
@@ -72,3 +72,23 @@ def get_gamma(data: View[u8], position: int) -> tuple[int, int]:
     """The number and the next position."""
     number, width = from_gamma(peek(data, position))
     return number, position + width
+
+
+@entry
+def put_number(out: Span[u8], position: int, number: int) -> int:
+    """Seven bits a byte, lowest first. Here a position counts bytes. Returns the next one."""
+    while shift_right(number, 7):
+        out[position], position, number = number | 128, position + 1, shift_right(number, 7)
+    out[position] = number
+    return position + 1
+
+
+@inline
+def to_zigzag(number: int) -> int:
+    """0, -1, 1, -2 and so on become 0, 1, 2, 3, so that a number near 0 needs few bits."""
+    return (number << 1) ^ (number >> 63)
+
+
+@inline
+def from_zigzag(folded: int) -> int:
+    return shift_right(folded, 1) ^ -(folded & 1)

@@ -1,4 +1,4 @@
-"""Plain work on bytes, during which other threads can run."""
+"""Plain work on bytes. Other threads can run during a copy or a fill."""
 
 from entcoder.compiler import spans
 from entcoder.compiler.decorators import entry

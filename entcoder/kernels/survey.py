@@ -1,5 +1,7 @@
 """Quick looks at data, from which `auto` chooses. The results are the same on every CPU."""
 
+from typing import Final
+
 from entcoder.compiler.decorators import entry, inline, routine
 from entcoder.compiler.integers import shift_right, trailing_zeros
 from entcoder.compiler.spans import Span, View, fill, i64, prefetch, recast, stack, u8, u16, u32
@@ -8,6 +10,7 @@ from entcoder.kernels.counting import count_bytes, list_present
 from entcoder.kernels.huffman.code import build_code
 from entcoder.kernels.information import BIAS, BIT, information
 
+STATE_BITS: Final = 400  # what rANS spends on a stream, however short
 _SCRAMBLE = 0x2545F4914F6CDD1D
 
 

@@ -10,7 +10,6 @@ from entcoder.planning.settings import ORDER_0
 
 _WINDOWS, _WINDOW_BYTES = 8, 1536
 _FEW_MATCHES = 0.85  # of a sample is unmatched
-_STATE_BITS = 400  # what rANS spends on a stream, however short
 _TELLING_BITS = 64  # a repeat of so much information is no accident
 
 
@@ -52,7 +51,7 @@ class Sample:
         """The block by its bytes' frequencies: with Huffman's coder, unless rANS saves 1%."""
         if method in ORDER_0:
             return ORDER_0[method](block)
-        states = _STATE_BITS * len(self.data) / self._whole_size
+        states = native.survey.STATE_BITS * len(self.data) / self._whole_size
         gain = native.survey.huffman_loss(self.data) - states
         is_skewed = gain > 0.01 * self.plain_cost * len(self.data)
         return ans.encode(block) if is_skewed else huffman.encode(block)

@@ -31,6 +31,7 @@ from entcoder.symbols.elements import Elements, elements_of
 _kernels = native.numeric
 _CODERS = {"huffman": Coding.HUFFMAN, "ans": Coding.ANS}
 _TINY_COST = 1 / 8  # bits a byte
+_MOSTLY_HEADERS = 1 / 8  # bits a value, below which headers are much of a block
 _PATTERN = 1 << 13  # bytes
 _MANY_MATCHES = 0.9  # of the plain cost
 _TELLING_RECORD_BITS = 24  # two such records in a sample are hardly ever equal
@@ -60,7 +61,7 @@ class Choice:
         if rotation is not None or len(fields) > 1:
             return False
         bits = partial(_kernels.surveyed_bits, self._cell[skip:], fields[0], width_of(fields), LOOK)
-        return not _TINY_COST < bits(False, 0) <= 2 * bits(True, 0)
+        return not _MOSTLY_HEADERS < bits(False, 0) <= 2 * bits(True, 0)
 
     def encode(self, block: memoryview) -> Coded:
         """As numbers, unless the planner left repeats to the chain, and the chain missed them."""

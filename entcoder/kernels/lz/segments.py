@@ -5,6 +5,7 @@ from typing import Final
 from entcoder.compiler.decorators import entry, inline
 from entcoder.compiler.spans import Span, View, copy, fill, i64, recast, stack, u8, u32
 from entcoder.compiler.vectors import load, store
+from entcoder.kernels.bit_fields import put_number
 from entcoder.kernels.huffman.decode import decode as decode_huffman
 from entcoder.kernels.huffman.encode import LEDGER_ROW
 from entcoder.kernels.huffman.encode import encode as encode_huffman
@@ -114,7 +115,7 @@ def _encode_part(
     totals: Span[i64],
 ) -> int:
     """Each form must be clearly smaller than the one before, which is quicker to read."""
-    ledger, start = stack(i64, LEDGER_ROW), _put_number(out, 4 * len(part))
+    ledger, start = stack(i64, LEDGER_ROW), put_number(out, 0, 4 * len(part))
     form, size, bits, entropy = _STORED, len(part), 8 * len(part), 8 * len(part)
     if len(part) >= _WORTH_A_TABLE and not (which >= LOW_BYTES and _is_noise(part)):
         coded = encode_huffman(part, _PART_LOG, out[start:], ledger, scratch)
@@ -124,7 +125,7 @@ def _encode_part(
     if len(spare) and which not in (LOW_BYTES, MIDDLE_BYTES) and _is_regular(part, effort):
         coded = _encode_nested(part, spare)
         if coded < size - size // 10:
-            form, start = _NESTED, start + _put_number(out[start:], coded)
+            form, start = _NESTED, put_number(out, start, coded)
             size, bits = coded, 8 * coded
             copy(out[start:], spare[:size])
     if form == _STORED:
@@ -160,16 +161,6 @@ def _encode_nested(part: View[u8], spare: Span[u8]) -> int:
     """
     scratch = spare[_PART:][: _own_bytes(len(part), _NESTED_EFFORT)]
     return encode(part, 0, len(part), _NESTED_EFFORT, scratch, spare[:_PART], stack(i64, TOTALS))
-
-
-@inline
-def _put_number(out: Span[u8], number: int) -> int:
-    """Seven bits a byte, the lowest first. Returns the size."""
-    size = 1
-    while number >= 128:
-        out[size - 1], number, size = number | 128, number >> 7, size + 1
-    out[size - 1] = number
-    return size
 
 
 @inline

@@ -7,7 +7,7 @@ offset, and is several times as quick to decode.
 
 from entcoder.compiler.decorators import entry, inline
 from entcoder.compiler.spans import Span, View, fill, i32, i64, recast, stack, u8, u16
-from entcoder.kernels.bit_fields import get_gamma, put_gamma
+from entcoder.kernels.bit_fields import from_zigzag, get_gamma, put_gamma, to_zigzag
 from entcoder.kernels.information import BIT, information
 from entcoder.kernels.numeric.cells import count_cells, leading_bits, merge_cells, span_of
 from entcoder.kernels.numeric.costs import centre_of
@@ -68,14 +68,11 @@ def write_bins(values: View[i64], out: Span[u8], state: Span[i64], work: Span[i6
     fill(totals, 0)
     position, end, previous, offset_bits = 8 * state[POSITION], 0, 0, 0
     for index in range(used):
-        first, bits, token = (
-            bins[3 * index],
-            bins[3 * index + 1],
-            _token_of(index, above, used - above),
-        )
+        first, bits = bins[3 * index], bins[3 * index + 1]
+        token = _token_of(index, above, used - above)
         totals[token] = bins[3 * index + 2]
         low, end = (span_of(first, leading)[0] >> bits) << bits, 0 if index == above else end
-        position = put_gamma(out, position, ((2 * (bits - previous)) ^ -(bits < previous)) + 1)
+        position = put_gamma(out, position, to_zigzag(bits - previous) + 1)
         position = put_gamma(out, position, ((low - end) >> bits) + 1)
         end, previous, offset_bits = low + (1 << bits), bits, offset_bits + bits * totals[token]
         table[token], table[WIDTHS + token] = centre + low if index < above else centre - end, bits
@@ -106,12 +103,11 @@ def read_bins(data: View[u8], step: View[i64], values: Span[i64], work: Span[i64
     for index in range(used):
         change, position = get_gamma(data, position)
         gap, position = get_gamma(data, position)
-        bits += ((change - 1) >> 1) ^ -((change - 1) & 1)
+        bits += from_zigzag(change - 1)
         if not 0 <= bits < 64:
             return 0
-        low = ((gap - 1) << bits) + (
-            0 if index == above else (end + (1 << bits) - 1) & (-1 << bits)
-        )
+        aligned_end = 0 if index == above else (end + (1 << bits) - 1) & (-1 << bits)
+        low = aligned_end + ((gap - 1) << bits)
         end, token = low + (1 << bits), _token_of(index, above, below)
         table[token], table[WIDTHS + token] = centre + low if index < above else centre - end, bits
     position = (position + 7) >> 3

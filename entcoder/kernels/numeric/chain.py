@@ -2,6 +2,7 @@
 
 from entcoder.compiler.decorators import entry
 from entcoder.compiler.spans import Span, View, copy, i64, recast, stack, u8
+from entcoder.kernels.bit_fields import put_number
 from entcoder.kernels.numeric.bins import write_bins
 from entcoder.kernels.numeric.corrections import divide
 from entcoder.kernels.numeric.costs import (
@@ -50,7 +51,6 @@ from entcoder.kernels.numeric.steps import (
     has_room,
     note_plain_bits,
     open_step,
-    put_number,
 )
 from entcoder.kernels.numeric.survey import (
     PLAN_CELLS,

@@ -8,7 +8,7 @@ from entcoder.kernels.numeric.decimals import WIDENED, is_unit
 from entcoder.kernels.numeric.dictionary import look_up
 from entcoder.kernels.numeric.differences import accumulate, add
 from entcoder.kernels.numeric.exceptions import put_back
-from entcoder.kernels.numeric.fields import BIG_ENDIAN, WIDTH, store_field
+from entcoder.kernels.numeric.fields import BIG_ENDIAN, WIDTH, store_field, stride_of
 from entcoder.kernels.numeric.floats import TO_NEAREST, set_rounding
 from entcoder.kernels.numeric.low_bits import restore
 from entcoder.kernels.numeric.matches import copy_matches
@@ -187,9 +187,8 @@ def read_column(
 @entry
 def decode(data: View[u8], fields: View[u8], records: Span[u8], work: Span[i64]) -> int:
     """Returns the number of bytes read, or -1."""
-    stride, position, state, rounding = 0, 0, stack(i64, 2), set_rounding(TO_NEAREST)
-    for index in range(len(fields)):
-        stride += fields[index] & WIDTH
+    stride, position = stride_of(fields), 0
+    state, rounding = stack(i64, 2), set_rounding(TO_NEAREST)
     is_direct = len(fields) == 1 and fields[0] & (WIDTH | BIG_ENDIAN) == 8
     for first in range(0, len(records), PAGE * stride):
         page, state[_PREVIOUS_COUNT] = records[first:], 0

@@ -26,7 +26,7 @@ from entcoder.kernels.numeric.differences import (
     previous_field_weight,
 )
 from entcoder.kernels.numeric.exceptions import HIGH, LOW, MASK, RANGE_CELLS, count_exceptions
-from entcoder.kernels.numeric.fields import FLOAT, WIDTH, load_field
+from entcoder.kernels.numeric.fields import FLOAT, WIDTH, load_field, stride_of
 from entcoder.kernels.numeric.fitting import (
     LAGS,
     SHIFT,
@@ -184,9 +184,7 @@ def encode(
     work: Span[i64],
 ) -> int:
     """Write a chain for each field of each page. Returns the size, or -1 if `out` is too small."""
-    stride, rounding = 0, set_rounding(TO_NEAREST)
-    for index in range(len(fields)):
-        stride += fields[index] & WIDTH
+    stride, rounding = stride_of(fields), set_rounding(TO_NEAREST)
     fill(state[POSITION:], 0)
     for first in range(0, len(records), PAGE * stride):
         page, previous_count = records[first:], 0

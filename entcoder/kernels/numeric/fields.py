@@ -24,6 +24,15 @@ def number_in(word: int, field: int) -> int:
     return raised >> spare if field & SIGNED else shift_right(raised, spare)
 
 
+@inline
+def stride_of(fields: View[u8]) -> int:
+    """The size of a record."""
+    stride = 0
+    for index in range(len(fields)):
+        stride += fields[index] & WIDTH
+    return stride
+
+
 @entry
 def load_field(data: View[u8], field: int, stride: int, values: Span[i64]) -> None:
     if stride == 8 and field & (WIDTH | BIG_ENDIAN) == 8:

@@ -25,7 +25,7 @@ from entcoder.kernels.numeric.survey import (
     PLAIN_COST,
     PLAN_CELLS,
     dictionary_cost,
-    drops_low_bits,
+    drops_idle_bits,
     survey,
 )
 
@@ -114,7 +114,7 @@ def surveyed_bits(
     cost = plan[BEST_COST]
     if handicap and pays(cost, plan[PLAIN_COST]):  # where one difference gains, more steps will
         cost -= min(plan[PLAIN_COST] - cost, cost >> 1)
-    elif drops_low_bits(plan):
+    elif drops_idle_bits(plan):
         cost += handicap * (cost >> 4)
     if may_index:
         indexed = dictionary_cost(pairs[:size], count, plan[PLAIN_COST])

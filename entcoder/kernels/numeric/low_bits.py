@@ -50,10 +50,8 @@ def are_noise(values: View[i64], centre: int, shifts: View[i64], work: Span[i64]
         place = sampled_place(index, stride)
         shift, last = shifts[place // STRETCH], shifts[max(place // STRETCH - 1, 0)]
         whole[index] = values[place] - centre
-        high[index], bits = (
-            whole[index] >> shift,
-            bits + STRETCH * shift + _CHANGE * (shift != last),
-        )
+        high[index] = whole[index] >> shift
+        bits += STRETCH * shift + _CHANGE * (shift != last)
     cost = binned_cost(whole[:size], leading, work)
     return int(binned_cost(high[:size], leading, work) + bits * BIT // STRETCH < cost + (cost >> 7))
 

@@ -9,8 +9,8 @@ from entcoder.kernels.bit_fields import append, peek
 WIDTHS = 256  # a table of bins has each one's base, and from here each one's bits
 FEW = 4  # tokens that are not direct are few if they are at most one in so many
 _QUICK_BITS = 56  # what one unaligned word always holds
-_RUN = 4  # offsets that mostly fit such a word, if their mean is at most _SHORT_BITS
-_SHORT_BITS = 11
+_RUN = 4  # offsets that are read from one such word
+_SHORT_BITS = 11  # up to this mean width, a run of offsets mostly fits the word
 _PAIR_BITS = 24  # likewise for two
 _TILE = 64
 

@@ -6,8 +6,8 @@ The encoder's routines share a `state`: where the payload has got to, and the fi
 from typing import Final
 
 from entcoder.compiler.decorators import entry, inline
-from entcoder.compiler.integers import shift_right
 from entcoder.compiler.spans import Span, View, copy, fill, i64, u8
+from entcoder.kernels.bit_fields import from_zigzag, put_number, to_zigzag
 
 # The tags. A chain ends with the first. A block of planes has only the second.
 BINS: Final = 0
@@ -51,15 +51,6 @@ HEADER_ROOM = 1 << 13  # more than the headers and tables between two checks for
 _SIZE_ROOM = 4
 
 
-@entry
-def put_number(out: Span[u8], position: int, number: int) -> int:
-    """Seven bits a byte, lowest first. Returns the next position."""
-    while shift_right(number, 7):
-        out[position], position, number = number | 128, position + 1, shift_right(number, 7)
-    out[position] = number
-    return position + 1
-
-
 @inline
 def get_number(data: View[u8], position: int) -> tuple[int, int]:
     """The number and the next position, which is beyond the data if the number is cut short."""
@@ -79,7 +70,7 @@ def open_step(out: Span[u8], state: Span[i64], tag: int, a: int, b: int, c: int)
     out[position - 1] = (count << 4) | tag
     for index in range(count):
         parameter = a if index == 0 else b if index == 1 else c
-        position = put_number(out, position, (parameter << 1) ^ (parameter >> 63))
+        position = put_number(out, position, to_zigzag(parameter))
     state[POSITION] = position + _SIZE_ROOM
     return position
 
@@ -106,7 +97,7 @@ def read_step(data: View[u8], position: int, step: Span[i64]) -> int:
     step[TAG], count, position = data[position] & 15, data[position] >> 4, position + 1
     for index in range(count):
         folded, position = get_number(data, position)
-        step[PARAMETERS + index] = shift_right(folded, 1) ^ -(folded & 1)
+        step[PARAMETERS + index] = from_zigzag(folded)
     size, position = get_number(data, position)
     step[BODY], step[END] = position, position + size
     return position + size if 0 <= size <= len(data) - position else -1

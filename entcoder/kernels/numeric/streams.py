@@ -27,14 +27,13 @@ from entcoder.kernels.numeric.steps import (
 )
 from entcoder.kernels.rans.decode import decode_by_segment
 from entcoder.kernels.rans.encode import encode_by_segment
-from entcoder.kernels.survey import huffman_excess
+from entcoder.kernels.survey import STATE_BITS, huffman_excess
 
 HUFFMAN, ANS = 2, 3  # as block types
 SEGMENT_LOG = 17
 SEGMENT: Final = 1 << SEGMENT_LOG  # bytes that share a table
 PAGE: Final = 1 << 19  # the most records that are coded together, and the longest stream
 _LEDGER_CELLS = LEDGER_ROW * (PAGE >> SEGMENT_LOG)
-_STATE_BITS = 400  # what rANS spends on a stream, however short
 
 
 @entry
@@ -46,7 +45,7 @@ def choose_coder(counts: View[i64], length: int, other_bits: int, state: View[i6
     for symbol in range(256):
         sampled += counts[symbol]
     bits = information(counts)[0] // BIT * length // max(sampled, 1)
-    gain = huffman_excess(counts) * length // sampled - _STATE_BITS if sampled else 0
+    gain = huffman_excess(counts) * length // sampled - STATE_BITS if sampled else 0
     return ANS if 100 * gain > bits + other_bits else HUFFMAN
 
 

@@ -71,7 +71,7 @@ def exceptions_of(tag: int, a: int, b: int) -> tuple[int, int, int]:
 
 
 @inline
-def drops_low_bits(plan: View[i64]) -> bool:
+def drops_idle_bits(plan: View[i64]) -> bool:
     """Whether a plan for floats takes multiples of their bits, and not of their values."""
     return plan[3 * _STEP] != 0 and plan[3 * _UNITS] not in (DECIMALS, FLOAT_MULTIPLES)
 
@@ -87,10 +87,8 @@ def try_stage(pairs: Span[i64], tag: int, a: int, b: int, side_cost: Span[i64]) 
     kept = taken = edges = 0
     for index in range(0, len(pairs), 2):
         value, before = pairs[index], pairs[index + 1]
-        is_out, was_out = (
-            is_exception(value, mask, low, high),
-            is_exception(before, mask, low, high),
-        )
+        is_out = is_exception(value, mask, low, high)
+        was_out = is_exception(before, mask, low, high)
         aside[taken], taken, edges = value, taken + is_out, edges + (is_out != was_out)
         if was_out:  # another value stands in for the neighbour
             before = pairs[kept - 2] if kept else value
@@ -129,11 +127,8 @@ def survey(pairs: View[i64], float_width: int, count: int, plan: Span[i64]) -> N
 def cost_in_steps(pairs: View[i64], otherwise: int) -> int:
     """Of the differences as multiples, if a few of them have a common step."""
     units, size = stack(i64, MAX_SAMPLE), len(pairs) >> 1
-    gaps, errors, candidates = (
-        stack(i64, MAX_SAMPLE),
-        stack(i64, MAX_SAMPLE),
-        stack(i64, _CANDIDATE_CELLS),
-    )
+    gaps, errors = stack(i64, MAX_SAMPLE), stack(i64, MAX_SAMPLE)
+    candidates = stack(i64, _CANDIDATE_CELLS)
     for index in range(size):
         units[index] = pairs[2 * index] - pairs[2 * index + 1]
     step = 0
